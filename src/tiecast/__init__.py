@@ -1,0 +1,1 @@
+"""Predict behavior, tie types, new links and triadic closure in social networks."""

@@ -1,0 +1,1 @@
+"""The `tiecast` command, the only part of the library that starts Snakemake."""

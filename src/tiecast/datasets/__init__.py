@@ -1,0 +1,1 @@
+"""Public datasets: the catalogue, downloads, and a converter per publisher format."""

@@ -1,0 +1,1 @@
+"""Social dimensions: EdgeCluster and the other embeddings."""

@@ -1,0 +1,1 @@
+"""One factor-graph engine: the model, belief propagation and learning."""

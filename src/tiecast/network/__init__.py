@@ -1,0 +1,1 @@
+"""The Network type, its snapshots, its readers and its storage."""

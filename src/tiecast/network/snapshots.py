@@ -1,0 +1,86 @@
+"""Choose where a timed network is cut, and walk through the intervals between the cuts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from tiecast.errors import InputError
+from tiecast.network.links import find_keys, pair_keys
+from tiecast.network.network import Network
+
+MOST_PERIODS = 24
+
+
+def cut_snapshots(
+    network: Network,
+    *,
+    intervals: int = 5,
+    share: float = 0.1,
+    horizon: float | None = None,
+    at: Sequence[float] | None = None,
+) -> Network:
+    """The network with its `cuts` set, the last of them at its last event.
+
+    Cuts fall at the times `at`, or else every `horizon` back from the last event, or else so that each
+    of the last `intervals` holds `share` of the links. Equal times stay together, and data in at most
+    `MOST_PERIODS` periods keeps its periods. A network without times gets no cuts.
+    """
+    if not network.timed:
+        if horizon is not None or at:
+            raise InputError("Snapshots were asked for by time, but the network has no times.")
+        return network
+    times = np.unique(network.events["time"])
+    formed = np.sort(network.positive_only().links["first"])
+    if not len(formed):
+        return network
+    if at:
+        cuts = np.asarray(at, dtype=float)
+        if cuts.min() < times[0] or cuts.max() > times[-1]:
+            raise InputError(
+                f"Cut points must lie within the data's times, {times[0]:.15g} to {times[-1]:.15g}."
+            )
+    elif horizon is not None:
+        cuts = times[-1] - horizon * np.arange(intervals + 1)
+    elif len(times) <= MOST_PERIODS:
+        cuts = times
+    else:
+        counts = np.round(len(formed) * (1 - share * np.arange(1, intervals + 1))).astype(int)
+        cuts = formed[counts[counts > 0] - 1]
+    return replace(network, cuts=tuple(np.union1d(cuts[cuts >= formed[0]], times[-1:]).tolist()))
+
+
+@dataclass(frozen=True, eq=False)
+class Interval:
+    """The time from just after `start` up to and including `end`."""
+
+    network: Network
+    start: float
+    end: float
+
+    @cached_property
+    def snapshot(self) -> Network:
+        """All that was known at the start."""
+        return self.network.before(self.start)
+
+    @cached_property
+    def new_links(self) -> pd.DataFrame:
+        """`source`, `target`, `time` of the links formed between the snapshot's actors, in its numbering."""
+        snapshot, events = self.snapshot, self.network.events
+        events = events[(events["time"] > self.start) & (events["time"] <= self.end)]
+        rows = self.network.positions_in(snapshot)
+        source, target = rows[events["source"]], rows[events["target"]]
+        usable = (source >= 0) & (target >= 0) & (source != target)
+        n_actors, directed = snapshot.n_actors, snapshot.directed
+        keys, earliest = np.unique(pair_keys(source, target, n_actors, directed)[usable], return_index=True)
+        new = find_keys(pair_keys(snapshot.links["source"], snapshot.links["target"], n_actors), keys) < 0
+        source, target = np.divmod(keys[new], n_actors)
+        links = pd.DataFrame({"source": source, "target": target}, dtype=np.int32)
+        return links.assign(time=events["time"].to_numpy()[usable][earliest[new]])
+
+
+def intervals_of(network: Network) -> list[Interval]:
+    """The intervals between the network's cuts, oldest first. Each builds its snapshot when asked."""
+    return [Interval(network, start, end) for start, end in zip(network.cuts, network.cuts[1:], strict=False)]

@@ -1,0 +1,1 @@
+"""What every stage shares: seeds, compiled kernels, threads and the atomic writer."""

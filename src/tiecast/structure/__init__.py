@@ -1,0 +1,1 @@
+"""Triangles, triads, pair features and social roles, computed from an adjacency matrix."""

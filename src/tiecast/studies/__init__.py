@@ -1,0 +1,1 @@
+"""The four studies. None imports another, and none plots."""
