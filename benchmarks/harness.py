@@ -1,0 +1,69 @@
+"""What every benchmark shares. Each module has `run() -> Iterator[Result]` and ends with `main(run)`."""
+
+import json
+import subprocess
+import sys
+import time
+import venv
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from platformdirs import user_cache_path
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Result:
+    """One target beside its measured figure. `met` is computed, and includes agreement with the peer."""
+
+    work: str
+    target: str
+    measured: str
+    met: bool
+
+
+def timed(work: Callable[[], Value], repeats: int = 3) -> tuple[Value, float]:
+    """The result and the best wall time. Call a kernel once before, so that compiling is not counted."""
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        value = work()
+        seconds.append(time.perf_counter() - started)
+    return value, min(seconds)
+
+
+def in_fresh_process(script: Path | str, *arguments: object, python: Path | str = sys.executable) -> Any:
+    """Run a script, and return the JSON on its last line of output."""
+    command = [str(python), str(script), *map(str, arguments)]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()[-1])
+
+
+def peak_gigabytes() -> float:
+    """This process's peak resident memory, on Linux. Unlike `getrusage`, it does not inherit the parent's."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+
+
+def peer_python(name: str, pins: Sequence[str], without_dependencies: Sequence[str] = ()) -> Path:
+    """The interpreter of a peer's own environment, which is installed on first use."""
+    folder = user_cache_path("tiecast") / "peers" / name
+    python, stamp = folder / "bin" / "python", folder / "pins.txt"
+    wanted = " ".join([*pins, *without_dependencies])
+    if not stamp.exists() or stamp.read_text() != wanted:
+        venv.create(folder, clear=True, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *pins], check=True)
+        if without_dependencies:
+            subprocess.run(
+                [python, "-m", "pip", "install", "-q", "--no-deps", *without_dependencies], check=True
+            )
+        stamp.write_text(wanted)
+    return python
+
+
+def main(run: Callable[[], Iterator[Result]]) -> None:
+    """Print each result as a line of JSON."""
+    for result in run():
+        print(json.dumps(asdict(result) | {"met": bool(result.met)}, ensure_ascii=False), flush=True)

@@ -1,0 +1,52 @@
+"""Extract a network's social dimensions once, for every study and split that sees the same ties."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from scipy import sparse
+
+from tiecast.network.network import Network
+from tiecast.runtime.atomic import atomic_path
+from tiecast.runtime.seeds import derive_seed
+
+KEPT_IN_MEMORY = 4
+
+
+class DimensionStore:
+    """Dimensions are filed under a digest of the ties they came from, so a later snapshot's cannot be served."""
+
+    def __init__(self, n_dimensions: int = 500, seed: int = 0, files: Iterable[Path] = ()) -> None:
+        self.n_dimensions = n_dimensions
+        self.seed = seed
+        self._files = {path.stem: path for path in files}
+        self._recent: dict[str, sparse.csr_array] = {}
+
+    def of(self, network: Network) -> sparse.csr_array:
+        """EdgeCluster's actors × dimensions for the network's ties, whatever their direction or type."""
+        key = self._key(network)
+        dimensions = self._recent.pop(key, None)
+        if dimensions is None:
+            dimensions = sparse.load_npz(self._files[key]) if key in self._files else self._extract(network)
+        self._recent = dict([*self._recent.items(), (key, dimensions)][-KEPT_IN_MEMORY:])
+        return dimensions
+
+    def save(self, network: Network, folder: Path) -> Path:
+        path = folder / f"{self._key(network)}.npz"
+        with atomic_path(path) as scratch:
+            sparse.save_npz(scratch, self.of(network), compressed=False)
+        return path
+
+    def _key(self, network: Network) -> str:
+        digest = hashlib.sha256(f"{self.n_dimensions} {self.seed}".encode())
+        digest.update(network.skeleton.indptr)
+        digest.update(network.skeleton.indices)
+        return digest.hexdigest()[:20]
+
+    def _extract(self, network: Network) -> sparse.csr_array:
+        from tiecast.dimensions.edge_cluster import EdgeCluster
+
+        # With a cluster for every few ties, two actors' overlap would only repeat whether they are tied.
+        n_dimensions = max(2, min(self.n_dimensions, network.skeleton.nnz // 100))
+        extractor = EdgeCluster(n_dimensions=n_dimensions, random_state=derive_seed(self.seed, "dimensions"))
+        return sparse.csr_array(extractor.fit_transform(network.skeleton))

@@ -1,0 +1,55 @@
+"""95% intervals, each as the columns `value`, `ci_low` and `ci_high`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+Z = 1.959964
+METRIC_KEYS = ["method", "protocol", "setting", "metric"]
+
+
+def interval(value: ArrayLike, margin: ArrayLike) -> dict[str, np.ndarray]:
+    centre = np.asarray(value, dtype=float)
+    return {"value": centre, "ci_low": centre - np.asarray(margin), "ci_high": centre + np.asarray(margin)}
+
+
+def mean_intervals(table: pd.DataFrame, keys: Sequence[str], column: str = "value") -> pd.DataFrame:
+    """Student's interval for the mean of `column` in each group, with its `count`; none for a group of one."""
+    groups = table.groupby(list(keys), sort=False)[column].agg(["mean", "sem", "count"]).reset_index()
+    margin = stdtrit(groups["count"] - 1, 0.975) * groups["sem"]
+    return groups[list(keys)].assign(**interval(groups["mean"], margin), count=groups["count"])
+
+
+def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> dict[str, np.ndarray]:
+    """The interval of a rate among independent trials, of which there must be some."""
+    count = np.asarray(trials, dtype=float)
+    rate = np.asarray(successes) / count
+    centre = (rate + Z**2 / (2 * count)) / (1 + Z**2 / count)
+    margin = Z * np.sqrt(rate * (1 - rate) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
+    low, high = np.clip(centre - margin, 0, rate), np.clip(centre + margin, rate, 1)
+    return {"value": rate, "ci_low": low, "ci_high": high}
+
+
+def fold_intervals(folds: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """The mean over repeats with Student's interval or, for a lone split, with its bootstrap's."""
+    means = mean_intervals(folds[folds["resample"] == 0], keys)
+    spreads = folds[folds["resample"] > 0].groupby(list(keys))["value"].std().rename("spread").reset_index()
+    spread = means.merge(spreads, how="left", on=list(keys))["spread"]
+    lone = pd.DataFrame(interval(means["value"], Z * spread.astype(float)))
+    return means.fillna(lone).drop(columns="count")
+
+
+def metric_intervals(folds: pd.DataFrame) -> pd.DataFrame:
+    metrics = fold_intervals(folds, METRIC_KEYS)
+    return metrics.assign(ci_low=metrics["ci_low"].clip(0, 1), ci_high=metrics["ci_high"].clip(0, 1))
+
+
+def paired_differences(folds: pd.DataFrame, method: str, other: str) -> pd.DataFrame:
+    """`method` less `other` on the splits that both ran, by protocol, setting and metric."""
+    keys = METRIC_KEYS[1:]
+    ours, theirs = (folds[folds["method"] == name] for name in (method, other))
+    both = ours.merge(theirs, on=[*keys, "repeat", "resample"], suffixes=("", "_other"))
+    return fold_intervals(both.assign(value=both["value"] - both["value_other"]), keys)

@@ -1,0 +1,1 @@
+"""Classifiers that more than one study uses."""
