@@ -1,0 +1,114 @@
+"""The loops over the arcs of `triangles.Oriented`.
+
+While a rank is visited, `marks[w]` is one more than the number of its arc to `w`. Arcs are numbered in order
+of rank, so a stale mark is too small to count and none is ever cleared. Indices are unsigned, which spares
+numba's test for negative ones.
+"""
+
+import numpy as np
+from numpy import ndarray
+
+from tiecast.runtime.kernels import kernel
+
+
+@kernel
+def orient_edges(
+    edges: ndarray, rank: ndarray, starts: ndarray, heads: ndarray, edge_of_arc: ndarray
+) -> None:
+    for edge in range(len(edges)):
+        starts[min(rank[edges[edge, 0]], rank[edges[edge, 1]]) + 2] += 1
+    for tail in range(2, len(starts)):
+        starts[tail] += starts[tail - 1]
+    for edge in range(len(edges)):
+        one, other = rank[edges[edge, 0]], rank[edges[edge, 1]]
+        cursor = min(one, other) + 1
+        heads[starts[cursor]], edge_of_arc[starts[cursor]] = max(one, other), edge
+        starts[cursor] += 1
+
+
+@kernel
+def mark_heads(starts: ndarray, heads: ndarray, marks: ndarray, tail: int) -> None:
+    for arc in range(starts[tail], starts[tail + 1]):
+        marks[heads[arc]] = arc + 1
+
+
+@kernel
+def find_closers(starts: ndarray, heads: ndarray, marks: ndarray, found: ndarray, tail: int, arc: int) -> int:
+    """Put in `found` the arcs that leave `arc`'s head for another head of `tail`, and count them."""
+    floor, middle, count = starts[tail], heads[arc], np.uint32(0)
+    for onward in range(starts[middle], starts[middle + 1]):
+        # Always write and sometimes advance: a branch here would be mispredicted all the time.
+        found[count] = onward
+        count += np.uint32(marks[heads[np.uint32(onward)]] > floor)
+    return int(count)
+
+
+@kernel
+def count_closers(
+    starts: ndarray, heads: ndarray, marks: ndarray, found: ndarray, first: int, stop: int, counts: ndarray
+) -> None:
+    for tail in range(first, stop):
+        mark_heads(starts, heads, marks, tail)
+        for arc in range(np.int64(starts[tail]), np.int64(starts[tail + 1])):
+            counts[arc] = find_closers(starts, heads, marks, found, tail, arc)
+
+
+@kernel
+def sum_thirds(
+    starts: ndarray,
+    heads: ndarray,
+    marks: ndarray,
+    found: ndarray,
+    first: int,
+    stop: int,
+    weights: ndarray,
+    sums: ndarray,
+) -> None:
+    for tail in range(first, stop):
+        mark_heads(starts, heads, marks, tail)
+        for arc in range(np.int64(starts[tail]), np.int64(starts[tail + 1])):
+            for index in range(np.int64(find_closers(starts, heads, marks, found, tail, arc))):
+                onward = found[index]
+                sums[arc] += weights[heads[onward]]
+                sums[marks[heads[onward]] - 1] += weights[heads[arc]]
+                sums[onward] += weights[tail]
+
+
+@kernel
+def write_triangles(
+    starts: ndarray,
+    heads: ndarray,
+    marks: ndarray,
+    found: ndarray,
+    actor_of_rank: ndarray,
+    edge_of_arc: ndarray,
+    ends: ndarray,
+    wanted: ndarray,
+    actors: ndarray,
+    edges: ndarray,
+) -> None:
+    """Write the triangles whose numbers are `wanted`; `ends` is the running count of triangles by arc."""
+    row = 0
+    for tail in range(len(starts) - 1):
+        if starts[tail] == starts[tail + 1] or ends[starts[tail + 1] - 1] <= wanted[row]:
+            continue
+        mark_heads(starts, heads, marks, tail)
+        for arc in range(np.int64(starts[tail]), np.int64(starts[tail + 1])):
+            if ends[arc] <= wanted[row]:
+                continue
+            base = ends[arc] - np.int64(find_closers(starts, heads, marks, found, tail, arc))
+            while wanted[row] < ends[arc]:
+                onward = found[wanted[row] - base]
+                third = heads[onward]
+                _put_sorted(actors, row, actor_of_rank[tail], actor_of_rank[heads[arc]], actor_of_rank[third])
+                # Edges are numbered in sorted order, so ascending numbers are ab, ac, bc.
+                _put_sorted(edges, row, edge_of_arc[arc], edge_of_arc[onward], edge_of_arc[marks[third] - 1])
+                row += 1
+                if row == len(wanted):
+                    return
+
+
+@kernel
+def _put_sorted(table: ndarray, row: int, x: int, y: int, z: int) -> None:
+    low, high = min(x, y), max(x, y)
+    table[row, 0], table[row, 1], table[row, 2] = min(low, z), max(low, min(high, z)), max(high, z)
