@@ -28,17 +28,17 @@ STRENGTHS = (
 class SyntheticSettings(Settings):
     """The size of a growing network, and the strength of each of its mechanisms, from 0 (off) to 1."""
 
-    n_actors: int = Field(600, ge=4)
+    n_actors: int = Field(default=600, ge=4)
     """The number of actors."""
-    n_links: int = Field(6000, ge=1)
+    n_links: int = Field(default=6000, ge=1)
     """The number of distinct directed links, at most a quarter of all ordered pairs."""
-    n_groups: int = Field(8, ge=2)
+    n_groups: int = Field(default=8, ge=2)
     """The number of hidden groups, and of actor labels. An actor is in one to three groups."""
-    days: int = Field(720, ge=1, le=36_500)
+    days: int = Field(default=720, ge=1, le=36_500)
     """The length of the history."""
-    repeats: float = Field(0.5, ge=0)
+    repeats: float = Field(default=0.5, ge=0)
     """Further events per link, on average."""
-    items_per_actor: int = Field(24, ge=0)
+    items_per_actor: int = Field(default=24, ge=0)
     """How many times an actor picks an item, on average."""
     labelled_actors: Share = 0.8
     """The share of actors whose labels are known."""

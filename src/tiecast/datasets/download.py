@@ -62,6 +62,7 @@ def _download(entry: Entry, filename: str, scratch: Path) -> None:
     try:
         pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=2**16)(url, scratch, None)
     except requests.HTTPError as error:
+        assert error.response is not None
         cause = f"the server answered {error.response.status_code} {error.response.reason}"
     except requests.exceptions.ChunkedEncodingError:
         cause = "the transfer was cut off"

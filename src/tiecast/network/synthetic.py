@@ -1,4 +1,4 @@
-"""Seeded synthetic networks: a rich small one for the demo and the controls, a plain large one for benchmarks."""
+"""Seeded synthetic networks: a rich one for the demo and the controls, and a large one for benchmarks."""
 
 import numpy as np
 import pandas as pd
@@ -69,9 +69,10 @@ def _repeats(formed: pd.DataFrame, settings: SyntheticSettings, rng: np.random.G
 def _actor_labels(
     ids: np.ndarray, membership: np.ndarray, settings: SyntheticSettings, rng: np.random.Generator
 ) -> pd.DataFrame:
-    actor, group = np.nonzero(membership & _pick(len(ids), settings.labelled_actors, rng)[:, None])
-    truthful = rng.random(len(group)) < settings.label_groups
-    label = np.where(truthful, group, rng.integers(settings.n_groups, size=len(group)))
+    # A stranger's whole row, because even the number of an actor's own groups shows in its degree.
+    truthful = rng.random((len(ids), 1)) < settings.label_groups
+    claimed = np.where(truthful, membership, rng.permutation(membership))
+    actor, label = np.nonzero(claimed & _pick(len(ids), settings.labelled_actors, rng)[:, None])
     return pd.DataFrame({"node": ids[actor], "label": _numbered("interest ", label, settings.n_groups)})
 
 
@@ -117,7 +118,7 @@ def power_law_network(
 
 def _power_law_pairs(n_actors: int, n_links: int, exponent: float, rng: np.random.Generator) -> np.ndarray:
     """Keys of distinct unordered pairs, in random order. Actors are numbered by falling weight."""
-    # The offset holds the largest hub to a few percent of the actors, as on YouTube.
+    # Without the offset, the largest hub would hold a large share of all links.
     cumulative = np.cumsum((np.arange(n_actors) + 10.0) ** (-1 / (exponent - 1)))
 
     def partners_for(first: np.ndarray) -> np.ndarray:
@@ -132,7 +133,8 @@ def _power_law_pairs(n_actors: int, n_links: int, exponent: float, rng: np.rando
     # Each actor starts with a link of its own, so that hardly any is isolated.
     keys = pd.unique(partners_for(rng.permutation(n_actors)))
     while len(keys) < n_links:
-        keys = pd.unique(np.concatenate([keys, partners_for(draw((n_links - len(keys)) * 5 // 4 + 100))]))
+        with_spares = n_links - len(keys) + n_links // 5
+        keys = pd.unique(np.concatenate([keys, partners_for(draw(with_spares))]))
     return rng.permutation(keys[:n_links])
 
 

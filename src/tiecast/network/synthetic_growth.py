@@ -142,6 +142,9 @@ class Growth:
         return source, self._member_of("everyone")
 
     def _source(self) -> int:
+        newest = len(self.actors) - 1
+        if self.settings.growth and not self._neighbors[newest]:
+            return newest
         bursting = self.links and self._chance(self.settings.burstiness)
         return self._recent_link()[0] if bursting else self._anyone()
 

@@ -7,7 +7,7 @@ from tiecast.config.synthetic import SyntheticSettings
 
 # How far a mechanism at full strength outweighs the noise, whose deviation is 1.
 FULL_STRENGTH = 3.0
-BALANCE_ROUNDS = 8
+BALANCE_ROUNDS = 12
 
 
 def hostile_ties(
@@ -22,8 +22,9 @@ def hostile_ties(
     pressure = np.zeros(len(links))
     hostile = _lowest(own_liking, settings.negative_ties)
     for _ in range(BALANCE_ROUNDS):
-        # Half a step at a time, or two ties that disagree would swap their signs for ever.
-        pressure = (pressure + _balance_pressure(links, hostile, len(membership))) / 2
+        # Half the ties at a time, or two ties that disagree would swap their signs for ever.
+        moving = rng.random(len(links)) < 0.5
+        pressure[moving] = _balance_pressure(links, hostile, len(membership))[moving]
         hostile = _lowest(own_liking + FULL_STRENGTH * settings.balance * pressure, settings.negative_ties)
     return hostile
 

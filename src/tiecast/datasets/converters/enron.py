@@ -22,7 +22,7 @@ def convert_mail(employees: Path, messages: Path, recipients: Path) -> Network:
 
 
 def convert_managers(addresses: Path, sent_to: Path, people: Path, managers: Path) -> Network:
-    """Namata, Kok and Getoor's tables. They do not say which of a pair is the manager, so ties are undirected."""
+    """Namata, Kok and Getoor's tables. They do not say which of a pair manages, so ties are undirected."""
     owner = _linqs_numbers(addresses, {1: "address", 3: "person"}).set_index("address")["person"]
     mail = _linqs_numbers(sent_to, {1: "source", 3: "target", 5: "weight"})
     events = mail.assign(source=mail["source"].map(owner), target=mail["target"].map(owner))

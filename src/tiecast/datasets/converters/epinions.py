@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import io
 
 from tiecast.network.build import build_network
+from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 
 # Rating ids equal the static trust ids up to about this one, and are one higher after it.
@@ -51,9 +52,28 @@ def derive_id_map(timed: np.ndarray, static: np.ndarray) -> pd.DataFrame:
     for _ in range(ALIGNMENT_ROUNDS):
         offered = np.log1p(_degrees(static, size, among=matched)[candidates])
         matched = candidates[align(wanted, offered)]
+    matched = _repair(matched, timed[:, :2] - 1, static)
     return pd.DataFrame(
         {"timed_id": timed_ids, "static_id": matched, "rating_id": matched + (matched > LAST_SHARED_ID)}
     )
+
+
+def _repair(matched: np.ndarray, timed_rows: np.ndarray, static: np.ndarray) -> np.ndarray:
+    """Degrees can confuse two users whose ids are close. Whom each is tied to tells them apart."""
+    size = static.max() + 1
+    known = np.sort(pair_keys(static[:, 0], static[:, 1], size))
+
+    def found(static_arcs: np.ndarray) -> np.ndarray:
+        return find_keys(known, pair_keys(static_arcs[:, 0], static_arcs[:, 1], size)) >= 0
+
+    matched = matched.copy()
+    for row in np.unique(timed_rows[~found(matched[timed_rows])]):
+        arcs = timed_rows[(timed_rows == row).any(axis=1)]
+        bounds = np.concatenate([[0], matched, [size]])
+        choices = [matched[row], *range(bounds[row] + 1, bounds[row + 2])]
+        hits = [found(np.where(arcs == row, choice, matched[arcs])).sum() for choice in choices]
+        matched[row] = choices[np.argmax(hits)]
+    return matched
 
 
 def _degrees(arcs: np.ndarray, size: int, among: np.ndarray | None = None) -> np.ndarray:
@@ -68,7 +88,7 @@ def _degrees(arcs: np.ndarray, size: int, among: np.ndarray | None = None) -> np
 
 
 def align(wanted: np.ndarray, offered: np.ndarray) -> np.ndarray:
-    """Ascending positions of the rows of `offered` that match the rows of `wanted` with least total distance."""
+    """Ascending positions of the rows of `offered` that match those of `wanted` at least total distance."""
     width = len(offered) - len(wanted) + 1
     columns = np.ascontiguousarray(offered.T)
     # best[s] is the least cost of the rows so far with at most s offered rows skipped.
