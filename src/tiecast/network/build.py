@@ -6,6 +6,10 @@ import numpy as np
 import pandas as pd
 
 from tiecast.network.network import ACTOR_COLUMNS, Network
+from tiecast.network.reading.ids import index_ids, rows_of
+
+TYPES = {"time": "float64", "until": "float64", "label": "str", "item": "str", "kind": "str"}
+LARGEST_KEY = np.iinfo(np.int64).max
 
 
 def build_network(
@@ -23,32 +27,68 @@ def build_network(
     are all those named in `events`, `nodes` or `labels`; items and pairs of anyone else are left out.
     `facts` are the remaining fields of `Network`, such as `directed`.
     """
-    named = [events["source"], events["target"], *(t["node"] for t in (nodes, labels) if t is not None)]
-    ids = pd.Index(pd.concat([pd.Series(column.unique()).astype("str") for column in named]).unique())
-    ids = ids.sort_values()
-    actors = pd.DataFrame({"node": ids})
+    ids, (source, target) = index_ids([events["source"], events["target"]])
+    events = events.assign(source=source, target=target)
+    return build_indexed(ids, events, nodes=nodes, labels=labels, items=items, pairs=pairs, **facts)
+
+
+def build_indexed(
+    ids: pd.Series,
+    events: pd.DataFrame,
+    *,
+    nodes: pd.DataFrame | None = None,
+    labels: pd.DataFrame | None = None,
+    items: pd.DataFrame | None = None,
+    pairs: pd.DataFrame | None = None,
+    **facts: Any,
+) -> Network:
+    """`build_network` for events that already name actors by their position in the sorted `ids`."""
+    others = [table["node"] for table in (nodes, labels) if table is not None]
+    if others:
+        ids, (moved, *_) = index_ids([ids, *others])
+        events = events.assign(source=moved[events["source"]], target=moved[events["target"]])
+    actors = ids.to_frame("node")
     if nodes is not None:
-        actors = actors.merge(nodes.astype({"node": "str"}), how="left", on="node", validate="one_to_one")
+        actors = actors.join(nodes.drop(columns="node").set_axis(rows_of(nodes["node"], ids)), validate="1:1")
     if labels is not None:
         labels = labels[["node", "label"]].drop_duplicates()
     if items is not None and "kind" not in items:
         items = items.assign(kind="item")
-    given = {"events": events, "labels": labels, "items": items, "pairs": pairs}
-    tables = {
-        name: _indexed(table, ACTOR_COLUMNS[name], ids) for name, table in given.items() if table is not None
-    }
+    tables = {"events": _sorted(events, ACTOR_COLUMNS["events"], len(ids))}
+    for name, table in {"labels": labels, "items": items, "pairs": pairs}.items():
+        if table is not None:
+            rows = {column: rows_of(table[column], ids) for column in ACTOR_COLUMNS[name]}
+            known = np.logical_and.reduce([found >= 0 for found in rows.values()])
+            tables[name] = _sorted(table.assign(**rows)[known], ACTOR_COLUMNS[name], len(ids))
     return Network(nodes=actors, **tables, **facts)
 
 
-def _indexed(table: pd.DataFrame, actor_columns: tuple[str, ...], ids: pd.Index) -> pd.DataFrame:
-    types = {"time": "float64", "until": "float64", "label": "str", "item": "str", "kind": "str"}
-    table = table.astype({name: dtype for name, dtype in types.items() if name in table})
-    table = table.assign(**{column: _rows_of(table[column], ids) for column in actor_columns})
-    table = table[(table[list(actor_columns)] >= 0).all(axis=1)]
+def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) -> pd.DataFrame:
+    """By time, actors, then every other column, all packed into one integer: numpy sorts those fastest."""
+    table = table.astype({name: dtype for name, dtype in TYPES.items() if name in table})
     leading = [name for name in ("time", *actor_columns) if name in table]
-    return table.sort_values([*leading, *table.columns.difference(leading)], ignore_index=True)
+    key, span = np.zeros(len(table), dtype=np.int64), 1
+    for name in (*leading, *table.columns.difference(leading)):
+        count = n_actors if name in actor_columns else len(table)
+        if span * count > LARGEST_KEY:
+            key, span = _ranks(key)
+            if span == len(table):
+                break
+        ranks, count = (table[name].to_numpy(), count) if name in actor_columns else _ranks(table[name])
+        key *= count
+        key += ranks
+        span *= count
+    if list(table.columns) == ["source", "target"] and len(table):
+        key.sort()  # Nothing else has to follow the rows, and this is several times faster than argsort.
+        source = key // n_actors
+        return pd.DataFrame({"source": source, "target": key - source * n_actors}, dtype=np.int32)
+    return table.take(np.argsort(key)).reset_index(drop=True)
 
 
-def _rows_of(column: pd.Series, ids: pd.Index) -> np.ndarray:
-    codes, distinct = pd.factorize(column)
-    return ids.get_indexer(distinct.astype("str")).astype(np.int32)[codes]
+def _ranks(values: np.ndarray | pd.Series) -> tuple[np.ndarray, int]:
+    """Each value's place among the distinct ones, with missing values last, and how many there are."""
+    if isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf":
+        distinct, ranks = np.unique(np.asarray(values), return_inverse=True)
+    else:
+        ranks, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
+    return ranks.astype(np.int64, copy=False), len(distinct)

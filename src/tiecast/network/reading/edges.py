@@ -1,0 +1,125 @@
+"""Turn the edge table's columns into events."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from tiecast.config.inputs import ReadingOptions
+from tiecast.errors import InputError
+from tiecast.network.reading import limits
+from tiecast.network.reading.ids import index_ids
+from tiecast.network.reading.numbers import parse_numbers, typed_attribute
+from tiecast.network.reading.roles import Columns
+from tiecast.network.reading.times import Clock, parse_times
+from tiecast.network.reading.wording import counted, examples, quoted
+
+LONGEST_ID = 1000
+MOST_IDS_COMPARED = 100_000
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Events that name actors by their position in `ids`, with the file's line numbers as their index."""
+
+    ids: pd.Series
+    events: pd.DataFrame
+    clock: Clock
+
+
+def read_edges(columns: Columns, options: ReadingOptions) -> Edges:
+    """All but the ties' types."""
+    table = columns.table
+    if table.two_mode:
+        raise InputError(f"{table.name} links actors to things, not to each other. Give it as --items.")
+    ids, (source, target) = index_ids(tie_ends(columns))
+    limits.check_limit(table.name, len(ids), limits.MOST_ACTORS, "actors")
+    events = pd.DataFrame({"source": source, "target": target}, index=table.cells.index, copy=False)
+    _check_ids(columns, ids, events)
+    if not table.header and options.header == "auto":
+        _check_first_row(columns, ids, events)
+    clock: Clock = "seconds"
+    if "time" in columns:
+        events["time"], clock = parse_times(
+            table, columns.roles["time"], options.time_format, options.decimal
+        )
+        if (undated := events.index[events["time"].isna()]).size:
+            raise table.error(
+                undated[0],
+                f"the time is missing ({counted(len(undated), 'row')} in all). Fill it in, or leave times out "
+                f"with --columns {_skipping(columns, 'time')}.",
+            )
+        if "until" in columns:
+            events["until"], _ = parse_times(
+                table, columns.roles["until"], options.time_format, options.decimal
+            )
+    if "weight" in columns:
+        events["weight"] = read_weights(columns, options)
+        if (events["weight"] < 0).any() and not {"label", "sign"} & columns.roles.keys():
+            table.note(
+                "some weights are negative. If those ties are hostile, call the column sign in --columns."
+            )
+    if "kind" in columns:
+        events["kind"] = columns["kind"].mask(columns["kind"] == "")
+    for name, at in columns.attributes.items():
+        events[name] = typed_attribute(table, table.cells[at], options.decimal).array
+    return Edges(ids, events, clock)
+
+
+def tie_ends(columns: Columns) -> list[pd.Series]:
+    """pandas writes `7.0` for 7 in a column that has had a gap. Beside plain ids, that is the same actor."""
+    ends = [columns["source"], columns["target"]]
+    for at, end in enumerate(ends):
+        floats = end.iloc[0].endswith(".0") and end.str.fullmatch(r"(\d+\.0)?").all()
+        if floats and ends[1 - at].str.isdecimal().all():
+            ends[at] = end.str.removesuffix(".0")
+    return ends
+
+
+def read_weights(columns: Columns, options: ReadingOptions) -> np.ndarray:
+    advice = f"Correct it, or leave weights out with {columns.shape.option} {_skipping(columns, 'weight')}."
+    weights = parse_numbers(columns.table, columns["weight"], options.decimal, advice)
+    if missing := int(np.isnan(weights).sum()):
+        columns.table.note(f"{counted(missing, 'row')} without a weight got the weight 1.")
+    return np.nan_to_num(weights, nan=1.0)
+
+
+def _skipping(columns: Columns, role: str) -> str:
+    header, at = columns.table.header, columns.roles[role]
+    if header:
+        return f"skip={header[at]}"
+    names = {position: name for name, position in columns.roles.items() if name != role}
+    return ",".join(names.get(position, "skip") for position in range(columns.table.width))
+
+
+def _check_ids(columns: Columns, ids: pd.Series, events: pd.DataFrame) -> None:
+    table = columns.table
+    for faulty, cause in (
+        (ids == "", "is empty. Fill it in or delete the row; list actors without ties in --nodes"),
+        (ids.str.contains("\n", regex=False), "runs over several lines. Look for a stray quotation mark"),
+        (ids.str.len() > LONGEST_ID, f"is past the limit of {LONGEST_ID:,} characters"),
+    ):
+        if faulty.any():
+            found = faulty.to_numpy()[events.to_numpy()]
+            row, end = np.argwhere(found)[0]
+            raise table.error(events.index[row], f"the {events.columns[end]} {cause}.")
+    if len(ids) <= MOST_IDS_COMPARED and (folded := ids.str.lower().str.rstrip(".")).nunique() < len(ids):
+        twins = ids[folded == folded[folded.duplicated()].iloc[0]]
+        table.note(
+            f"ids that differ only in case or a final stop are different actors, such as {examples(twins)}."
+        )
+
+
+def _check_first_row(columns: Columns, ids: pd.Series, events: pd.DataFrame) -> None:
+    """Above text ids, a header of unknown words shows only as a pair who are tied to nobody else."""
+    ends = events.to_numpy()
+    first = ids.iloc[ends[0]]
+    if len(events) < 10 or first.str.contains(r"[\d@]").any() or np.isin(ends[1:], ends[0]).any():
+        return
+    degrees = np.bincount(ends.ravel())
+    if ((degrees[ends] == 1).all(axis=1).sum() - 1) * 50 < len(events):
+        raise columns.table.error(
+            events.index[0],
+            f"{quoted(first.iloc[0])} and {quoted(first.iloc[1])} occur nowhere else, so this may be a header. "
+            "Give --header yes if it is, or --header no if it is a tie.",
+        )

@@ -1,0 +1,32 @@
+"""The largest input that is read. YouTube (1.1M actors) and Flickr (5.9M edges) are well inside."""
+
+from tiecast.errors import InputError
+
+MOST_BYTES = 2_000_000_000
+MOST_GRAPH_FILE_BYTES = 400_000_000
+MOST_ROWS = 50_000_000
+MOST_CELLS = 300_000_000
+MOST_ACTORS = 20_000_000
+MOST_LINE_BYTES = 250_000
+# Real tables shrink 3 to 30 times. Judging by the ratio refuses a runaway file long before MOST_BYTES.
+MOST_EXPANSION = 200
+EXPANSION_ALWAYS_ALLOWED = 100_000_000
+
+
+def check_limit(name: str, amount: int, limit: int, what: str, advice: str = "") -> None:
+    if amount > limit:
+        raise InputError(f"{name} is too large: the limit is {limit:,} {what}. {advice}".strip())
+
+
+def check_expansion(name: str, expanded: int, packed: int) -> None:
+    check_limit(name, expanded, MOST_BYTES, "bytes once unpacked")
+    if expanded > max(EXPANSION_ALWAYS_ALLOWED, MOST_EXPANSION * packed):
+        raise InputError(
+            f"{name} is too large: it expands past the limit of {MOST_EXPANSION} times its size. "
+            "If it really is a table, unpack it first."
+        )
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    check_limit(name, rows, MOST_ROWS, "rows")
+    check_limit(name, rows * columns, MOST_CELLS, "cells")
