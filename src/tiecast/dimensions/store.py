@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Self
 
 from scipy import sparse
 
 from tiecast.network.network import Network
 from tiecast.runtime.atomic import atomic_path
+from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
 from tiecast.runtime.seeds import derive_seed
 
 KEPT_IN_MEMORY = 4
@@ -31,11 +33,18 @@ class DimensionStore:
         self._recent = dict([*self._recent.items(), (key, dimensions)][-KEPT_IN_MEMORY:])
         return dimensions
 
-    def save(self, network: Network, folder: Path) -> Path:
-        path = folder / f"{self._key(network)}.npz"
-        with atomic_path(path) as scratch:
-            sparse.save_npz(scratch, self.of(network), compressed=False)
-        return path
+    def save(self, networks: Iterable[Network], manifest: Path) -> None:
+        extracted = {f"{self._key(network)}.npz": self.of(network) for network in networks}
+        claim_files(manifest.parent, extracted)
+        for name, dimensions in extracted.items():
+            with atomic_path(manifest.with_name(name)) as scratch:
+                sparse.save_npz(scratch, dimensions, compressed=False)
+        write_manifest(manifest, extracted, n_dimensions=self.n_dimensions, seed=self.seed)
+
+    @classmethod
+    def load(cls, manifest: Path) -> Self:
+        content = read_manifest(manifest)
+        return cls(content["n_dimensions"], content["seed"], map(manifest.with_name, content["files"]))
 
     def _key(self, network: Network) -> str:
         digest = hashlib.sha256(f"{self.n_dimensions} {self.seed}".encode())

@@ -8,7 +8,7 @@ import pandas as pd
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Model, Study, Tables
 from tiecast.evaluation.evaluate import method_names
-from tiecast.evaluation.intervals import metric_intervals
+from tiecast.evaluation.intervals import METRIC_KEYS, metric_intervals
 from tiecast.evaluation.selection import fit_selected
 from tiecast.runtime.seeds import derive_seed
 
@@ -47,6 +47,14 @@ def conclude(
             reasons.append(("pairs", str(reason)))
     tables["skipped"] = pd.DataFrame(reasons, columns=["what", "reason"], dtype="str")
     return tables | study.summarise(dataset, tables)
+
+
+def empty_tables() -> Tables:
+    """What stands for the tables that the workflow promises, where a study could not run."""
+    return {
+        "metrics": pd.DataFrame(columns=[*METRIC_KEYS, "value", "ci_low", "ci_high"]),
+        "predictions": pd.DataFrame(columns=["probability"]),
+    }
 
 
 def _merge(shards: Sequence[Tables], methods: list[str]) -> Tables:

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from tiecast.config.snapshots import SnapshotSettings
 from tiecast.errors import InputError
-from tiecast.network.links import find_keys, pair_keys
+from tiecast.network.links import distinct_links, find_keys, pair_keys
 from tiecast.network.network import Network
 
 MOST_PERIODS = 24
@@ -33,7 +34,9 @@ def cut_snapshots(
             raise InputError("Snapshots were asked for by time, but the network has no times.")
         return network
     times = np.unique(network.events["time"])
-    formed = np.sort(network.positive_only().links["first"])
+    # Ties that have since ended count too.
+    history = network.positive_only().events[["source", "target", "time"]]
+    formed = np.sort(distinct_links(history, network.n_actors, network.directed)["first"])
     if not len(formed):
         return network
     if at:
@@ -50,6 +53,27 @@ def cut_snapshots(
         counts = np.round(len(formed) * (1 - share * np.arange(1, intervals + 1))).astype(int)
         cuts = formed[counts[counts > 0] - 1]
     return replace(network, cuts=tuple(np.union1d(cuts[cuts >= formed[0]], times[-1:]).tolist()))
+
+
+def cut_by(network: Network, settings: SnapshotSettings) -> Network:
+    """`cut_snapshots` as the config words it."""
+    horizon, at = settings.horizon_on(network.clock), settings.cut_times()
+    return cut_snapshots(network, intervals=settings.intervals, share=settings.share, horizon=horizon, at=at)
+
+
+def describe_horizon(network: Network) -> str | None:
+    """The length of the last interval, which is how far ahead the predictions look."""
+    if len(network.cuts) < 2:
+        return None
+    length = network.cuts[-1] - network.cuts[-2]
+    units = (
+        {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+        if network.clock == "seconds"
+        else {"period": 1}
+    )
+    unit = next((name for name, size in units.items() if length >= size), list(units)[-1])
+    count = np.format_float_positional(length / units[unit], precision=3, fractional=False, trim="-")
+    return f"{count} {unit}{'' if count == '1' else 's'}"
 
 
 @dataclass(frozen=True, eq=False)

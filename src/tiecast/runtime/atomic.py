@@ -1,5 +1,6 @@
 """The one writer: an output appears whole or not at all."""
 
+import glob
 import hashlib
 import json
 import os
@@ -13,8 +14,9 @@ from typing import Any
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path, which replaces `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    # A fixed name, so that a rerun overwrites whatever a killed job left.
-    scratch = path.with_name(f".partial-{path.name}")
+    for left_by_a_killed_job in path.parent.glob(f".partial-{'?' * 8}-{glob.escape(path.name)}"):
+        left_by_a_killed_job.unlink(missing_ok=True)
+    scratch = path.with_name(f".partial-{os.getpid():08d}-{path.name}")
     try:
         yield scratch
         with scratch.open("rb+") as written:

@@ -1,0 +1,40 @@
+"""tiecast: from networks to tables, figures, predictions and a report. See config/README.md."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+
+
+if settings.directory:
+
+    workdir: settings.directory
+
+
+if plan.has_drifted_unseen():
+    workflow.dag_settings.forceall = True
+
+
+report: "workflow/report/workflow.rst"
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    folder="[^/]+",
+    file="[^/]+",
+    study="|".join(STUDIES),
+    shard=r"\d+",
+
+
+rule all:
+    default_target: True
+    input:
+        plan.targets(),
+
+
+include: "workflow/rules/datasets.smk"
+include: "workflow/rules/snapshots.smk"
+include: "workflow/rules/studies.smk"
+include: "workflow/rules/report.smk"

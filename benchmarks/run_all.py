@@ -1,0 +1,46 @@
+"""Run every benchmark, or those named, and rewrite their tables in docs/performance.md."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tiecast.runtime.atomic import write_text
+
+HERE = Path(__file__).resolve().parent
+PAGE = HERE.parent / "docs" / "performance.md"
+
+
+def hardware() -> str:
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{names[0] if names else platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def table_of(name: str) -> str:
+    rows = ["| Work | Target | Measured | Met |", "|---|---|---|---|"]
+    with subprocess.Popen(
+        [sys.executable, HERE / f"{name}.py"], stdout=subprocess.PIPE, text=True
+    ) as benchmark:
+        for result in map(json.loads, benchmark.stdout or ()):
+            rows.append(
+                "| {work} | {target} | {measured} | ".format(**result)
+                + ("yes |" if result["met"] else "**no** |")
+            )
+            print(rows[-1], flush=True)
+    if benchmark.returncode:
+        sys.exit(f"benchmarks/{name}.py failed.")
+    return "\n".join([*rows, "", f"`make bench ONLY={name}` on {hardware()}."])
+
+
+def main() -> None:
+    for name in sys.argv[1:] or re.findall(r"<!-- (\w+) -->", PAGE.read_text(encoding="utf-8")):
+        table = table_of(name)
+        before, start, rest = PAGE.read_text(encoding="utf-8").partition(f"<!-- {name} -->\n")
+        write_text(PAGE, f"{before}{start}{table}\n{rest[rest.index(f'<!-- /{name} -->') :]}")
+
+
+if __name__ == "__main__":
+    main()

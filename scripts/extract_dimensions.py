@@ -1,0 +1,24 @@
+"""Extract the social dimensions of a whole network and of each of its snapshots."""
+
+from itertools import chain
+from pathlib import Path
+
+from tiecast.dimensions.store import DimensionStore
+from tiecast.network.network import Network
+from tiecast.network.storage import load_dataset
+from tiecast.runtime.folders import read_manifest
+from tiecast.runtime.job import run_job
+
+
+def extract_dimensions(network: Path, snapshots: Path, count: int, seed: int, out: Path) -> None:
+    dataset = load_dataset(network)
+    store = DimensionStore(count, seed)
+    if isinstance(dataset, Network):
+        growth = dataset.positive_only()
+        views = chain([dataset], map(growth.before, read_manifest(snapshots)["cuts"]))
+        store.save((view for view in views if len(view.links)), out)
+    else:
+        store.save([], out)
+
+
+run_job(extract_dimensions)

@@ -1,0 +1,22 @@
+"""Choose the times at which a network is cut. Later stages take each snapshot with `Network.before`."""
+
+from pathlib import Path
+
+from tiecast.config.snapshots import SnapshotSettings
+from tiecast.network.network import Network
+from tiecast.network.snapshots import cut_by, describe_horizon
+from tiecast.network.storage import load_dataset
+from tiecast.runtime.folders import write_manifest
+from tiecast.runtime.job import run_job
+
+
+def split_snapshots(network: Path, settings: SnapshotSettings, out: Path) -> None:
+    dataset = load_dataset(network)
+    if isinstance(dataset, Network):
+        dataset = cut_by(dataset, settings)
+        write_manifest(out, [], cuts=dataset.cuts, horizon=describe_horizon(dataset))
+    else:
+        write_manifest(out, [], cuts=[], horizon=None)
+
+
+run_job(split_snapshots)

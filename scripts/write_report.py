@@ -1,0 +1,14 @@
+"""Write the run's record and its report, and retire results that belong to an earlier input."""
+
+from tiecast.config.run import RunSettings
+from tiecast.report.page import write_page
+from tiecast.report.record import retire_stale, write_record
+from tiecast.runtime.job import run_job
+
+
+def write_report(settings: RunSettings) -> None:
+    retire_stale(settings)
+    write_page(settings, write_record(settings))
+
+
+run_job(write_report)

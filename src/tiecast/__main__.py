@@ -1,0 +1,3 @@
+from tiecast.cli.main import app
+
+app(prog_name="tiecast")

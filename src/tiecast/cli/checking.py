@@ -1,0 +1,58 @@
+"""`tiecast check`: recompute, and compare with the reference."""
+
+from pathlib import Path
+from shutil import rmtree
+from tempfile import mkdtemp
+
+import typer
+
+from tiecast.cli.folder import saved_config
+from tiecast.cli.papers import REFERENCE, narrowed, paper_config
+from tiecast.cli.session import compute
+from tiecast.config.layout import Layout
+from tiecast.errors import InputError, TiecastError
+from tiecast.report.reference import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, differences
+from tiecast.runtime.tables import StoredTables
+
+
+def check_reference(
+    only: list[str],
+    reference: Path | None,
+    out: Path | None,
+    cores: int | None,
+    seed: int | None,
+    extra: list[str],
+) -> None:
+    config = narrowed(saved_config(reference), only) if reference else paper_config(only, [])
+    old = Layout(reference or REFERENCE)
+    if out and out.resolve() == old.root.resolve():
+        raise InputError("--out is the reference itself. Give another folder.")
+    # A failed job's log must outlive the command, so the scratch folder goes only once all has run.
+    new = Layout(out or Path(mkdtemp(prefix="tiecast-check-")))
+    plan = compute(
+        config | {"figures": []} | ({} if seed is None else {"seed": seed}), new.root, cores, extra
+    )
+    kept = {(path.parts[-3], path.parts[-2]) for path in old.root.glob("*/*/tables.json")}
+    studies = sorted({*plan.studies, *(pair for pair in kept if not only or pair[0] in only)})
+    lines = [
+        f"{dataset}/{study}/{line}"
+        for dataset, study in studies
+        for line in differences(*(_tables(side.tables(dataset, study)) for side in (old, new)))
+    ]
+    if plan.settings.claims and not only:
+        verdicts = (
+            {"claims": StoredTables(side.summary)["claims"][["id", "verdict"]]} for side in (old, new)
+        )
+        lines += [f"summary/{line}" for line in differences(*verdicts)]
+    if out is None:
+        rmtree(new.root)
+    for line in lines:
+        typer.echo(line)
+    tolerance = f"{ABSOLUTE_TOLERANCE} plus {RELATIVE_TOLERANCE:.0%}"
+    if lines:
+        raise TiecastError(f"{len(lines)} results differ from the reference by more than {tolerance}.")
+    typer.echo(f"All {len(studies)} studies agree with the reference to within {tolerance}.")
+
+
+def _tables(manifest: Path) -> StoredTables | dict:
+    return StoredTables(manifest) if manifest.exists() else {}

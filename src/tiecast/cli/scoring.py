@@ -1,0 +1,79 @@
+"""`tiecast score`: an outside method's scores beside ours."""
+
+from contextlib import chdir
+from pathlib import Path
+
+import pandas as pd
+import typer
+
+from tiecast.cli.folder import occupied, saved_settings
+from tiecast.config.plan import Plan
+from tiecast.errors import InputError
+from tiecast.evaluation.contract import Tables
+from tiecast.evaluation.outside import compare
+from tiecast.network.reading.read import read_text_table
+from tiecast.report.wording import interval_text, metric_name
+from tiecast.runtime.tables import StoredTables, write_tables
+from tiecast.studies.loading import open_study
+
+
+def score_outside(folder: Path, scores: Path, study_name: str, dataset_name: str | None) -> None:
+    plan = Plan(saved_settings(folder))
+    names = [name for name, study in plan.studies if study == study_name and dataset_name in (None, name)]
+    if len(names) != 1:
+        raise InputError(
+            f"Choose one of {', '.join(names)} with --dataset."
+            if names
+            else f"{folder} has no such {study_name} study."
+        )
+    answers = _read_scores(scores)
+    with occupied(folder), chdir(folder):
+        if not plan.layout.splits(names[0], study_name).exists():
+            raise InputError(f"{folder} has no exported splits. Run it again with --export-splits.")
+        ours = StoredTables(plan.layout.tables(names[0], study_name))
+        study, dataset = open_study(plan.study_job(names[0], study_name))
+        tables = compare(study, dataset, plan.settings.seed, answers, ours["folds"])
+        write_tables(ours.folder / "yours" / "tables.json", tables)
+    _show(tables, study.headline)
+    typer.echo(f"Tables: {folder / ours.folder / 'yours'}")
+
+
+def _read_scores(path: Path) -> pd.DataFrame:
+    answers = read_text_table(path).rename(columns=lambda name: name.strip().lower())
+    if missing := {"split", "score"} - set(answers):
+        raise InputError(
+            f"{path} has no column {min(missing)}. Add `score` to the exported queries' columns."
+        )
+    numbers = pd.to_numeric(answers["score"].str.replace(",", "."), errors="coerce")
+    if len(wrong := answers["score"][numbers.isna() & answers["score"].str.strip().str.len().gt(0)]):
+        raise InputError(
+            f"{path}: the score {wrong.iloc[0]!r} is not a number. Leave it empty to skip a query."
+        )
+    return answers.assign(score=numbers)
+
+
+def _show(tables: Tables, headline: str) -> None:
+    queries, scored = tables["coverage"][["queries", "scored"]].sum()
+    typer.echo(f"You scored {scored:,} of {queries:,} queries; any other counts as a miss.")
+    both = tables["metrics"].merge(
+        tables["differences"].rename(columns={"against": "method"}),
+        how="left",
+        on=["method", "protocol", "setting", "metric"],
+        suffixes=("", "_gain"),
+    )
+    for setting, rows in both[both["metric"] == headline].groupby("setting", sort=False):
+        typer.echo(f"{metric_name(headline)}, {setting}")
+        for row in rows.itertuples():
+            line = f"  {row.method:<28}{interval_text(row.value, row.ci_low, row.ci_high):<28}"
+            if pd.notna(row.value_gain):
+                verdict = (
+                    "better"
+                    if row.ci_low_gain > 0
+                    else "worse"
+                    if row.ci_high_gain < 0
+                    else "not clearly different"
+                )
+                line += (
+                    f"yours is {verdict}: {interval_text(row.value_gain, row.ci_low_gain, row.ci_high_gain)}"
+                )
+            typer.echo(line.rstrip())

@@ -1,0 +1,51 @@
+"""The talks' claims, as config/claims.yaml states them."""
+
+import math
+from pathlib import Path
+from typing import Self
+
+import yaml
+from pydantic import Field, model_validator
+
+from tiecast.config.base import Settings
+
+
+class Criterion(Settings):
+    table: str | None = None
+    method: str | None = None
+    minus: str | None = None
+    where: dict[str, str] = Field(default_factory=dict)
+    at_least: float = -math.inf
+    at_most: float = math.inf
+
+    @model_validator(mode="after")
+    def _decidable(self) -> Self:
+        if bool(self.table) == bool(self.method and self.minus):
+            raise ValueError("give either `table`, or `method` and `minus`")
+        if math.isinf(self.at_least) and math.isinf(self.at_most):
+            raise ValueError("a test without `at_least` or `at_most` cannot fail")
+        return self
+
+
+class Claim(Settings):
+    id: str
+    study: str
+    slide: str
+    claim: str
+    published: str
+    datasets: tuple[str, ...] = ()
+    stand_ins: tuple[str, ...] = ()
+    test: Criterion | None = None
+    strict: dict[str, str] | None = None
+    untestable: str | None = None
+
+    @model_validator(mode="after")
+    def _test_or_reason(self) -> Self:
+        if (self.test is None) == (self.untestable is None):
+            raise ValueError("give either `test` or `untestable`")
+        return self
+
+
+def read_claims(path: Path) -> list[Claim]:
+    by_study = yaml.safe_load(path.read_text(encoding="utf-8"))
+    return [Claim(study=study, **claim) for study, claims in by_study.items() for claim in claims]

@@ -1,0 +1,46 @@
+"""The tables and figures that span datasets."""
+
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from tiecast.config.claims import read_claims
+from tiecast.report.drawing import draw_all, wanted_charts
+from tiecast.report.verdicts import Results, judge
+from tiecast.runtime.tables import StoredTables, write_tables
+
+
+def open_results(manifests: Iterable[Path]) -> Results:
+    """The tables of each study that ran, by (dataset, study)."""
+    stored = (tables for tables in map(StoredTables, manifests) if not tables.facts["blocked"])
+    return {(tables.folder.parent.name, tables.folder.name): tables for tables in stored}
+
+
+def stack(results: Results, name: str, study: str | None = None) -> pd.DataFrame:
+    """Every table called `name`, led by the columns `dataset` and `study`."""
+    found = {
+        key: tables[name] for key, tables in results.items() if name in tables and study in (None, key[1])
+    }
+    if not found:
+        return pd.DataFrame(columns=["dataset", "study"])
+    return pd.concat(found, names=["dataset", "study"]).reset_index(level=[0, 1]).reset_index(drop=True)
+
+
+def draw_across(results: Results, only: Collection[str] | None, folder: Path) -> list[dict[str, str]]:
+    work = [
+        (f"{study}-{chart.name}", chart, stack(results, chart.table, study))
+        for study in dict.fromkeys(study for _, study in results)
+        for chart in wanted_charts(study, only, across_datasets=True)
+    ]
+    return draw_all(folder / "figures", work)
+
+
+def summarise(
+    manifests: Sequence[Path], claims: Path | None, only: Collection[str] | None, out: Path
+) -> None:
+    results = open_results(manifests)
+    tables = {name: stack(results, name) for name in ("metrics", "calibration")}
+    if claims:
+        tables |= judge(read_claims(claims), results)
+    write_tables(out, tables, figures=draw_across(results, only, out.parent))

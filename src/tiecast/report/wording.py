@@ -1,0 +1,63 @@
+"""How the report and the command name studies and metrics."""
+
+from typing import NamedTuple
+
+
+class Wording(NamedTuple):
+    title: str
+    predicted: str
+    methods: str
+    citation: str
+
+
+STUDY_WORDING = {
+    "behavior": Wording(
+        "Behavior",
+        "Actors' labels",
+        "Actors' labels were predicted from social dimensions, which EdgeCluster extracts by partitioning the "
+        "edges (Tang & Liu 2009). Methods were tested on actors whose labels were hidden, and were not told how "
+        "many labels each actor has.",
+        "Tang, L. & Liu, H. (2009). Scalable learning of collective behavior based on sparse social dimensions. CIKM.",
+    ),
+    "ties": Wording(
+        "Tie types",
+        "The types of ties",
+        "Tie types were inferred with a partially labelled factor graph that encodes social theories (Tang, Lou "
+        "& Kleinberg 2012), beside classifiers on the ties' attributes. Methods were tested on ties whose types "
+        "were hidden in both directions at once.",
+        "Tang, J., Lou, T. & Kleinberg, J. (2012). Inferring social ties across heterogeneous networks. WSDM.",
+    ),
+    "links": Wording(
+        "New links",
+        "New links",
+        "New links were predicted by supervised learning on structural and profile features (Aiello et al. "
+        "2010). Where the network has times, methods were trained on earlier intervals and ranked the candidates "
+        "of the next; otherwise they ranked held-out edges.",
+        "Aiello, L. M., Barrat, A., Cattuto, C., Ruffo, G. & Schifanella, R. (2010). Link creation and profile "
+        "alignment in the aNobii social network. SocialCom.",
+    ),
+    "closure": Wording(
+        "Triadic closure",
+        "The triads that close",
+        "The closure of open triads was predicted with a triad factor graph (Huang et al. 2014), beside "
+        "classifiers on the triads' attributes. Methods were tested on triads sampled without regard to whether "
+        "they close.",
+        "Huang, H., Tang, J., Wu, S., Liu, L. & Fu, X. (2014). Mining triadic closure patterns in social "
+        "networks. WWW.",
+    ),
+}
+
+METRIC_NAMES = {"auc": "AUC", "f1": "F1", "micro_f1": "Micro-F1", "macro_f1": "Macro-F1", "mrr": "MRR"}
+
+
+def metric_name(metric: str) -> str:
+    return METRIC_NAMES.get(metric, metric.replace("_", " "))
+
+
+def figure_text(value: float) -> str:
+    """Three decimals, or two significant digits where those would show too little."""
+    return f"{value:.3f}" if abs(value) >= 0.01 or value == 0 else f"{value:.2g}"
+
+
+def interval_text(value: float, low: float, high: float) -> str:
+    return figure_text(value) + (f" ({figure_text(low)} to {figure_text(high)})" if low < high else "")

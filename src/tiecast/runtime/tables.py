@@ -1,0 +1,105 @@
+"""Result tables as CSV files that are safe to open in a spreadsheet, and that read back with their types."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tiecast.runtime.atomic import atomic_path
+from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
+from tiecast.runtime.frames import write_parquet
+
+PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs"})
+"""The tables that name actors. They always get a Parquet twin, and never enter the reference results."""
+
+DIGITS = 6
+FORMULA = r"\s*[=+\-@]|[\t\r]"
+PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"
+
+
+def _text_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+
+
+def _formulas(texts: pd.Series) -> pd.Series:
+    texts = texts.astype("str")
+    return texts.str.match(FORMULA) & ~texts.str.fullmatch(PLAIN_NUMBER)
+
+
+def defused(texts: pd.Series) -> pd.Series:
+    texts = texts.astype("str")
+    return texts.mask(_formulas(texts), "'" + texts)
+
+
+def _rounded(numbers: pd.Series) -> pd.Series:
+    """To `DIGITS` significant digits, but never coarser than a whole number, so that times survive."""
+    values = numbers.to_numpy(dtype=float, na_value=np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scale = 10.0 ** np.clip(DIGITS - 1 - np.floor(np.log10(np.abs(values))), 0, 22)
+    return pd.Series(np.round(values * scale) / scale, index=numbers.index)
+
+
+def write_csv(path: Path, table: pd.DataFrame, exact: bool = False) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    shown = table.copy(deep=False)
+    for name in _text_columns(table):
+        shown[name] = defused(table[name])
+    for name in () if exact else table.select_dtypes("floating"):
+        shown[name] = _rounded(table[name])
+    with atomic_path(path) as scratch:
+        shown.to_csv(
+            scratch, index=False, header=list(defused(table.columns.to_series())), lineterminator="\n"
+        )
+
+
+def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: Any) -> None:
+    """A CSV per table and, where that does not hold the text exactly, a Parquet twin that does."""
+    text_columns = {name: _text_columns(table) for name, table in tables.items()}
+    twins = [
+        name
+        for name, table in tables.items()
+        if name in PERSONAL_TABLES
+        or any(
+            _formulas(texts).any()
+            for texts in (table.columns.to_series(), *map(table.get, text_columns[name]))
+        )
+    ]
+    names = [f"{name}.csv" for name in tables] + [f"{name}.parquet" for name in twins]
+    claim_files(manifest.parent, names)
+    for name, table in tables.items():
+        write_csv(manifest.with_name(f"{name}.csv"), table)
+    for name in twins:
+        write_parquet(manifest.with_name(f"{name}.parquet"), tables[name])
+    write_manifest(manifest, names, **facts, text_columns=text_columns)
+
+
+class StoredTables(Mapping[str, pd.DataFrame]):
+    """What `write_tables` wrote, each table read when it is first asked for."""
+
+    def __init__(self, manifest: Path) -> None:
+        self.folder = manifest.parent
+        self.facts = read_manifest(manifest)
+        self._read: dict[str, pd.DataFrame] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.facts["text_columns"])
+
+    def __len__(self) -> int:
+        return len(self.facts["text_columns"])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.facts["text_columns"]
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        types = dict.fromkeys(self.facts["text_columns"][name], "str")
+        if name not in self._read:
+            self._read[name] = (
+                pd.read_parquet(self.folder / f"{name}.parquet")
+                if f"{name}.parquet" in self.facts["files"]
+                else pd.read_csv(
+                    self.folder / f"{name}.csv", dtype=types, keep_default_na=False, na_values=[""]
+                )
+            )
+        return self._read[name]

@@ -1,0 +1,74 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics
+
+from tiecast.evaluation.calibration import calibration_tables, fit_calibration
+from tiecast.evaluation.contract import Split
+from tiecast.evaluation.intervals import mean_intervals, wilson_interval
+from tiecast.evaluation.metrics import Confusion, Ranking
+
+seeds = st.integers(0, 10_000)
+
+
+@given(seeds, st.integers(2, 60))
+def test_ranking_metrics_equal_scikit_learns(seed, size):
+    rng = np.random.default_rng(seed)
+    truth = np.append(rng.random(size) < 0.3, [True, False])
+    scores, weights = rng.integers(0, 6, len(truth)), rng.uniform(0.1, 5, len(truth))
+    assert Ranking.of(truth, scores, weights).metrics() == pytest.approx(
+        {
+            "auc": metrics.roc_auc_score(truth, scores, sample_weight=weights),
+            "average_precision": metrics.average_precision_score(truth, scores, sample_weight=weights),
+        }
+    )
+
+
+def test_cases_that_were_never_ranked_count_as_missed():
+    assert (
+        Ranking.of(np.array([True, False]), np.array([1, 0])).metrics(missed=3)["average_precision"] == 0.25
+    )
+
+
+@given(seeds)
+def test_f1_equals_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    (truth, decisions), weights = rng.random((2, 12, 4)) < 0.2, rng.uniform(0.1, 5, 12)
+    confusion = Confusion.of(truth, decisions, weights)
+    for average in ("micro", "macro"):
+        expected = metrics.f1_score(truth, decisions, average=average, sample_weight=weights, zero_division=0)
+        assert getattr(confusion, f"{average}_f1") == pytest.approx(expected)
+
+
+def test_intervals_equal_scipys():
+    values = [0.2, 0.5, 0.4, 0.45]
+    row = mean_intervals(pd.DataFrame({"group": "a", "value": values}), ["group"]).iloc[0]
+    assert (row.ci_low, row.ci_high) == pytest.approx(
+        tuple(stats.ttest_1samp(values, 0).confidence_interval())
+    )
+    rate = wilson_interval(3, 40)
+    expected = stats.binomtest(3, 40).proportion_ci(method="wilson")
+    assert (rate["ci_low"], rate["ci_high"]) == pytest.approx(tuple(expected))
+
+
+def test_calibration_repairs_overconfidence_on_fresh_data_and_keeps_the_order():
+    rng = np.random.default_rng(0)
+    chances = rng.uniform(0.01, 0.6, (2, 20_000))
+    truth, claimed = rng.random(chances.shape) < chances, chances**0.3
+    calibrated = fit_calibration(claimed[0], truth[0], None, exclusive=False).apply(claimed[1])
+    split = Split(None, None, truth[1], "strict", "fresh")
+    before, after = (
+        calibration_tables(split, p, False)["calibration"].iloc[0] for p in (claimed[1], calibrated)
+    )
+    assert before["calibration_error"] > 0.3
+    assert after["calibration_error"] < 0.02
+    assert (np.argsort(calibrated) == np.argsort(claimed[1])).all()
+
+
+def test_calibration_corrects_for_thinned_negatives():
+    truth = np.arange(2000) < 1000
+    calibration = fit_calibration(np.full(2000, 0.5), truth, np.where(truth, 1.0, 99.0), exclusive=False)
+    assert calibration.apply(np.array([0.5])) == pytest.approx(0.01, rel=0.02)

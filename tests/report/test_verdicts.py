@@ -1,0 +1,81 @@
+import pandas as pd
+import pytest
+
+from tiecast.config.claims import Claim, read_claims
+from tiecast.config.paths import workflow_root
+from tiecast.evaluation.intervals import metric_intervals
+from tiecast.report.reference import differences
+from tiecast.report.verdicts import judge
+
+ABOVE, BELOW, ACROSS = (0.7, 0.6, 0.8), (0.3, 0.2, 0.4), (0.55, 0.45, 0.65)
+
+
+def verdict_of(results, test, **more):
+    stated = {"id": "c", "study": "ties", "slide": "1", "claim": "", "published": ""}
+    claim = Claim(**stated, datasets=["own"], stand_ins=["other", "third"], test=test, **more)
+    return judge([claim], {(name, "ties"): tables for name, tables in results.items()})["claims"].iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "verdict"),
+    [
+        ({"own": [ABOVE], "other": [BELOW]}, "reproduced"),
+        ({"other": [ABOVE], "third": [ABOVE]}, "reproduced on a stand-in"),
+        ({"own": [ABOVE, BELOW], "other": [ABOVE]}, "not reproduced"),
+        ({"own": [ABOVE, ACROSS]}, "inconclusive"),
+        ({"own": [(0.9, None, None)]}, "inconclusive"),
+        ({"other": [ABOVE], "third": [BELOW]}, "inconclusive"),
+        ({"unrelated": [ABOVE]}, "not testable"),
+    ],
+)
+def test_verdicts_follow_the_intervals(rows, verdict):
+    columns = ["value", "ci_low", "ci_high"]
+    results = {name: {"t": pd.DataFrame(found, columns=columns, dtype=float)} for name, found in rows.items()}
+    assert verdict_of(results, {"table": "t", "at_least": 0.5})["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("strict_gain", "vanishes"), [(0.1, False), (0.0, True), (-0.1, True)])
+def test_a_gain_that_vanishes_under_the_strict_protocol_says_so(strict_gain, vanishes):
+    rows = [
+        (method, protocol, "s", repeat, 0, "f1", 0.5 + 0.05 * repeat + gain * (method == "A"))
+        for protocol, gain in (("paper", 0.1), ("strict", strict_gain))
+        for method in "AB"
+        for repeat in range(3)
+    ]
+    folds = pd.DataFrame(
+        rows, columns=["method", "protocol", "setting", "repeat", "resample", "metric", "value"]
+    )
+    test = {"method": "A", "minus": "B", "where": {"protocol": "paper"}, "at_least": 0}
+    row = verdict_of(
+        {"own": {"folds": folds, "metrics": metric_intervals(folds)}}, test, strict={"metric": "f1"}
+    )
+    assert row["verdict"] == "reproduced"
+    assert ("vanishes on own" in row["reason"]) == vanishes
+
+
+def test_every_claim_has_an_id_of_its_own():
+    claims = read_claims(workflow_root() / "config" / "claims.yaml")
+    assert len({claim.id for claim in claims}) == len(claims) >= 30
+
+
+def table(**values):
+    return {
+        "metrics": pd.DataFrame(
+            {"method": list(values), "value": list(values.values()), "seconds": len(values)}
+        )
+    }
+
+
+@pytest.mark.parametrize(
+    ("fresh", "lines"),
+    [
+        (table(B=0.8, A=0.5001), []),
+        (table(A=0.5, B=0.7), ["metrics.csv, B: value was 0.8 and is 0.7"]),
+        (table(A=float("nan"), B=0.8), ["metrics.csv, A: value was 0.5 and is nan"]),
+        (table(A=0.5), ["metrics.csv, B: missing"]),
+        (table(A=0.5, B=0.8, C=0.1), ["metrics.csv, C: not in the reference"]),
+        ({}, ["metrics.csv is missing"]),
+    ],
+)
+def test_the_check_names_each_number_that_moved(fresh, lines):
+    assert list(differences(table(A=0.5, B=0.8), fresh)) == lines

@@ -1,0 +1,58 @@
+import pandas as pd
+import pytest
+
+from tiecast.errors import InputError
+from tiecast.runtime.atomic import atomic_path, read_json, write_json, write_text
+from tiecast.runtime.tables import StoredTables, write_tables
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_scraps(tmp_path):
+    write_text(tmp_path / "a.txt", "old")
+    with pytest.raises(OSError, match="full"), atomic_path(tmp_path / "a.txt") as scratch:
+        scratch.write_text("half")
+        raise OSError("full")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.txt", "old")]
+
+
+def test_a_write_clears_what_a_killed_job_left(tmp_path):
+    (tmp_path / ".partial-00000001-a[1].txt").write_text("half")
+    write_text(tmp_path / "a[1].txt", "whole")
+    assert [path.name for path in tmp_path.iterdir()] == ["a[1].txt"]
+
+
+def test_text_reads_back_as_it_was_written(tmp_path):
+    tables = {
+        "plain": pd.DataFrame({"pattern": ["001", "NA", "nan", "-1"], "count": [1, 2, 3, 4]}),
+        "risky": pd.DataFrame({"label": ["=1+1", "@x", "+a", "-2+3"], "kept": [True, False, True, True]}),
+    }
+    write_tables(tmp_path / "tables.json", tables)
+    for name, table in StoredTables(tmp_path / "tables.json").items():
+        pd.testing.assert_frame_equal(table, tables[name])
+    assert pd.read_csv(tmp_path / "risky.csv")["label"].tolist() == ["'=1+1", "'@x", "'+a", "'-2+3"]
+    assert not (tmp_path / "plain.parquet").exists()
+
+
+def test_rounding_keeps_times_and_tiny_probabilities(tmp_path):
+    write_tables(
+        tmp_path / "tables.json", {"t": pd.DataFrame({"x": [1234567891.0, 1.23456789e-9, 1 / 3, 0.0]})}
+    )
+    assert (tmp_path / "t.csv").read_text().split() == ["x", "1234567891.0", "1.23457e-09", "0.333333", "0.0"]
+
+
+def test_a_rewrite_removes_its_own_stale_files_and_no_others(tmp_path):
+    table = pd.DataFrame({"x": [1]})
+    write_tables(tmp_path / "tables.json", {"old": table})
+    (tmp_path / "notes.csv").write_text("mine")
+    write_tables(tmp_path / "tables.json", {"new": table})
+    assert {path.name for path in tmp_path.glob("*.csv")} == {"new.csv", "notes.csv"}
+    with pytest.raises(InputError, match=r"notes\.csv is in the way"):
+        write_tables(tmp_path / "tables.json", {"notes": table})
+    assert (tmp_path / "notes.csv").read_text() == "mine"
+
+
+def test_a_later_format_is_refused(tmp_path):
+    manifest = tmp_path / "tables.json"
+    write_tables(manifest, {})
+    write_json(manifest, read_json(manifest) | {"format_version": 99})
+    with pytest.raises(InputError, match="Upgrade tiecast"):
+        StoredTables(manifest)

@@ -1,0 +1,81 @@
+import json
+import sys
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+from tiecast.config.code import code_behind, package_files
+from tiecast.config.plan import Plan, checksums
+from tiecast.config.run import STUDIES
+from tiecast.errors import InputError
+
+ROOT = Path(str(workflow.current_basedir)).parents[1]
+ENVIRONMENT = str(ROOT / "envs" / "tiecast.yaml")
+IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+PYTHON = "python" if IN_CONDA else sys.executable
+
+try:
+    plan = Plan.of(config)
+except InputError as error:
+    sys.exit(str(error))
+settings, layout = plan.settings, plan.layout
+
+
+def code(script, *modules):
+    """A rule's script and the library files behind it, which as inputs rerun it when they change."""
+    return code_behind(ROOT / "scripts" / f"{script}.py", *modules)
+
+
+def study_code(script):
+    return lambda w: code(script, f"tiecast.studies.{w.study}.study")
+
+
+def figure_code(script, studies):
+    return code(script, *(f"tiecast.report.figures.{study}" for study in studies))
+
+
+def command(options, script="input.code[0]"):
+    """Run a script. BLAS gets one thread, because its sums depend on how many it has."""
+    return (
+        "NUMBA_NUM_THREADS={threads} OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
+        f"{{PYTHON:q}} {{{script}:q}} {options} "
+        "> {log:q} 2>&1 || (cat {log:q} >&2; exit 1)"
+    )
+
+
+def as_json(value):
+    return json.dumps(value, default=str)
+
+
+def declarable(files):
+    """Snakemake would read braces as wildcards, so such a file is watched by its checksum alone."""
+    return [file for file in files if not {"{", "}"} & set(str(file))]
+
+
+def own(wildcards):
+    return settings.datasets[wildcards.dataset]
+
+
+def study_job(wildcards):
+    return plan.study_job(wildcards.dataset, wildcards.study)
+
+
+def tables_of(*datasets):
+    return [layout.tables(*pair) for pair in plan.studies if pair[0] in datasets]
+
+
+def spare_threads(wildcards):
+    """Jobs run side by side first; a job gets more threads only where cores would stand idle."""
+    return min(8, max(1, workflow.cores // (len(plan.studies) * settings.shards or 1)))
+
+
+def scaled(floor, per_megabyte):
+    """A resource that grows with the dataset's size on disk, and with each retry."""
+
+    def amount(wildcards, attempt):
+        files = plan.source_files(wildcards.dataset)
+        files += layout.network(wildcards.dataset).parent.glob("*.parquet")
+        size = max((file.stat().st_size for file in files if file.exists()), default=0)
+        return round(attempt * (floor + per_megabyte * size / 1e6))
+
+    return amount

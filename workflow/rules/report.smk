@@ -1,0 +1,60 @@
+rule draw_figures:
+    input:
+        code=lambda w: figure_code("draw_figures", own(w).studies),
+        tables=lambda w: tables_of(w.dataset),
+    output:
+        layout.figures("{dataset}"),
+    log:
+        layout.log("{dataset}", "draw_figures"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1500,
+        runtime=15,
+    params:
+        only=as_json(settings.figures),
+    shell:
+        command("--tables {input.tables:q} --only {params.only:q} --out {output:q}")
+
+
+rule write_summary:
+    input:
+        code=figure_code("write_summary", {study for _, study in plan.studies}),
+        tables=tables_of(*plan.studied),
+        claims=[ROOT / "config" / "claims.yaml"] if settings.claims else [],
+    output:
+        layout.summary,
+    log:
+        layout.log("summary", "write_summary"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1500,
+        runtime=15,
+    params:
+        only=as_json(settings.figures),
+    shell:
+        command("--tables {input.tables:q} --claims {input.claims:q} --only {params.only:q} --out {output:q}")
+
+
+rule write_report:
+    input:
+        code=code("write_report"),
+        templates=package_files("report/templates"),
+        summary=layout.summary,
+        figures=[layout.figures(dataset) for dataset in plan.studied],
+        tables=tables_of(*plan.studied),
+    output:
+        page=report(layout.report, caption="../report/report.rst", category="report"),
+        record=layout.record,
+    log:
+        layout.log("summary", "write_report"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    params:
+        settings=lambda w: settings.model_dump_json(exclude_defaults=True),
+    shell:
+        command("--settings {params.settings:q}")

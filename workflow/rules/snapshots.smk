@@ -1,0 +1,42 @@
+rule split_snapshots:
+    input:
+        code=code("split_snapshots"),
+        network=layout.network("{dataset}"),
+    output:
+        layout.snapshots("{dataset}"),
+    log:
+        layout.log("{dataset}", "split_snapshots"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 40),
+        runtime=scaled(10, 0.1),
+    params:
+        settings=lambda w: own(w).snapshots.model_dump_json(),
+    shell:
+        command("--network {input.network:q} --settings {params.settings:q} --out {output:q}")
+
+
+rule extract_dimensions:
+    input:
+        code=code("extract_dimensions"),
+        network=layout.network("{dataset}"),
+        snapshots=layout.snapshots("{dataset}"),
+    output:
+        layout.dimensions("{dataset}"),
+    log:
+        layout.log("{dataset}", "extract_dimensions"),
+    conda:
+        ENVIRONMENT
+    threads: spare_threads
+    resources:
+        mem_mb=scaled(1000, 60),
+        runtime=scaled(10, 0.5),
+    params:
+        count=lambda w: own(w).dimensions,
+        seed=settings.seed,
+    shell:
+        command(
+            "--network {input.network:q} --snapshots {input.snapshots:q} "
+            "--count {params.count} --seed {params.seed} --out {output:q}"
+        )
