@@ -8,7 +8,7 @@ from tiecast.structure.pair_sums import as_rows, share_out
 
 
 def pair_distances(arcs: sparse.csr_array, reversed_arcs: sparse.csr_array, pairs: np.ndarray) -> np.ndarray:
-    """The length of the shortest path from each pair's first actor to its second; infinite if there is none."""
+    """The length of the shortest path from each pair's first actor to its second, or infinity."""
     starts, neighbours = _both_ways(arcs, reversed_arcs)
     pairs, distances = as_rows(pairs), np.empty(len(pairs))
 

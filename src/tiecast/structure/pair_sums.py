@@ -41,7 +41,7 @@ def shared_sums(
     weights: np.ndarray,
     terms: Sequence[Term],
 ) -> np.ndarray:
-    """(pairs, terms) sums. Rows of `values` run along the matrix's entries, rows of `weights` along its columns.
+    """(pairs, terms) sums. Rows of `values` run along the entries, and rows of `weights` along the columns.
 
     Pairs are grouped by their longer row, which is marked once, so each pair costs only its shorter row.
     """
@@ -63,7 +63,7 @@ def shared_sums(
 
 @kernel
 def _group_by_longer_row(starts: np.ndarray, pairs: np.ndarray, ends: np.ndarray, queue: np.ndarray) -> None:
-    """A counting sort. Each row of `queue` is a pair's shorter row, and twice its place plus that row's side."""
+    """A counting sort. `queue` gets each pair's shorter row, and twice its place plus that row's side."""
     for placing in range(2):
         for pair in range(len(pairs)):
             u, v = pairs[pair, 0], pairs[pair, 1]

@@ -1,0 +1,108 @@
+"""The features of a set of pairs, in groups that are each computed once, when a method first asks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tiecast.dimensions.store import DimensionStore
+from tiecast.network.network import Network
+from tiecast.runtime.memo import per_object
+from tiecast.structure.activity import actor_activity, pair_activity
+from tiecast.structure.pair_features import FEATURES, INDICES, structure_of
+from tiecast.structure.profile_features import Holdings, holdings_of, profile_features
+
+Columns = dict[str, np.ndarray]
+FARTHEST = 8
+PATHS = ("distance", "local_path", "directed_distance", "directed_local_path")
+"""Apart from the rest, because they need a search beyond each pair's own neighbours."""
+
+
+def _neighbourhood(table: "PairTable") -> Columns:
+    names = [name for name in FEATURES if name not in PATHS]
+    undirected = [*INDICES, "source_degree", "target_degree"]
+    return structure_of(table.network).features(table.ends, names if table.network.directed else undirected)
+
+
+def _paths(table: "PairTable") -> Columns:
+    columns = structure_of(table.network).features(table.ends, PATHS if table.network.directed else PATHS[:2])
+    return {
+        name: values.clip(max=FARTHEST) if "distance" in name else values for name, values in columns.items()
+    }
+
+
+@per_object
+def _memberships(network: Network, store: DimensionStore) -> Holdings:
+    return Holdings(store.of(network))
+
+
+def _dimensions(table: "PairTable") -> Columns:
+    overlap = _memberships(table.network, table.store).compare(table.ends)
+    return {f"dimension_overlap_{name}": np.nan_to_num(values) for name, values in overlap.items()}
+
+
+def _profile(table: "PairTable") -> Columns:
+    return {name: values.to_numpy() for name, values in profile_features(table.network, table.ends).items()}
+
+
+def _activity(table: "PairTable") -> Columns:
+    actors = {name: values.to_numpy() for name, values in actor_activity(table.network).items()}
+    actors |= {f"{kind}_count": held.counts for kind, held in holdings_of(table.network).items()}
+    ends = {"source": table.ends[:, 0].astype(np.intp), "target": table.ends[:, 1].astype(np.intp)}
+    columns = {
+        f"{end}_{name}": values.take(rows) for end, rows in ends.items() for name, values in actors.items()
+    }
+    return columns | {
+        name: values.to_numpy() for name, values in pair_activity(table.network, table.ends).items()
+    }
+
+
+GROUPS: dict[str, Callable[["PairTable"], Columns]] = {
+    "neighbourhood": _neighbourhood,
+    "paths": _paths,
+    "dimensions": _dimensions,
+    "profile": _profile,
+    "activity": _activity,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class PairTable:
+    """The queries of the links study: (p, 2) rows of the visible `network`."""
+
+    network: Network
+    pairs: np.ndarray
+    store: DimensionStore
+    whole: "tuple[PairTable, np.ndarray] | None" = None
+    _groups: dict[str, Columns] = field(default_factory=dict)
+
+    @property
+    def ends(self) -> np.ndarray:
+        """The pairs as features see them. Without direction the better linked actor comes first."""
+        if self.network.directed:
+            return self.pairs
+        (u, v), degree = self.pairs.T, structure_of(self.network).degree
+        turned = (degree[u] < degree[v]) | ((degree[u] == degree[v]) & (u > v))
+        return np.where(turned[:, None], self.pairs[:, ::-1], self.pairs)
+
+    def part(self, rows: np.ndarray) -> "PairTable":
+        """Some of the pairs, which share this table's features."""
+        return replace(self, pairs=self.pairs[rows], whole=(self, rows), _groups={})
+
+    def columns(self, groups: Sequence[str]) -> Columns:
+        if self.whole:
+            table, rows = self.whole
+            return {name: values[rows] for name, values in table.columns(groups).items()}
+        for group in groups:
+            if group not in self._groups:
+                columns = GROUPS[group](self).items()
+                self._groups[group] = {name: np.ascontiguousarray(part, np.float32) for name, part in columns}
+        return {name: values for group in groups for name, values in self._groups[group].items()}
+
+
+def stacked(columns: Columns, names: Sequence[str], start: int, stop: int) -> np.ndarray:
+    """Rows × names. A feature that this snapshot lacks, such as a later kind of item, is missing."""
+    matrix = np.empty((len(names), stop - start), np.float32)
+    for row, name in zip(matrix, names, strict=True):
+        row[:] = columns[name][start:stop] if name in columns else np.nan
+    return matrix.T
