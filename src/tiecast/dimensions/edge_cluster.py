@@ -31,6 +31,7 @@ class EdgeCluster(TransformerMixin, BaseEstimator):
     Attributes:
         edges_: (m, 2) actors of each edge, the lower first, sorted.
         labels_: the cluster of each of `edges_`.
+        cohesion_: the mean cosine of an edge and its centroid, which k-means raises.
         n_iter_: the passes that the last `fit` or `partial_fit` took.
 
     >>> import networkx as nx
@@ -95,6 +96,11 @@ class EdgeCluster(TransformerMixin, BaseEstimator):
     @property
     def labels_(self) -> np.ndarray:
         return self.ledger_.edges()[1]
+
+    @property
+    def cohesion_(self) -> float:
+        n_edges = sum(len(batch.keys) for batch in self.ledger_.batches)
+        return float(np.sqrt(self.ledger_.squares / 2).sum() / max(n_edges, 1))
 
     def _kmeans(self, keys: np.ndarray, n_actors: int) -> EdgeKMeans:
         """k-means on these edges, with their actors numbered from 0."""

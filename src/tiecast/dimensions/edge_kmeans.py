@@ -56,9 +56,9 @@ class EdgeKMeans:
         return labels
 
     def run(self, max_iter: int, tol: float) -> int:
-        """Repeat until at most the share `tol` of the edges moves, and return the number of passes."""
+        """Repeat until at most the share `tol` of the edges reached moves; return the number of passes."""
         for done in range(max_iter):
-            if self.step() <= tol * len(self.hubs):
+            if self.step() <= tol * np.count_nonzero(self.assigned >= 0):
                 return done + 1
         return max_iter
 

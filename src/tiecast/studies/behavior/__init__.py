@@ -1,0 +1,1 @@
+"""Which labels does an actor have? Social dimensions, their baselines and a stacked model."""

@@ -1,0 +1,48 @@
+"""Turn scores into labels, under each protocol, and measure the result."""
+
+import numpy as np
+
+from tiecast.evaluation.metrics import Confusion
+
+
+def top_labels(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The paper's rule: each actor gets its `counts` best labels. The earlier label wins a tie."""
+    decisions, remaining = np.zeros(scores.shape, dtype=bool), scores.astype(np.float64)
+    actors = np.arange(len(scores))
+    for taken in range(int(counts.max(initial=0))):
+        wanting = counts[actors] > taken
+        actors, remaining = actors[wanting], remaining[wanting]
+        best = remaining.argmax(axis=1)
+        decisions[actors, best] = True
+        remaining[np.arange(len(actors)), best] = -np.inf
+    return decisions
+
+
+def likeliest_labels(scores: np.ndarray, per_actor: float) -> np.ndarray:
+    """The strict rule: each actor's best label, then the best of the rest until the mean is `per_actor`.
+
+    It uses only the order of the scores, so it is the same rule for probabilities and for margins.
+    """
+    decisions = np.zeros(scores.shape, dtype=bool)
+    decisions[np.arange(len(scores)), scores.argmax(axis=1)] = True
+    extra = round((per_actor - 1) * len(scores))
+    if extra > 0:
+        rest = np.where(decisions, -np.inf, scores).ravel()
+        threshold = np.partition(rest, -extra)[-extra]
+        above, tied = np.flatnonzero(rest > threshold), np.flatnonzero(rest == threshold)
+        decisions.flat[np.concatenate([above, tied])[:extra]] = True
+    return decisions
+
+
+def paper_f1(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
+    """Each actor's number of labels is given, and Macro-F1 averages over every label."""
+    confusion = Confusion.of(truth, top_labels(scores, truth.sum(axis=1)) & np.isfinite(scores), weights)
+    return {"micro_f1": confusion.micro_f1, "macro_f1": confusion.macro_f1}
+
+
+def strict_f1(
+    truth: np.ndarray, scores: np.ndarray, per_actor: float, weights: np.ndarray | None = None
+) -> dict[str, float]:
+    """Only the training actors' mean is given, and Macro-F1 averages over the labels that are tested."""
+    confusion = Confusion.of(truth, likeliest_labels(scores, per_actor) & np.isfinite(scores), weights)
+    return {"micro_f1": confusion.micro_f1, "macro_f1": float(confusion.f1[confusion.actual > 0].mean())}

@@ -1,0 +1,99 @@
+"""The talk's tables about the dimensions themselves: their density, memory and cost."""
+
+import time
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from tiecast.dimensions.density import degree_bound, fit_power_law, power_law_bound, power_law_tail
+from tiecast.dimensions.edge_cluster import EdgeCluster
+from tiecast.errors import NotApplicable
+from tiecast.evaluation.intervals import interval
+from tiecast.runtime.seeds import derive_seed
+from tiecast.studies.behavior.features import TieFeatures
+
+YOUTUBE_EXPONENT, YOUTUBE_DIMENSIONS = 2.14, 1000
+EXPONENTS = (2.05, YOUTUBE_EXPONENT, 2.5, 3.0)
+CLUSTER_COUNTS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
+EXAMPLE_TIES = ("12", "13", "14", "23", "34", "45", "46", "56", "57", "58", "67", "68", "78", "79")
+EXAMPLE_STARTS = 30
+
+
+def density_of(dimensions: sparse.csr_array) -> float:
+    return dimensions.nnz / (dimensions.shape[0] * dimensions.shape[1])
+
+
+def sparsity(features: TieFeatures) -> pd.DataFrame:
+    """Memory is that of the arrays, with ModMax's dense one in float32 as well."""
+    dimensions = features.shared_dimensions
+    n_actors, count = dimensions.shape
+    bound = degree_bound(np.diff(features.graph.indptr), count)
+    sparse_bytes, dense_bytes = 8 * dimensions.nnz + 4 * (n_actors + 1), 4 * n_actors * count
+    statistics = {
+        "dimensions": count,
+        "density": density_of(dimensions),
+        "degree_bound": bound,
+        "density_over_bound": density_of(dimensions) / bound,
+        "edgecluster_megabytes": sparse_bytes / 1e6,
+        "modmax_megabytes": dense_bytes / 1e6,
+        "memory_reduction": 1 - sparse_bytes / dense_bytes,
+    }
+    if features.settings.talk_tables:
+        statistics["youtube_bound"] = float(power_law_bound(YOUTUBE_EXPONENT, YOUTUBE_DIMENSIONS))
+    return pd.DataFrame({"statistic": list(statistics), **interval(list(statistics.values()), 0)})
+
+
+def extraction_times(features: TieFeatures) -> pd.DataFrame:
+    count, rows = features.shared_dimensions.shape[1], []
+    for name in ("EdgeCluster", "ModMax", "NodeCluster"):
+        with suppress(NotApplicable):
+            extractor = features.extractor(name, count)
+            extractor.fit(_example_graph())  # Compiles the kernels.
+            started = time.perf_counter()
+            extractor.fit_transform(features.graph)
+            rows.append((name, count, time.perf_counter() - started))
+    return pd.DataFrame(rows, columns=["method", "dimensions", "seconds"])
+
+
+def density_bounds(features: TieFeatures) -> pd.DataFrame:
+    """Density against k: as measured, as this network's degrees bound it, and as power laws do."""
+    degrees, rows = np.diff(features.graph.indptr), []
+    for count in CLUSTER_COUNTS:
+        measured = density_of(features.extractor("EdgeCluster", count).fit_transform(features.graph))
+        rows += [
+            ("measured", count, measured),
+            ("bound from these degrees", count, degree_bound(degrees, count)),
+        ]
+        rows += [(f"power law {alpha:g}", count, float(power_law_bound(alpha, count))) for alpha in EXPONENTS]
+    return pd.DataFrame(rows, columns=["curve", "dimensions", "density"])
+
+
+def degree_distribution(features: TieFeatures) -> pd.DataFrame:
+    """The share of actors that reach each degree, and the power law fitted to its tail."""
+    degrees = np.sort(np.diff(features.graph.indptr))
+    exponent, start = fit_power_law(degrees)
+    points = np.union1d(np.geomspace(1, degrees[-1], 40).round().astype(int), [start])
+    shares = 1 - np.searchsorted(degrees, points) / len(degrees)
+    tail = points[points >= start]
+    fitted = shares[points == start] * power_law_tail(tail, exponent, start)
+    curves = [
+        pd.DataFrame({"curve": "measured", "degree": points, "share": shares}),
+        pd.DataFrame({"curve": "fit", "degree": tail, "share": fitted}),
+    ]
+    return pd.concat(curves, ignore_index=True).assign(exponent=exponent)
+
+
+def example_partition(seed: int) -> pd.DataFrame:
+    """The most cohesive of several two-cluster partitions of a network of nine actors."""
+    starts = (derive_seed(seed, "example", start) for start in range(EXAMPLE_STARTS))
+    fits = [EdgeCluster(2, random_state=start).fit(_example_graph()) for start in starts]
+    best = max(fits, key=lambda fit: fit.cohesion_)
+    edges = pd.DataFrame(best.edges_ + 1, columns=["source", "target"])
+    return edges.assign(cluster=pd.factorize(best.labels_)[0] + 1)
+
+
+def _example_graph() -> sparse.coo_array:
+    ends = np.array([[int(actor) - 1 for actor in tie] for tie in EXAMPLE_TIES])
+    return sparse.coo_array((np.ones(len(ends)), tuple(ends.T)), shape=(9, 9))
