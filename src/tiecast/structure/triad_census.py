@@ -23,7 +23,10 @@ def triad_census(adjacency: Any) -> dict[str, int]:
     >>> census["030C"], sum(census.values())
     (1, 1)
     """
-    dyads = dyad_states(simple_arcs(adjacency))
+    return census_of_dyads(dyad_states(simple_arcs(adjacency)))
+
+
+def census_of_dyads(dyads: sparse.csr_array) -> dict[str, int]:
     n_actors = dyads.shape[0]
     rows = np.repeat(np.arange(n_actors), np.diff(dyads.indptr))
     degrees = np.bincount(4 * rows + dyads.data, minlength=4 * n_actors).reshape(-1, 4)

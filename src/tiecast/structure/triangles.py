@@ -110,7 +110,15 @@ def list_triangles(skeleton: sparse.csr_array, limit: int | None = None, seed: i
 
 def draw_distinct(total: int, count: int, seed: int) -> np.ndarray:
     """`count` different integers below `total`, uniformly, in ascending order."""
-    return np.sort(np.random.default_rng(seed).choice(total, count, replace=False, shuffle=False))
+    rng = np.random.default_rng(seed)
+    if total <= 8 * count:
+        return np.sort(rng.choice(total, count, replace=False, shuffle=False))
+    # `choice` would list all `total` numbers to draw as few as a fiftieth of them.
+    drawn = np.empty(0, np.int64)
+    while len(drawn) < count:
+        drawn = np.sort(np.append(drawn, rng.integers(total, size=count - len(drawn))))
+        drawn = drawn[np.diff(drawn, prepend=-1) > 0]
+    return drawn
 
 
 def common_neighbor_sums(skeleton: sparse.csr_array, weights: np.ndarray) -> np.ndarray:

@@ -1,0 +1,91 @@
+"""The attributes of a triad: the slides' table, and what lately became of the triads beside it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tiecast.config.closure import ClosureSettings
+from tiecast.network.network import Network
+from tiecast.runtime.memo import per_object
+from tiecast.structure.open_triads import Triads, open_triads_of
+from tiecast.structure.pair_sums import entry_places
+from tiecast.structure.roles import hole_spanners, opinion_leaders
+from tiecast.structure.triad_shapes import OPEN_SHAPES, SHAPES
+from tiecast.studies.closure.demography import FEMALE, genders, has_places, same_place
+from tiecast.studies.closure.rounds import MOST_TIES_SCANNED
+
+Columns = list[np.ndarray]
+RECENT_SHARE = 0.1
+
+
+@per_object
+def role_holders(network: Network, role: str, settings: ClosureSettings) -> np.ndarray:
+    """Booleans that mark the "leaders" or the "spanners"."""
+    if role == "leaders":
+        return opinion_leaders(network, settings.role_share)
+    return hole_spanners(network, settings.role_share, settings.spanners)
+
+
+def _topology(network: Network, triads: Triads, settings: ClosureSettings) -> Columns:
+    shapes = open_triads_of(network).shapes(triads)
+    return [shapes == SHAPES.index(shape) for shape in OPEN_SHAPES]
+
+
+def _demography(network: Network, triads: Triads, settings: ClosureSettings) -> Columns:
+    a, b, c = triads.actors.T
+    columns = []
+    if has_places(network, settings.place):
+        ends, older_tie = (same_place(network, settings.place, a, other) == 1 for other in (c, b))
+        columns += [ends & older_tie, ends]
+    if "gender" in network.nodes:
+        female = genders(network) == FEMALE
+        columns += [female[c], female[b]]
+    return columns
+
+
+def _role(role: str) -> Callable[[Network, Triads, ClosureSettings], Columns]:
+    def columns(network: Network, triads: Triads, settings: ClosureSettings) -> Columns:
+        holds = role_holders(network, role, settings)[triads.actors.T]
+        holders = holds.sum(axis=0)
+        return [*holds, *(holders == count for count in (1, 2, 3))]
+
+    return columns
+
+
+def _history(network: Network, triads: Triads, settings: ClosureSettings) -> Columns:
+    return list(np.log1p(recent_closures(network)[triads.legs.T]))
+
+
+@per_object
+def recent_closures(network: Network) -> np.ndarray:
+    """For each entry (B, A) of the skeleton, how many triads A–B–X the newest tenth of the ties closed."""
+    every = open_triads_of(network)
+    formed, neighbors = every.formed, every.dyads.indices
+    rows = np.repeat(np.arange(network.n_actors, dtype=np.int32), every.degrees)
+    since = np.quantile(formed, 1 - RECENT_SHARE, method="lower")
+    recent = np.flatnonzero((formed >= since) & (rows < neighbors))
+    pairs = np.column_stack([rows[recent], neighbors[recent]])
+    scanned = every.affordable(pairs, MOST_TIES_SCANNED, seed=0)
+    _, one, other = every.paths(scanned)
+    closed_at = formed[entry_places(every.dyads, neighbors[one], neighbors[other])]
+    was_open = closed_at > np.maximum(formed[one], formed[other])
+    counts = np.bincount(np.append(one[was_open], other[was_open]), minlength=len(formed))
+    return (counts * len(pairs) / len(scanned)).astype(np.float32)
+
+
+GROUPS = {
+    "demography": _demography,
+    "popularity": _role("leaders"),
+    "topology": _topology,
+    "structural holes": _role("spanners"),
+    "history": _history,
+}
+SLIDES_GROUPS = tuple(name for name in GROUPS if name != "history")
+
+
+def triad_attributes(
+    network: Network, triads: Triads, settings: ClosureSettings, groups: Sequence[str] = SLIDES_GROUPS
+) -> np.ndarray:
+    """(triads, attributes) float32, with the same columns on every snapshot of a network."""
+    columns = [column for group in groups for column in GROUPS[group](network, triads, settings)]
+    return np.array(columns, dtype=np.float32).T

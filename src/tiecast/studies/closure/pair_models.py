@@ -1,0 +1,100 @@
+"""Models of the closing pair. All its triads share one outcome, so they get one probability."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from tiecast.config.closure import ClosureSettings
+from tiecast.errors import NotApplicable
+from tiecast.evaluation.contract import Examples
+from tiecast.learners.linear import logistic_regression
+from tiecast.learners.trees import BoostedTrees
+from tiecast.network.network import Network
+from tiecast.runtime.seeds import derive_seed
+from tiecast.structure.open_triads import Triads
+from tiecast.structure.triangles import draw_distinct
+from tiecast.studies.closure.baselines import training_rounds
+from tiecast.studies.closure.pair_attributes import pair_attributes
+from tiecast.studies.closure.prospects import prospects_of
+from tiecast.studies.closure.rounds import friendly
+
+BLOCK = 100_000
+TILT = 0.5
+# A pair counts once for each of its triads. Weighting by nearly that puts the fit where the metric looks.
+EMPHASIS = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Thinning:
+    """How training pairs are kept: those that closed at one rate, and the others as `Prospects` draws them.
+
+    The ratio of the two rates is known for any pair, so a classifier's odds convert to true odds exactly.
+    """
+
+    closed_share: float
+    intensity: float
+    place: str | None
+
+    def table(self, network: Network, pairs: np.ndarray) -> np.ndarray:
+        """The pairs' attributes, the Adamic–Adar index first, and last the log of that ratio."""
+        columns = pair_attributes(network, pairs, self.place)
+        chances = prospects_of(network, TILT).chances(pairs, columns["adamic_adar"], self.intensity)
+        return np.array([*columns.values(), np.log(chances / self.closed_share)], dtype=np.float64).T
+
+
+@dataclass(frozen=True, eq=False)
+class PairModel:
+    network: Network
+    thinning: Thinning
+    classifiers: list[Any]
+
+    def score(self, triads: Triads) -> np.ndarray:
+        pairs, probabilities = triads.closing_pairs, [np.empty(0)]
+        for start in range(0, len(pairs), BLOCK):
+            table = self.thinning.table(self.network, pairs[start : start + BLOCK])
+            log_odds = [_log_odds(classifier, table) for classifier in self.classifiers]
+            probabilities.append(expit(np.mean(log_odds, axis=0) + table[:, -1]))
+        return np.concatenate(probabilities)[triads.pair_numbers]
+
+
+def _log_odds(classifier: Any, table: np.ndarray) -> np.ndarray:
+    return logit(classifier.predict_proba(table)[:, 1].clip(1e-12, 1 - 1e-12))
+
+
+@dataclass(frozen=True)
+class PairMethod:
+    """Logistic regression on the closing pair's attributes, its log odds averaged with boosted trees' if asked."""
+
+    settings: ClosureSettings
+    trees: bool
+
+    def fit(self, visible: Network, known: Examples | None, seed: int) -> PairModel:
+        rounds, size = training_rounds(visible, self.settings), self.settings.training_triads
+        thinning = Thinning(
+            closed_share=min(1.0, size / max(len(past.closings[0]) for past in rounds)),
+            intensity=size / max(prospects_of(past.snapshot, TILT).total for past in rounds),
+            place=self.settings.place,
+        )
+        tables, outcomes = [], []
+        for past in rounds:
+            closing = past.closings[0]
+            kept = round(thinning.closed_share * len(closing))
+            closing = closing[draw_distinct(len(closing), kept, derive_seed(seed, past.end, "closed"))]
+            drawn = prospects_of(past.snapshot, TILT).draw(thinning.intensity, derive_seed(seed, past.end))
+            drawn = drawn[~past.closes(drawn)].closing_pairs
+            tables.append(thinning.table(past.snapshot, np.concatenate([closing, drawn])))
+            outcomes.append(np.repeat([True, False], [len(closing), len(drawn)]))
+        closed = np.concatenate(outcomes)
+        if closed.all():
+            raise NotApplicable("Too few triads stayed open to learn from.")
+        table = np.concatenate(tables)
+        weights = table[:, 0] ** EMPHASIS
+        weights /= weights.mean()
+        classifiers = [
+            logistic_regression(c=0.03).fit(table, closed, logisticregression__sample_weight=weights)
+        ]
+        if self.trees:
+            classifiers.append(BoostedTrees(random_state=seed).fit(table, closed, weights))
+        return PairModel(friendly(visible), thinning, classifiers)

@@ -1,0 +1,38 @@
+"""The open triads likeliest to close."""
+
+import numpy as np
+import pandas as pd
+
+from tiecast.config.closure import ClosureSettings
+from tiecast.evaluation.contract import Model
+from tiecast.network.network import Network
+from tiecast.structure.open_triads import Triads, open_triads_of
+from tiecast.structure.pair_sums import entry_places
+from tiecast.studies.closure.prospects import prospects_of
+from tiecast.studies.closure.rounds import friendly
+
+TILT = 1.5
+
+
+def name_triads(network: Network, triads: Triads) -> pd.DataFrame:
+    return pd.DataFrame({name: network.ids[rows] for name, rows in zip("abc", triads.actors.T, strict=True)})
+
+
+def likeliest_triads(network: Network, model: Model, settings: ClosureSettings, seed: int) -> pd.DataFrame:
+    """`a`, `b`, `c`, `probability`. A closing pair is listed once, by its newest triad."""
+    every = open_triads_of(friendly(network))
+    if every.count <= settings.candidate_triads:
+        candidates = every.sample(settings.candidate_triads, seed)
+    else:
+        prospects = prospects_of(friendly(network), TILT)
+        candidates = prospects.draw(settings.candidate_triads / prospects.total, seed)
+    # Actors with a hostile tie are no strangers, though that tie plays no part in the triads.
+    candidates = candidates[entry_places(network.skeleton, *candidates.actors.T[::2]) < 0]
+    probabilities = np.zeros(len(candidates.closing_pairs))
+    probabilities[candidates.pair_numbers] = model.score(candidates)
+    best = np.sort(np.argsort(-probabilities, kind="stable")[: settings.predictions])
+    triads = every.between(candidates.closing_pairs[best])
+    newest_first = np.argsort(-every.formed[triads.legs[:, 1]], kind="stable")
+    chosen = newest_first[np.unique(triads.pair_numbers[newest_first], return_index=True)[1]]
+    table = name_triads(network, triads[chosen]).assign(probability=probabilities[best])
+    return table.sort_values("probability", ascending=False, kind="stable", ignore_index=True)

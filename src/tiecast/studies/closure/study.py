@@ -1,0 +1,102 @@
+"""The closure study's side of the Study contract."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
+from tiecast.evaluation.metrics import Confusion, Ranking
+from tiecast.network.network import Network
+from tiecast.network.ready_graph import Dataset
+from tiecast.studies.closure.attributes import GROUPS
+from tiecast.studies.closure.baselines import Linear, Random, RecentActivity, SharedPair
+from tiecast.studies.closure.case_study import case_study
+from tiecast.studies.closure.demography import has_demography
+from tiecast.studies.closure.observations import closure_tests, gains, observations
+from tiecast.studies.closure.pair_models import PairMethod
+from tiecast.studies.closure.predictions import likeliest_triads, name_triads
+from tiecast.studies.closure.splits import RANDOM_SPLIT, balanced_splits, forward_splits, validation_split
+from tiecast.studies.closure.triadfg import TriadFG
+
+LOGISTIC, NO_HISTORY = "Logistic regression", "TriadFG without history"
+CANDIDATES = ("Pair regression", "Boosted trees + pair regression")
+THRESHOLD = 0.5
+
+
+class ClosureStudy(Study):
+    name = "closure"
+    headline = "average_precision"
+    baseline = "Random"
+
+    def blocker(self, dataset: Dataset) -> str | None:
+        if not isinstance(dataset, Network):
+            return "It needs a network of actors, and this dataset is a ready-made factor graph."
+        if not dataset.timed:
+            return "It needs to know when each link formed. Add a time column to the edges."
+        if len(dataset.cuts) < 3:
+            return (
+                "It needs two intervals after the first snapshot, one to learn from and one to test on: "
+                "links at three or more different times, and a horizon under half of the history."
+            )
+        return None
+
+    def splits(self, dataset: Network, seed: int) -> Iterator[Split]:
+        yield from balanced_splits(dataset, self.settings, seed)
+        yield from forward_splits(dataset, self.settings, seed)
+
+    def methods(self, dataset: Network) -> Mapping[str, Method]:
+        settings = self.settings
+        removable = [
+            name for name in GROUPS if name != "demography" or has_demography(dataset, settings.place)
+        ]
+        return {
+            "Random": Random(),
+            "Shared pair": SharedPair(),
+            "Recent activity": RecentActivity(),
+            "SVM": Linear(settings, svm=True),
+            LOGISTIC: Linear(settings),
+            "TriadFG": TriadFG(settings),
+            **{
+                f"TriadFG without {name}": TriadFG(settings, name) for name in removable if settings.ablations
+            },
+            CANDIDATES[0]: PairMethod(settings, trees=False),
+            CANDIDATES[1]: PairMethod(settings, trees=True),
+        }
+
+    def runs(self, method: str, split: Split) -> bool:
+        return split.protocol == "strict" or method not in (*CANDIDATES, SELECTED)
+
+    def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
+        metrics = Ranking.of(split.truth, scores, split.weights).metrics()
+        if split.protocol == "strict":
+            return metrics
+        confusion = Confusion.of(split.truth, scores > THRESHOLD, split.weights)
+        return {**confusion.of_label(1), "accuracy": confusion.micro_f1, **metrics}
+
+    def details(self, split: Split, method: str, model: Model, scores: np.ndarray) -> Tables:
+        if (split.setting, split.repeat) == (RANDOM_SPLIT, 0) and method in ("SVM", LOGISTIC, "TriadFG"):
+            return {"case_study": case_study(split, scores > THRESHOLD)}
+        return {}
+
+    def candidates(self, dataset: Network) -> Sequence[str]:
+        return CANDIDATES
+
+    def validation(self, visible: Network, seed: int) -> Split:
+        return validation_split(visible, self.settings, seed)
+
+    def predict(self, dataset: Network, model: Model, seed: int) -> Tables:
+        return {"predictions": likeliest_triads(dataset, model, self.settings, seed)}
+
+    def describe(self, split: Split) -> pd.DataFrame:
+        return name_triads(split.visible, split.queries)
+
+    def observations(self, seed: int) -> Mapping[str, Observation]:
+        return observations(self.settings, seed)
+
+    def summarise(self, dataset: Network, tables: Tables) -> Tables:
+        gain = gains(tables["folds"], ["TriadFG", NO_HISTORY, "Shared pair"], over=LOGISTIC)
+        return {"closure_tests": closure_tests(tables), "gain": gain}
+
+
+STUDY = ClosureStudy

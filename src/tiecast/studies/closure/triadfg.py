@@ -1,0 +1,80 @@
+"""TriadFG (Huang et al., WWW 2014): attribute factors on triads, and correlation factors between them.
+
+Triads that share their closing pair close together. Their factor is an equality, which is eliminated exactly
+by giving them one variable. Triads that share a tie and a middle are joined by a learned factor.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tiecast.config.closure import ClosureSettings
+from tiecast.errors import NotApplicable
+from tiecast.evaluation.contract import Examples
+from tiecast.factorgraph.likelihood import fit_likelihood
+from tiecast.factorgraph.model import FactorGraph, Weights, crowding_strengths, make_factors
+from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.network.network import Network
+from tiecast.runtime.seeds import derive_rng, derive_seed
+from tiecast.structure.open_triads import Triads
+from tiecast.studies.closure.attributes import GROUPS
+from tiecast.studies.closure.baselines import Scorer, fit_margins, training_rounds
+from tiecast.studies.closure.rounds import friendly
+
+HIDDEN = -1
+LIKELIHOOD_STEPS = 15
+
+
+def triad_graph(triads: Triads, margins: np.ndarray, labels: np.ndarray, seed: int) -> FactorGraph:
+    """A variable for each of `triads.pair_numbers`, whose attribute is its triads' mean log odds."""
+    pairs = triads.pair_numbers
+    sizes = np.bincount(pairs)
+    states = np.full(len(sizes), HIDDEN)
+    states[pairs[labels != HIDDEN]] = labels[labels != HIDDEN]
+    # A tie of a hub lies in thousands of triads, so those are chained, in random order, not all joined.
+    legs = triads.legs.ravel()
+    order = np.argsort(legs.astype(np.int64) * len(legs) + derive_rng(seed, "chains").permutation(len(legs)))
+    steps = np.flatnonzero(np.diff(legs[order]) == 0)
+    scopes = pairs[np.column_stack([order[steps], order[steps + 1]]) // 2]
+    shared_tie = make_factors("shared tie", scopes, symmetric=True, strengths=crowding_strengths(scopes))
+    attributes = (np.bincount(pairs, margins) / sizes).astype(np.float32)[:, None]
+    return FactorGraph(states, {"attributes": attributes}, [shared_tie])
+
+
+def _learn(graph: FactorGraph) -> Weights:
+    """Pseudo-likelihood sees the neighbours' labels. The slides' gradient then fits the graph without them."""
+    start = fit_pseudolikelihood([graph], most_labels=len(graph.labels)).weights
+    return fit_likelihood([graph], start, steps=LIKELIHOOD_STEPS, sweeps=2).weights
+
+
+@dataclass(frozen=True)
+class TriadFG:
+    """`without` names a group of attributes to leave out."""
+
+    settings: ClosureSettings
+    without: str | None = None
+
+    def fit(self, visible: Network, known: Examples | None, seed: int) -> Scorer:
+        network, groups = friendly(visible), [name for name in GROUPS if name != self.without]
+        margins = fit_margins(network, known, seed, self.settings, groups)
+
+        def beside_known(known: Examples, queries: Triads) -> np.ndarray:
+            triads = queries + known.queries
+            labels = np.append(np.full(len(queries), HIDDEN), known.truth)
+            graph = triad_graph(triads, margins(network, triads), labels, seed)
+            return graph.infer(_learn(graph)).marginals[triads.pair_numbers[: len(queries)], 1]
+
+        if known is not None:
+            return Scorer(partial(beside_known, known))
+        past = training_rounds(network, self.settings)[0]
+        sample = past.open_triads.sample(self.settings.test_triads, derive_seed(seed, "graph"))
+        if not (closed := past.closes(sample)).any():
+            raise NotApplicable("None of the triads sampled for training closed. Raise `test_triads`.")
+        weights = _learn(triad_graph(sample, margins(past.snapshot, sample), closed, seed))
+
+        def forward(queries: Triads) -> np.ndarray:
+            graph = triad_graph(queries, margins(network, queries), np.full(len(queries), HIDDEN), seed)
+            return graph.infer(weights).marginals[queries.pair_numbers, 1]
+
+        return Scorer(forward)
