@@ -96,7 +96,7 @@ def fit_pseudolikelihood(
     *,
     l2: float = 1.0,
     steps: int = 150,
-    most_labels: int = 100_000,
+    most_labels: int | Sequence[int] = 100_000,
     seed: int = 0,
 ) -> Fit:
     """Maximise the pseudo-likelihood of the known labels, less `l2 / 2` times the squared weights.
@@ -106,13 +106,15 @@ def fit_pseudolikelihood(
         guesses: per graph, (variables, states) probabilities that stand in for hidden neighbours; by
             default the known labels' shares. They must not depend on nearby labels, or they give away
             the label being predicted.
-        most_labels: a graph with more known labels is learned from a uniform sample of this many.
+        most_labels: a graph with more known labels is learned from a uniform sample of this many;
+            one number, or one per graph.
     """
     parts = []
-    for graph, guess in zip(graphs, guesses or [None] * len(graphs), strict=True):
+    limits = np.broadcast_to(most_labels, len(graphs))
+    for graph, guess, limit in zip(graphs, guesses or [None] * len(graphs), limits, strict=True):
         rows = np.flatnonzero(graph.labels >= 0)
-        if len(rows) > most_labels:
-            rows = np.sort(derive_rng(seed, "pseudolikelihood").choice(rows, most_labels, replace=False))
+        if len(rows) > limit:
+            rows = np.sort(derive_rng(seed, "pseudolikelihood").choice(rows, limit, replace=False))
         parts.append(_Conditionals(graph, guess, rows))
     n_known = max(sum(len(part.truth) for part in parts), 1)
     curvature = joint_zero_weights(graphs)

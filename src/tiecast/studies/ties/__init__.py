@@ -1,0 +1,1 @@
+"""The ties study: what type is each tie?"""

@@ -1,0 +1,113 @@
+"""The methods that classify each tie from its own row of features."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from tiecast.factorgraph.model import FactorGraph
+from tiecast.factorgraph.propagation import normalized
+from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.runtime.memo import per_object
+from tiecast.studies.ties.evidence import L2
+from tiecast.studies.ties.labelled import Features, LabelledTies
+
+Predictor = Callable[[np.ndarray], np.ndarray]
+"""From tie numbers, or from their features, to a (ties, types) array of scores."""
+
+BLOCK = 400_000
+EVEN_BLEND = 300
+
+
+def fit_regression(features: np.ndarray, labels: np.ndarray, n_types: int) -> Predictor:
+    """Multinomial logistic regression, which is a factor graph without factors. It returns log-odds."""
+    centre = features.mean(axis=0)
+    graph = FactorGraph(labels, {"features": features - centre}, n_states=n_types)
+    weights = fit_pseudolikelihood([graph], l2=L2, most_labels=len(labels)).weights
+    slopes = weights["features"].astype(np.float32)
+    return lambda rows: rows @ slopes + (weights[graph.name] - centre @ slopes)
+
+
+def _fit(
+    ties: LabelledTies, from_labels: Sequence[Features], learn: Callable[[np.ndarray, np.ndarray], Predictor]
+) -> Predictor:
+    """Learn from the attributes and the features `from_labels`, and score ties in blocks of bounded size."""
+    blocks, labels = list(ties.evidence.attributes().values()), ties.labels
+    training = [*(block[ties.examples] for block in blocks), *map(ties.training, from_labels)]
+    predict = learn(
+        np.hstack([np.zeros((len(ties.examples), 1), np.float32), *training]), labels[ties.examples]
+    )
+
+    def score(rows: np.ndarray) -> np.ndarray:
+        parts = [*(block[rows] for block in blocks), *(features(labels, rows) for features in from_labels)]
+        return predict(np.hstack([np.zeros((len(rows), 1), np.float32), *parts]))
+
+    return lambda rows: np.vstack(
+        [score(rows[start : start + BLOCK]) for start in range(0, len(rows), BLOCK)]
+    )
+
+
+def majority(ties: LabelledTies, seed: int) -> Predictor:
+    shares = ties.shares
+    return lambda rows: np.tile(shares, (len(rows), 1))
+
+
+def svm(ties: LabelledTies, seed: int) -> Predictor:
+    """A linear SVM on the attributes alone, as in the paper. Its scores are margins."""
+    from tiecast.learners.linear import linear_svm
+
+    def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
+        present = np.unique(labels)
+        if len(present) < 2:
+            return lambda rows: np.zeros((len(rows), len(ties.shares)))
+        machine = linear_svm(c=0.1 / L2, balanced=True).fit(features, labels)
+
+        def margins(rows: np.ndarray) -> np.ndarray:
+            found, scores = machine.decision_function(rows), np.full((len(rows), len(ties.shares)), -1e3)
+            scores[:, present] = np.column_stack([-found, found]) if found.ndim == 1 else found
+            return scores
+
+        return margins
+
+    return _fit(ties, [], learn)
+
+
+def _probabilities(log_odds: Predictor) -> Predictor:
+    return lambda rows: normalized(log_odds(rows))
+
+
+def regression(ties: LabelledTies, seed: int) -> Predictor:
+    """Logistic regression on the attributes and the counts of known labels."""
+    counted = [ties.evidence.correlations, ties.evidence.counts]
+    return _probabilities(_fit(ties, counted, lambda x, y: fit_regression(x, y, len(ties.shares))))
+
+
+@per_object
+def attribute_guesses(ties: LabelledTies) -> np.ndarray:
+    """Every tie's probabilities from its attributes alone."""
+    log_odds = _fit(ties, [], lambda x, y: fit_regression(x, y, len(ties.shares)))
+    return normalized(log_odds(np.arange(len(ties.labels)))).astype(np.float32)
+
+
+def stacked(ties: LabelledTies, seed: int) -> Predictor:
+    """Boosted trees on top of a regression, both on every feature. The fewer the labels, the less the trees count."""
+    from tiecast.learners.trees import BoostedTrees
+
+    def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
+        linear = fit_regression(features, labels, len(ties.shares))
+        minority = len(labels) - np.bincount(labels).max()
+        n_trees = int(np.clip(2 * np.sqrt(minority), 30, 200))
+        trees = BoostedTrees(n_trees, 0.1, max_leaves=48, feature_share=0.25, random_state=seed)
+        trees.fit(np.hstack([features, linear(features)[:, 1:]], dtype=np.float32), labels)
+        trust = 0.9 * minority / (minority + EVEN_BLEND)
+
+        def blend(rows: np.ndarray) -> np.ndarray:
+            log_odds = linear(rows)
+            boosted = np.log(normalized(log_odds) + 1e-12)
+            stack = np.hstack([rows, log_odds[:, 1:]], dtype=np.float32)
+            boosted[:, trees.classes_] = np.log(trees.predict_proba(stack) + 1e-12)
+            return trust * boosted + (1 - trust) * log_odds
+
+        return blend
+
+    evidence = ties.evidence
+    return _probabilities(_fit(ties, [evidence.correlations, evidence.counts, evidence.extras], learn))

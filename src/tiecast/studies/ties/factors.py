@@ -1,0 +1,126 @@
+"""The factors between a network's ties: correlation, constraint, and the social theories."""
+
+from collections.abc import Collection
+from itertools import combinations, permutations
+
+import numpy as np
+
+from tiecast.factorgraph.model import Factors, crowding_strengths, make_factors
+from tiecast.factorgraph.sweeps import table_cells
+from tiecast.network.links import pair_keys
+from tiecast.runtime.memo import per_object
+from tiecast.runtime.seeds import derive_rng
+from tiecast.structure.roles import SpannerMethod, hole_spanners
+from tiecast.studies.ties.layout import Layout
+
+TRANSITIVE, CYCLIC = 0, 1
+# For each way that the sides ab, ac and bc can point (bit set: backwards), the order that reads them
+# as x→y, y→z and then x→z, or z→x if they form a cycle.
+SIDE_ORDER = np.array(
+    [[0, 2, 1], [0, 1, 2], [0, 2, 1], [2, 1, 0], [1, 2, 0], [0, 1, 2], [1, 0, 2], [2, 0, 1]], np.int8
+)
+CYCLES = (2, 5)
+
+
+@per_object
+def triads(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """Each triangle's three ties and its shape. Where a side is mutual, one direction is drawn at random."""
+    edges, ties = layout.triangles.edges, layout.ties_of_pair
+    drawn = derive_rng(0, "triads").integers(2, size=edges.shape, dtype=np.int8)
+    backwards = np.where(ties[edges, drawn] >= 0, drawn, 1 - drawn)
+    ways = backwards[:, 0] + 2 * backwards[:, 1] + 4 * backwards[:, 2]
+    scopes = np.take_along_axis(ties[edges, backwards], SIDE_ORDER[ways], axis=1)
+    return scopes.astype(np.uint32), np.isin(ways, CYCLES).astype(np.uint16)
+
+
+@per_object
+def successions(layout: Layout, seconds: float) -> np.ndarray:
+    """Pairs of ties that one actor used in quick succession: the most frequent, at most as many as ties."""
+    network = layout.network
+    if not network.timed or network.clock != "seconds":
+        return np.empty((0, 2), np.uint32)
+    events = np.flatnonzero(layout.tie_of_event >= 0)
+    ends = ["source"] if network.directed else ["source", "target"]
+    actors = network.events[ends].to_numpy()[events].ravel()
+    order = np.argsort(actors, kind="stable")
+    actors, events = actors[order], events[order // len(ends)]
+    ties, gaps = layout.tie_of_event[events], np.diff(network.events["time"].to_numpy()[events])
+    # Events at one instant have no order but that of their ids.
+    quick = (np.diff(actors) == 0) & (np.diff(ties) != 0) & (gaps > 0) & (gaps <= seconds)
+    keys = pair_keys(ties[:-1][quick], ties[1:][quick], len(layout), directed=False)
+    keys, counts = np.unique(keys, return_counts=True)
+    kept = np.sort(keys[np.argsort(-counts, kind="stable")[: len(layout)]])
+    return np.column_stack(np.divmod(kept, len(layout))).astype(np.uint32)
+
+
+@per_object
+def hole_pairs(layout: Layout, spanners: SpannerMethod) -> np.ndarray:
+    """Ties of two strangers with one spanner. Each spanner's ties are paired off along a random chain."""
+    marked = hole_spanners(layout.network, method=spanners)
+    pairs = []
+    for centre, rim in ((layout.source, layout.target), (layout.target, layout.source)):
+        ties = derive_rng(0, "holes").permutation(np.flatnonzero(marked[centre]))
+        ties = ties[np.argsort(centre[ties], kind="stable")]
+        first, second = ties[:-1], ties[1:]
+        strangers = layout.strangers(rim[first], rim[second])
+        pairs.append(np.column_stack([first, second])[strangers & (centre[first] == centre[second])])
+    return np.vstack(pairs).astype(np.uint32)
+
+
+def mirror_pairs(layout: Layout) -> np.ndarray:
+    return layout.ties_of_pair[(layout.ties_of_pair >= 0).all(axis=1)]
+
+
+def _products(shares: np.ndarray, arity: int, places: tuple[int, ...]) -> np.ndarray:
+    """(cells, weights): products of the centred type indicators of the ties at `places`.
+
+    Centring leaves the types' frequencies to the attributes, so a weight means the same in any network.
+    """
+    centred, cells = (np.eye(len(shares)) - shares)[:, 1:], table_cells(len(shares), arity)
+    products = np.ones((len(cells), 1))
+    for place in places:
+        products = (products[:, :, None] * centred[cells[:, place], None, :]).reshape(len(cells), -1)
+    return products
+
+
+def _interactions(shares: np.ndarray, arity: int, ordered: bool) -> list[np.ndarray]:
+    """The products of every two, and of all three, variables; added up by size unless `ordered`."""
+    sizes = range(2, arity + 1)
+    if ordered:
+        return [_products(shares, arity, at) for n in sizes for at in combinations(range(arity), n)]
+    return [
+        np.add.reduce([_products(shares, arity, at) for at in permutations(range(arity), n)]) for n in sizes
+    ]
+
+
+def interaction_factors(
+    name: str, scopes: np.ndarray, shares: np.ndarray, crowding: float, ordered: bool = False
+) -> Factors:
+    features = np.hstack(_interactions(shares, scopes.shape[1], ordered)) * (2 if ordered else 1)
+    strengths = crowding_strengths(scopes, crowding)
+    return make_factors(name, scopes, len(shares), features=features[None], strengths=strengths)
+
+
+def triad_factors(layout: Layout, shares: np.ndarray, crowding: float, theories: Collection[str]) -> Factors:
+    """One factor per triangle. Balance ("SB") ignores direction; status ("SS") adds what direction changes."""
+    balance, transitive = _interactions(shares, 3, ordered=False), _interactions(shares, 3, ordered=True)
+    turns = [(0, 1, 2), (1, 2, 0), (2, 0, 1)]
+    cyclic = [np.add.reduce([_products(shares, 3, turn[:n]) for turn in turns]) for n in (2, 3)]
+    # Unused theories keep their weights, at no effect, so that any two networks' triads can share them.
+    sb, ss = "SB" in theories, "SS" in theories and layout.network.directed
+    features = [
+        np.hstack(
+            [term * sb for term in balance]
+            + [2 * term * (ss and shape == TRANSITIVE) for term in transitive]
+            + [2 * term * (ss and shape == CYCLIC) for term in cyclic]
+        )
+        for shape in (TRANSITIVE, CYCLIC)
+    ]
+    scopes, shapes = triads(layout)
+    # A table has types³ cells, so more types get fewer triangles for the same work.
+    step = max(1, -(-len(scopes) * len(shares) ** 3 // (8 * layout.most_triangles)))
+    scopes, shapes = scopes[::step], shapes[::step]
+    strengths = crowding_strengths(scopes, crowding)
+    return make_factors(
+        "triads", scopes, len(shares), kinds=shapes, features=np.stack(features), strengths=strengths
+    )

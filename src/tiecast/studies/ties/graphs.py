@@ -1,0 +1,107 @@
+"""CRF, PFG and TranFG: one factor graph with more or fewer kinds of factor."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tiecast.errors import NotApplicable
+from tiecast.factorgraph.likelihood import fit_likelihood
+from tiecast.factorgraph.model import FactorGraph
+from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.runtime.memo import per_object
+from tiecast.studies.ties.attributes import leader_patterns
+from tiecast.studies.ties.classifiers import attribute_guesses
+from tiecast.studies.ties.evidence import L2, THEORIES
+from tiecast.studies.ties.labelled import LabelledTies
+from tiecast.studies.ties.ready_evidence import ReadyEvidence
+
+CRF_PARTS = frozenset({"dimensions"})
+PFG_PARTS = frozenset({"dimensions", "constraints", *THEORIES})
+SOURCE_EXAMPLES = 20_000
+DAMPING, TOLERANCE = 0.2, 1e-3
+# Beliefs that do not settle are echoing around loops, so the second try discounts crowded factors more.
+CROWDING = (0.5, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Marginals:
+    """Every tie's probabilities, and the objective after each step of each learner."""
+
+    probabilities: np.ndarray
+    traces: dict[str, list[float]]
+    converged: bool
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return self.probabilities[rows]
+
+
+@per_object
+def _correlations(ties: LabelledTies) -> np.ndarray:
+    """For every tie; a labelled one sees the labels outside its fold."""
+    hidden = np.flatnonzero(ties.labels < 0)
+    first = ties.evidence.correlations(ties.labels, hidden)
+    block = np.empty((len(ties.labels), first.shape[1]), np.float32)
+    block[hidden] = first
+    for fold in ties.folds:
+        block[fold] = ties.evidence.correlations(ties.hiding(fold).labels, fold)
+    block -= block[ties.examples].mean(axis=0)
+    return block
+
+
+def build_graph(ties: LabelledTies, parts: Collection[str], owner: str, crowding: float) -> FactorGraph:
+    """Only the theories' weights have names that another network's graph shares."""
+    evidence = ties.evidence
+    blocks = evidence.attributes(without={"dimensions"} - set(parts)) | {"actors": _correlations(ties)}
+    attributes = {f"{owner} {name}": block for name, block in blocks.items()}
+    if "OL" in parts and ties.layout is not None:
+        attributes["OL"] = leader_patterns(ties.layout).astype(np.float32)
+    factors = evidence.factors(ties.shares, parts, owner, crowding)
+    return FactorGraph(ties.labels, attributes, factors, len(ties.shares), owner)
+
+
+def _with_source(
+    graph: FactorGraph, ties: LabelledTies, source: LabelledTies, crowding: float
+) -> list[FactorGraph]:
+    """The target's graph and the source's, ready for joint learning."""
+    ours, theirs = ties.evidence, source.evidence
+    if not all(len(evidence.types) == 2 and evidence.oriented for evidence in (ours, theirs)):
+        raise NotApplicable(
+            "Transfer needs two tie types in each network, and to know which of them means friend or "
+            "superior: give --positive, or a sign column."
+        )
+    if type(ours) is not type(theirs):
+        raise NotApplicable("A ready-made factor graph and a network have no weights in common.")
+    other = build_graph(source, PFG_PARTS - {"dimensions"}, "source", crowding)
+    if not (isinstance(ours, ReadyEvidence) and isinstance(theirs, ReadyEvidence)):
+        return [graph, other]
+    shared = ours.names.intersection(theirs.names)
+    sides = ((graph, ours), (other, theirs))
+    return [replace(side, attributes=evidence.split(shared, side.name)) for side, evidence in sides]
+
+
+def factor_graph(
+    ties: LabelledTies,
+    seed: int,
+    parts: Collection[str] = PFG_PARTS,
+    source: LabelledTies | None = None,
+    by_gradient: bool = False,
+) -> Marginals:
+    """Learn by pseudo-likelihood, then by the likelihood's gradient if asked, and infer the hidden types."""
+    settings = ties.evidence.settings
+    for crowding in CROWDING:
+        graphs, members = [build_graph(ties, parts, "target", crowding)], [ties]
+        if source is not None:
+            graphs, members = _with_source(graphs[0], ties, source, crowding), [ties, source]
+        limits = [settings.most_examples, SOURCE_EXAMPLES][: len(graphs)]
+        # All variants draw the same sample, so that they differ by their factors alone.
+        fit = fit_pseudolikelihood(graphs, list(map(attribute_guesses, members)), l2=L2, most_labels=limits)
+        beliefs = graphs[0].infer(fit.weights, tol=TOLERANCE, damping=DAMPING)
+        if beliefs.converged:
+            break
+    traces = {"pseudo-likelihood": fit.trace}
+    if by_gradient:
+        fit = fit_likelihood(graphs, fit.weights, l2=L2, steps=settings.gradient_steps, rate=0.03)
+        traces["likelihood"] = fit.trace
+        beliefs = graphs[0].infer(fit.weights, tol=TOLERANCE, damping=DAMPING)
+    return Marginals(beliefs.marginals, traces, beliefs.converged)

@@ -1,0 +1,143 @@
+"""The four social theories, each measured against labels shuffled among the labelled ties."""
+
+
+import numpy as np
+import pandas as pd
+
+from tiecast.errors import NotApplicable
+from tiecast.runtime.seeds import derive_rng
+from tiecast.structure.roles import hole_spanners, opinion_leaders
+from tiecast.studies.ties.factors import CYCLIC, TRANSITIVE, triads
+from tiecast.studies.ties.labelled import LabelledTies
+from tiecast.studies.ties.layout import Layout
+from tiecast.studies.ties.shuffling import RATES, against_shuffles
+
+MOST_CASES = 100_000
+
+
+def _layout(ties: LabelledTies, oriented: bool = True, directed: bool = False) -> Layout:
+    if ties.layout is None:
+        raise NotApplicable("A ready-made factor graph has no actors to observe.")
+    if oriented and not ties.evidence.oriented:
+        raise NotApplicable("Name the tie type that means friend or superior with --positive.")
+    if directed and not ties.layout.network.directed:
+        raise NotApplicable("Status needs directed ties.")
+    return ties.layout
+
+
+def _sample(eligible: np.ndarray, seed: int) -> np.ndarray:
+    rows = np.flatnonzero(eligible)
+    if not len(rows):
+        raise NotApplicable("None of the ties that this theory is about are labelled.")
+    return (
+        rows if len(rows) <= MOST_CASES else derive_rng(seed, "cases").choice(rows, MOST_CASES, replace=False)
+    )
+
+
+def _labelled_triads(
+    ties: LabelledTies, layout: Layout, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The ties and shape of triangles that are labelled throughout, and each one's best-connected actor."""
+    scopes, shapes = triads(layout)
+    rows = _sample((ties.labels >= 0)[scopes].all(axis=1), seed)
+    actors = layout.triangles.actors[rows]
+    hubs = actors[np.arange(len(rows)), np.diff(layout.network.skeleton.indptr)[actors].argmax(axis=1)]
+    return scopes[rows].astype(np.int64), shapes[rows], hubs
+
+
+def balance(ties: LabelledTies, seed: int) -> pd.DataFrame:
+    """A triad is balanced if one or all three of its sides are friendly."""
+    layout = _layout(ties)
+    scopes, _, hubs = _labelled_triads(ties, layout, seed)
+
+    def tests(labels: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        friendly = (labels == ties.evidence.focus) @ np.ones(3, np.int8)
+        every = np.ones(len(labels), bool)
+        counts = {f"{n} friendly": (friendly == n, every) for n in (3, 2, 1, 0)}
+        return {"balanced by type": (friendly % 2 == 1, every), **counts}
+
+    # If any tie counts as friendly and its absence as not, a connected triad is balanced just when closed.
+    degrees, closed = np.diff(layout.network.skeleton.indptr).astype(float), layout.triangles.total
+    connected = np.sum(degrees * (degrees - 1) / 2) - 2 * closed
+    exact = dict.fromkeys(RATES, closed / connected)
+    whole = pd.DataFrame([{"statistic": "balanced by any tie", **exact, "cases": int(connected)}])
+    return pd.concat([whole, against_shuffles(ties, scopes, hubs, tests, seed)], ignore_index=True)
+
+
+def structural_holes(ties: LabelledTies, seed: int) -> pd.DataFrame:
+    """How often two strangers have the same type of tie with a spanner, and with anyone else."""
+    layout, rng = _layout(ties, oriented=False), derive_rng(seed, "strangers")
+    spanners = hole_spanners(layout.network, method=ties.evidence.settings.spanners)
+    known = ties.known if layout.network.directed else ties.known.repeat(2)
+    centre, rim = layout.target[known], layout.source[known]
+    if not layout.network.directed:
+        centre[::2], rim[::2] = rim[::2].copy(), centre[::2].copy()
+    cases, centres = [], []
+    for group in (spanners[centre], ~spanners[centre]):
+        # Every tie is paired with the next of its actor's, in random order.
+        order = rng.permutation(np.flatnonzero(group))
+        order = order[np.argsort(centre[order], kind="stable")]
+        starts = np.flatnonzero(np.diff(centre[order]) == 0)
+        starts = rng.choice(starts, min(len(starts), MOST_CASES), replace=False)
+        first, second = order[starts], order[starts + 1]
+        strangers = layout.strangers(rim[first], rim[second])
+        cases.append(known[np.column_stack([first, second])[strangers]])
+        centres.append(centre[first][strangers])
+    middle = np.concatenate(centres)
+
+    def tests(labels: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        same = labels[:, 0] == labels[:, 1]
+        return {"with a spanner": (same, spanners[middle]), "with anyone else": (same, ~spanners[middle])}
+
+    return against_shuffles(ties, np.vstack(cases), middle, tests, seed)
+
+
+def _rises(ties: LabelledTies, layout: Layout, labels: np.ndarray, mirrors: np.ndarray) -> np.ndarray:
+    """1 where a tie puts its target above its source, -1 where below, and 0 where it says neither."""
+    upward = (labels == ties.evidence.focus).astype(np.int8)
+    return 2 * upward - 1 if layout.network.signed else upward - (mirrors == ties.evidence.focus)
+
+
+def status(ties: LabelledTies, seed: int) -> pd.DataFrame:
+    """Triads whose ties fit some order of status, and the share of each code: A→B, B→C, A→C."""
+    layout = _layout(ties, directed=True)
+    scopes, shapes, hubs = _labelled_triads(ties, layout, seed)
+    onward = np.where(shapes == CYCLIC, 1, -1)
+
+    def tests(labels: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        rises = _rises(ties, layout, labels[:, :3], labels[:, 3:])
+        circular = np.abs(rises[:, 0] + rises[:, 1] + onward * rises[:, 2]) == 3
+        codes, transitive = (rises > 0) @ np.array([4, 2, 1], np.int8), shapes == TRANSITIVE
+        by_code = {f"code {code:03b}": (codes == code, transitive) for code in range(8)}
+        return {"fit an order": (~circular, np.ones(len(labels), bool)), **by_code}
+
+    return against_shuffles(ties, np.hstack([scopes, layout.mirror[scopes]]), hubs, tests, seed)
+
+
+def two_step_flow(ties: LabelledTies, seed: int) -> pd.DataFrame:
+    """Whether opinion leaders (OL) stand above ordinary users (OU), and positive ties by their ends' roles."""
+    layout = _layout(ties, directed=True)
+    leaders, labelled = opinion_leaders(layout.network), ties.labels >= 0
+    near = leaders[layout.source] | leaders[layout.target]
+    rows = np.concatenate([_sample(part, seed) for part in (labelled & near, labelled & ~near) if part.any()])
+    source, target = leaders[layout.source[rows]], leaders[layout.target[rows]]
+    roles = {"OU to OL": ~source & target, "OL to OU": source & ~target, "OL to OL": source & target}
+
+    def tests(labels: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+        positive = labels[:, 0] == ties.evidence.focus
+        ranked = (source != target) & (positive | layout.network.signed)
+        by_role = {
+            name: (positive, among) for name, among in (roles | {"OU to OU": ~source & ~target}).items()
+        }
+        return {"leader is higher": (positive == target, ranked), **by_role}
+
+    clusters = np.where(source & ~target, layout.source[rows], layout.target[rows])
+    return against_shuffles(ties, rows[:, None], clusters, tests, seed)
+
+
+OBSERVATIONS = {
+    "balance": balance,
+    "structural_holes": structural_holes,
+    "status": status,
+    "two_step_flow": two_step_flow,
+}

@@ -1,0 +1,173 @@
+"""The ties study, after Tang, Lou & Kleinberg (WSDM 2012)."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tiecast.config.ties import TiesSettings
+from tiecast.errors import InputError, NotApplicable
+from tiecast.evaluation.contract import SELECTED, Context, Examples, Model, Observation, Split, Study, Tables
+from tiecast.network.ready_graph import Dataset, ReadyGraph
+from tiecast.studies.ties import classifiers, predictions, scoring, splits, summaries
+from tiecast.studies.ties.blockers import blocker
+from tiecast.studies.ties.classifiers import Predictor
+from tiecast.studies.ties.graphs import CRF_PARTS, PFG_PARTS, Marginals, factor_graph
+from tiecast.studies.ties.labelled import LabelledTies, TieStore
+from tiecast.studies.ties.labelling import labelling_curve
+from tiecast.studies.ties.observations import OBSERVATIONS
+
+Learner = Callable[[LabelledTies, int], Predictor]
+
+LEARNERS: dict[str, Learner] = {
+    "SVM": classifiers.svm,
+    "Logistic regression": classifiers.regression,
+    "CRF": partial(factor_graph, parts=CRF_PARTS),
+    "PFG": factor_graph,
+    "PFG by gradient": partial(factor_graph, by_gradient=True),
+    "Stacked": classifiers.stacked,
+}
+CANDIDATES = ("Stacked", "PFG", "Logistic regression")
+FEWEST_TO_CHOOSE = 400
+
+
+@dataclass(frozen=True, eq=False)
+class TieModel:
+    """Scores tie numbers: for the second of two types, or else for every type."""
+
+    predictor: Predictor
+
+    def score(self, queries: np.ndarray) -> np.ndarray:
+        scores = self.predictor(queries)
+        return scores[:, 1] if scores.shape[1] == 2 else scores
+
+
+@dataclass(frozen=True, eq=False)
+class TieMethod:
+    store: TieStore
+    learner: Learner
+
+    def fit(self, visible: Dataset, known: Examples | None, seed: int) -> TieModel:
+        return TieModel(self.learner(self.store.of(visible), seed))
+
+
+class TiesStudy(Study):
+    name, headline, baseline = "ties", "auc", "Majority"
+    settings: TiesSettings
+
+    def __init__(self, settings: TiesSettings, context: Context | None = None) -> None:
+        super().__init__(settings, context)
+        self.store = TieStore(settings, self.context.dimensions)
+
+    def blocker(self, dataset: Dataset) -> str | None:
+        return blocker(dataset)
+
+    def splits(self, dataset: Dataset, seed: int) -> Iterator[Split]:
+        return splits.make_splits(self.store, dataset, seed)
+
+    def methods(self, dataset: Dataset) -> Mapping[str, TieMethod]:
+        settings = self.settings
+        chosen = {*settings.methods, *self.candidates(dataset)}
+        if settings.ablations or settings.transfer_from:
+            chosen.add("PFG")
+        learners: dict[str, Learner] = {self.baseline: classifiers.majority}
+        learners |= {name: learner for name, learner in LEARNERS.items() if name in chosen}
+        for order, name in enumerate(settings.transfer_from):
+            learners[f"TranFG from {name}" if order else "TranFG"] = partial(self._transfer, name)
+        if settings.ablations and not isinstance(dataset, ReadyGraph):
+            for part in ("SH", "SB", "OL", *["SS"] * dataset.directed, "dimensions"):
+                learners[f"PFG without {part}"] = partial(factor_graph, parts=PFG_PARTS - {part})
+        return {name: TieMethod(self.store, learner) for name, learner in learners.items()}
+
+    def _transfer(self, name: str, ties: LabelledTies, seed: int) -> Marginals:
+        if name not in self.context.sources:
+            raise InputError(f"The source network {name!r} of transfer_from was not loaded.")
+        source = self.context.sources[name]
+        if reason := blocker(source):
+            raise NotApplicable(f"{name} cannot be transferred from. {reason}")
+        return factor_graph(ties, seed, source=self.store.of(source))
+
+    def _compared(self, protocol: str) -> set[str]:
+        """The settings at which all methods run."""
+        shares = self.settings.strict_shares if protocol == "strict" else self.settings.paper_shares
+        return {splits.OWN_SPLIT, *map(splits.setting_of, shares)}
+
+    def runs(self, method: str, split: Split) -> bool:
+        strict, shares = split.protocol == "strict", self.settings.strict_shares
+        if split.setting not in self._compared(split.protocol):
+            return method in (self.baseline, "PFG") or method.startswith("TranFG")
+        if method.startswith("PFG without"):
+            return strict and split.setting == splits.setting_of(min(shares))
+        if method == SELECTED:
+            return strict and split.setting in (splits.OWN_SPLIT, splits.setting_of(max(shares)))
+        return True
+
+    def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
+        return scoring.measure(self.store.of(split.visible), split, scores)
+
+    def details(self, split: Split, method: str, model: Model, scores: np.ndarray) -> Tables:
+        fit = model.predictor if isinstance(model, TieModel) else None
+        if not isinstance(fit, Marginals):
+            return {}
+        tables = {"propagation": pd.DataFrame({"converged": [fit.converged]})}
+        if method in ("PFG", "PFG by gradient") and (split.protocol, split.repeat) == ("paper", 0):
+            learner, trace = list(fit.traces.items())[-1]
+            steps = np.arange(len(trace)) + 1
+            tables["learning"] = pd.DataFrame({"learner": learner, "step": steps, "objective": trace})
+        return tables
+
+    def candidates(self, dataset: Dataset) -> Sequence[str]:
+        """With few examples of the rarer types, validation would choose by noise, so the first stands."""
+        ties = self.store.of(dataset)
+        minority = len(ties.known) * (1 - ties.shares.max())
+        offered = [name for name in CANDIDATES if name in self.settings.methods] or ["Logistic regression"]
+        return offered if minority >= FEWEST_TO_CHOOSE else offered[:1]
+
+    def validation(self, visible: Dataset, seed: int) -> Split:
+        return splits.validation_split(self.store, visible, seed)
+
+    def predict(self, dataset: Dataset, model: Model, seed: int) -> Tables:
+        return predictions.predict(self.store.of(dataset), model, self.context.top)
+
+    def score_pairs(self, dataset: Dataset, model: Model, pairs: np.ndarray) -> pd.DataFrame:
+        ties = self.store.of(dataset)
+        if ties.layout is None:
+            return super().score_pairs(dataset, model, pairs)
+        return predictions.score_pairs(ties, model, ties.layout.find(pairs[:, 0], pairs[:, 1]))
+
+    def describe(self, split: Split) -> pd.DataFrame:
+        ties = self.store.of(split.visible)
+        types = ties.evidence.types[split.truth.ndim == 1 :]
+        names = predictions.names_of(ties, split.queries.repeat(len(types)))
+        return names.assign(label=np.tile(types, len(split.queries)))
+
+    def observations(self, seed: int) -> Mapping[str, Observation]:
+        analyses: dict[str, Any] = dict(OBSERVATIONS)
+        if self.settings.labelling_curve:
+            analyses["labelling_curve"] = labelling_curve
+
+        def observe(name: str, dataset: Dataset) -> pd.DataFrame:
+            return analyses[name](self.store.of(dataset), seed)
+
+        return {name: partial(observe, name) for name in analyses}
+
+    def summarise(self, dataset: Dataset, tables: Tables) -> Tables:
+        ties = self.store.of(dataset)
+        found = summaries.summarise(dataset, tables, self._compared("paper") | self._compared("strict"))
+        withheld = [
+            (f"column {name}", "It settles the type of every labelled tie, so it is not used as a feature.")
+            for name in (ties.layout.withheld if ties.layout else ())
+        ]
+        skipped = pd.concat(
+            [tables["skipped"], pd.DataFrame(withheld, columns=["what", "reason"], dtype="str")]
+        )
+        return found | {
+            "dataset": summaries.dataset_counts(dataset, ties),
+            "skipped": skipped.reset_index(drop=True),
+        }
+
+
+STUDY = TiesStudy
