@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tiecast.factorgraph.model import FactorGraph, Fit, Weights, flatten, joint_zero_weights, unflatten
-from tiecast.factorgraph.propagation import Beliefs
+from tiecast.factorgraph.propagation import Beliefs, clamp, propagate
 from tiecast.factorgraph.sweeps import add_log_messages, table_cells
 from tiecast.runtime.kernels import kernel, map_threads
 
@@ -77,14 +77,9 @@ class Likelihood:
 
         def run(task: tuple[FactorGraph, bool]) -> tuple[float, Weights]:
             graph, clamped = task
-            self._beliefs[task] = graph.infer(
-                weights,
-                clamped=clamped,
-                max_sweeps=self.max_sweeps,
-                tol=self.tol,
-                damping=self.damping,
-                start=self._beliefs.get(task),
-            )
+            unary = clamp(graph.unary(weights), graph.labels) if clamped else graph.unary(weights)
+            given = unary, graph.potentials(weights), self.max_sweeps, self.tol
+            self._beliefs[task] = propagate(*given, damping=self.damping, start=self._beliefs.get(task))
             return expectations(graph, weights, self._beliefs[task])
 
         tasks = [(graph, clamped) for graph in self.graphs for clamped in (True, False)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from tiecast.factorgraph.propagation import Beliefs, Potentials, clamp, propagate
+from tiecast.factorgraph.conditioning import condition
+from tiecast.factorgraph.propagation import Beliefs, Potentials, propagate
 from tiecast.factorgraph.sweeps import table_cells
 
 Weights = dict[str, np.ndarray]
@@ -105,18 +106,11 @@ class FactorGraph:
         return [factors.potentials(weights, self.n_states) for factors in self.factors]
 
     def infer(
-        self,
-        weights: Weights,
-        *,
-        clamped: bool = True,
-        max_sweeps: int = 30,
-        tol: float = 1e-3,
-        damping: float = 0.0,
-        start: Beliefs | None = None,
+        self, weights: Weights, *, max_sweeps: int = 30, tol: float = 1e-3, damping: float = 0.0
     ) -> Beliefs:
-        """Every variable's marginals, given the known labels unless `clamped` is false."""
-        unary = clamp(self.unary(weights), self.labels) if clamped else self.unary(weights)
-        return propagate(unary, self.potentials(weights), max_sweeps, tol, damping=damping, start=start)
+        """Every variable's marginals, given the known labels."""
+        unary, factors = condition(self.unary(weights), self.potentials(weights), self.labels)
+        return propagate(unary, factors, max_sweeps, tol, damping=damping)
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,7 +88,8 @@ def clamp(unary: np.ndarray, states: np.ndarray) -> np.ndarray:
         raise InputError(
             f"clamped must give each of the {n_variables} variables -1 or a state below {n_states}."
         )
-    return np.where((states[:, None] < 0) | (states[:, None] == np.arange(n_states)), unary, -np.inf)
+    penalties = np.vstack([np.where(np.eye(n_states), 0.0, -np.inf), np.zeros(n_states)])
+    return unary + penalties.take(states.astype(np.intp), axis=0)
 
 
 def _checked(scopes: ArrayLike, table: ArrayLike, n_variables: int, n_states: int) -> Potentials:

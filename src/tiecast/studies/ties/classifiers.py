@@ -15,7 +15,6 @@ Predictor = Callable[[np.ndarray], np.ndarray]
 """From tie numbers, or from their features, to a (ties, types) array of scores."""
 
 BLOCK = 400_000
-EVEN_BLEND = 300
 
 
 def fit_regression(features: np.ndarray, labels: np.ndarray, n_types: int) -> Predictor:
@@ -27,7 +26,7 @@ def fit_regression(features: np.ndarray, labels: np.ndarray, n_types: int) -> Pr
     return lambda rows: rows @ slopes + (weights[graph.name] - centre @ slopes)
 
 
-def _fit(
+def fit_on_features(
     ties: LabelledTies, from_labels: Sequence[Features], learn: Callable[[np.ndarray, np.ndarray], Predictor]
 ) -> Predictor:
     """Learn from the attributes and the features `from_labels`, and score ties in blocks of bounded size."""
@@ -68,46 +67,23 @@ def svm(ties: LabelledTies, seed: int) -> Predictor:
 
         return margins
 
-    return _fit(ties, [], learn)
+    return fit_on_features(ties, [], learn)
 
 
-def _probabilities(log_odds: Predictor) -> Predictor:
+def as_probabilities(log_odds: Predictor) -> Predictor:
     return lambda rows: normalized(log_odds(rows))
 
 
 def regression(ties: LabelledTies, seed: int) -> Predictor:
     """Logistic regression on the attributes and the counts of known labels."""
     counted = [ties.evidence.correlations, ties.evidence.counts]
-    return _probabilities(_fit(ties, counted, lambda x, y: fit_regression(x, y, len(ties.shares))))
+    return as_probabilities(
+        fit_on_features(ties, counted, lambda x, y: fit_regression(x, y, len(ties.shares)))
+    )
 
 
 @per_object
 def attribute_guesses(ties: LabelledTies) -> np.ndarray:
     """Every tie's probabilities from its attributes alone."""
-    log_odds = _fit(ties, [], lambda x, y: fit_regression(x, y, len(ties.shares)))
+    log_odds = fit_on_features(ties, [], lambda x, y: fit_regression(x, y, len(ties.shares)))
     return normalized(log_odds(np.arange(len(ties.labels)))).astype(np.float32)
-
-
-def stacked(ties: LabelledTies, seed: int) -> Predictor:
-    """Boosted trees on top of a regression, both on every feature. The fewer the labels, the less the trees count."""
-    from tiecast.learners.trees import BoostedTrees
-
-    def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
-        linear = fit_regression(features, labels, len(ties.shares))
-        minority = len(labels) - np.bincount(labels).max()
-        n_trees = int(np.clip(2 * np.sqrt(minority), 30, 200))
-        trees = BoostedTrees(n_trees, 0.1, max_leaves=48, feature_share=0.25, random_state=seed)
-        trees.fit(np.hstack([features, linear(features)[:, 1:]], dtype=np.float32), labels)
-        trust = 0.9 * minority / (minority + EVEN_BLEND)
-
-        def blend(rows: np.ndarray) -> np.ndarray:
-            log_odds = linear(rows)
-            boosted = np.log(normalized(log_odds) + 1e-12)
-            stack = np.hstack([rows, log_odds[:, 1:]], dtype=np.float32)
-            boosted[:, trees.classes_] = np.log(trees.predict_proba(stack) + 1e-12)
-            return trust * boosted + (1 - trust) * log_odds
-
-        return blend
-
-    evidence = ties.evidence
-    return _probabilities(_fit(ties, [evidence.correlations, evidence.counts, evidence.extras], learn))

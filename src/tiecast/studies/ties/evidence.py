@@ -56,6 +56,10 @@ class Evidence(ABC):
         """Whatever else helps, beyond the paper's features."""
 
     @abstractmethod
+    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Sums of the (ties, types) probabilities `beliefs` over the ties next to each of `rows`."""
+
+    @abstractmethod
     def factors(
         self, shares: np.ndarray, parts: Collection[str], owner: str, crowding: float
     ) -> list[Factors]:
@@ -98,6 +102,9 @@ class NetworkEvidence(Evidence):
         given = self.layout, labels, self.focus, rows
         recent = [tendencies.recent_labels(*given)] if self.layout.network.timed else []
         return np.hstack([self._block("roles")[rows], tendencies.leanings(*given), *recent])
+
+    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return tendencies.beliefs_around(self.layout, np.ascontiguousarray(beliefs[:, self.focus]), rows)
 
     def factors(
         self, shares: np.ndarray, parts: Collection[str], owner: str, crowding: float

@@ -8,6 +8,7 @@ import numpy as np
 from tiecast.errors import NotApplicable
 from tiecast.factorgraph.likelihood import fit_likelihood
 from tiecast.factorgraph.model import FactorGraph
+from tiecast.factorgraph.propagation import Potentials
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
 from tiecast.runtime.memo import per_object
 from tiecast.studies.ties.attributes import leader_patterns
@@ -19,6 +20,7 @@ from tiecast.studies.ties.ready_evidence import ReadyEvidence
 CRF_PARTS = frozenset({"dimensions"})
 PFG_PARTS = frozenset({"dimensions", "constraints", *THEORIES})
 SOURCE_EXAMPLES = 20_000
+ACTORS = "target actors"
 DAMPING, TOLERANCE = 0.2, 1e-3
 # Beliefs that do not settle are echoing around loops, so the second try discounts crowded factors more.
 CROWDING = (0.5, 1.0)
@@ -26,33 +28,42 @@ CROWDING = (0.5, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Marginals:
-    """Every tie's probabilities, and the objective after each step of each learner."""
+    """A fitted graph.
+
+    Attributes:
+        traces: the objective after each step, by learner.
+        unary: the log-potentials but for the actors' label counts, whose weights are `actor_weights`.
+    """
 
     probabilities: np.ndarray
     traces: dict[str, list[float]]
     converged: bool
+    unary: np.ndarray
+    actor_weights: np.ndarray
+    potentials: list[Potentials]
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return self.probabilities[rows]
 
 
 @per_object
-def _correlations(ties: LabelledTies) -> np.ndarray:
-    """For every tie; a labelled one sees the labels outside its fold."""
+def _correlations(ties: LabelledTies) -> tuple[np.ndarray, np.ndarray]:
+    """For every tie, centred, and the centre. A labelled tie sees the labels outside its fold."""
     hidden = np.flatnonzero(ties.labels < 0)
     first = ties.evidence.correlations(ties.labels, hidden)
     block = np.empty((len(ties.labels), first.shape[1]), np.float32)
     block[hidden] = first
     for fold in ties.folds:
         block[fold] = ties.evidence.correlations(ties.hiding(fold).labels, fold)
-    block -= block[ties.examples].mean(axis=0)
-    return block
+    centre = block[ties.examples].mean(axis=0)
+    block -= centre
+    return block, centre
 
 
 def build_graph(ties: LabelledTies, parts: Collection[str], owner: str, crowding: float) -> FactorGraph:
     """Only the theories' weights have names that another network's graph shares."""
     evidence = ties.evidence
-    blocks = evidence.attributes(without={"dimensions"} - set(parts)) | {"actors": _correlations(ties)}
+    blocks = evidence.attributes(without={"dimensions"} - set(parts)) | {"actors": _correlations(ties)[0]}
     attributes = {f"{owner} {name}": block for name, block in blocks.items()}
     if "OL" in parts and ties.layout is not None:
         attributes["OL"] = leader_patterns(ties.layout).astype(np.float32)
@@ -104,4 +115,14 @@ def factor_graph(
         fit = fit_likelihood(graphs, fit.weights, l2=L2, steps=settings.gradient_steps, rate=0.03)
         traces["likelihood"] = fit.trace
         beliefs = graphs[0].infer(fit.weights, tol=TOLERANCE, damping=DAMPING)
-    return Marginals(beliefs.marginals, traces, beliefs.converged)
+    graph, centre = graphs[0], _correlations(ties)[1]
+    actor_weights = fit.weights.get(ACTORS, np.empty((0, graph.n_states)))
+    unary = graph.unary(fit.weights | {ACTORS: np.zeros_like(actor_weights)}) - centre @ actor_weights
+    fitted = unary, actor_weights, graph.potentials(fit.weights)
+    return Marginals(beliefs.marginals, traces, beliefs.converged, *fitted)
+
+
+@per_object
+def plain_pfg(ties: LabelledTies) -> Marginals:
+    """PFG, fitted once for itself and for the method that stacks on it."""
+    return factor_graph(ties, 0)

@@ -9,29 +9,15 @@ from tiecast.evaluation.intervals import mean_intervals
 from tiecast.runtime.seeds import derive_rng
 from tiecast.studies.ties.classifiers import regression
 from tiecast.studies.ties.labelled import LabelledTies
-from tiecast.studies.ties.layout import rank_within
 from tiecast.studies.ties.scoring import measure
 from tiecast.studies.ties.splits import as_truth, draw_hidden, strict_unit
 
 REPEATS, ROUNDS, STEP, TEST_SHARE = 5, 5, 0.05, 0.3
-MODE = 0
 
 
-def labelling_order(ties: LabelledTies, rows: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """Positions in the unlabelled `rows`, most useful first.
-
-    A label is worth the doubt about its own tie, and more if its actors have many other doubtful ties
-    and few labels. Each pick counts as a label for the next, which spreads the picks over actors.
-    """
-    assert ties.layout is not None
-    layout, doubt = ties.layout, 1 - np.square(probabilities).sum(axis=1)
-    by_tie, reach = np.zeros(len(layout)), np.zeros(len(rows))
-    by_tie[rows] = doubt
-    for end in (layout.source, layout.target):
-        actors = end[rows]
-        labels = layout.sum_by_actor(ties.labels >= 0, end)[actors] + rank_within(actors, doubt)
-        reach += layout.sum_by_actor(by_tie, end)[actors] / (labels + 2)
-    return np.argsort(-doubt * [np.sqrt(reach), 1, reach, reach**2][MODE], kind="stable")
+def labelling_order(probabilities: np.ndarray) -> np.ndarray:
+    """The rows of (ties, types) `probabilities`, the most doubtful first."""
+    return np.argsort(np.square(probabilities).sum(axis=1), kind="stable")
 
 
 def labelling_curve(ties: LabelledTies, seed: int) -> pd.DataFrame:
@@ -54,11 +40,7 @@ def labelling_curve(ties: LabelledTies, seed: int) -> pd.DataFrame:
                 records += [
                     (order, (done + 1) * STEP, name, found[name]) for name in ("auc", "macro_f1") if found
                 ]
-                picks = (
-                    labelling_order(shown, waiting, doubts)
-                    if order == "label_next"
-                    else rng.permutation(len(waiting))
-                )
+                picks = labelling_order(doubts) if order == "label_next" else rng.permutation(len(waiting))
                 waiting = waiting[picks[round(STEP * len(ties.known)) :]]
     if not records:
         raise NotApplicable("Too few ties are labelled to try out an order of labelling.")

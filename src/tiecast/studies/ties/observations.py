@@ -1,6 +1,5 @@
 """The four social theories, each measured against labels shuffled among the labelled ties."""
 
-
 import numpy as np
 import pandas as pd
 

@@ -37,7 +37,7 @@ def predict(ties: LabelledTies, model: Model, top: int) -> Tables:
     predictions = names_of(ties, rows).join(likeliest(ties, probabilities))
     if ties.layout is None:
         return {"predictions": predictions}
-    order = labelling_order(ties, rows, probabilities)[:LISTED_TO_LABEL]
+    order = labelling_order(probabilities)[:LISTED_TO_LABEL]
     return {
         "predictions": predictions,
         "candidates": _candidates(ties, rows, probabilities, top),

@@ -8,13 +8,11 @@ import pandas as pd
 from scipy import sparse
 
 from tiecast.config.ties import TiesSettings
-from tiecast.factorgraph.model import FactorGraph, Factors
-from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.factorgraph.model import Factors
 from tiecast.network.ready_graph import ReadyGraph
 from tiecast.studies.ties.attributes import standardised
-from tiecast.studies.ties.evidence import L2, THEORIES, Evidence
+from tiecast.studies.ties.evidence import Evidence
 from tiecast.studies.ties.factors import interaction_factors
-from tiecast.studies.ties.label_features import type_shares
 
 
 class ReadyEvidence(Evidence):
@@ -52,22 +50,14 @@ class ReadyEvidence(Evidence):
         return np.empty((len(rows), 0), np.float32)
 
     def counts(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self._around(np.eye(len(self.types) + 1, dtype=np.float32)[labels], rows)
+        return self.around(np.eye(len(self.types) + 1, dtype=np.float32)[labels], rows)
 
-    def _around(self, states: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        sums = [np.log1p(way[rows] @ states) for way in self.neighbours]
+    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        sums = [np.log1p(way[rows] @ beliefs) for way in self.neighbours]
         return np.hstack([np.empty((len(rows), 0)), *sums], dtype=np.float32)
 
     def extras(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The factor graph's beliefs about each variable and its neighbours."""
-        attributes, n_types = self.attributes(), len(self.types)
-        plain = FactorGraph(labels, attributes, n_states=n_types)
-        guesses = plain.infer(fit_pseudolikelihood([plain], l2=L2).weights).marginals
-        factors = self.factors(type_shares(labels, n_types), THEORIES, "", 0.5)
-        graph = FactorGraph(labels, attributes, factors, n_types)
-        beliefs = graph.infer(fit_pseudolikelihood([graph], [guesses], l2=L2).weights, damping=0.2).marginals
-        logs = np.log(beliefs[rows] + 1e-4)
-        return np.hstack([logs[:, 1:] - logs[:, :1], self._around(beliefs, rows)], dtype=np.float32)
+        return self.correlations(labels, rows)
 
     def factors(
         self, shares: np.ndarray, parts: Collection[str], owner: str, crowding: float

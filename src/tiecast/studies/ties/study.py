@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,11 @@ from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.studies.ties import classifiers, predictions, scoring, splits, summaries
 from tiecast.studies.ties.blockers import blocker
 from tiecast.studies.ties.classifiers import Predictor
-from tiecast.studies.ties.graphs import CRF_PARTS, PFG_PARTS, Marginals, factor_graph
+from tiecast.studies.ties.graphs import CRF_PARTS, PFG_PARTS, Marginals, factor_graph, plain_pfg
 from tiecast.studies.ties.labelled import LabelledTies, TieStore
 from tiecast.studies.ties.labelling import labelling_curve
 from tiecast.studies.ties.observations import OBSERVATIONS
+from tiecast.studies.ties.stacking import stacked
 
 Learner = Callable[[LabelledTies, int], Predictor]
 
@@ -26,9 +27,9 @@ LEARNERS: dict[str, Learner] = {
     "SVM": classifiers.svm,
     "Logistic regression": classifiers.regression,
     "CRF": partial(factor_graph, parts=CRF_PARTS),
-    "PFG": factor_graph,
+    "PFG": lambda ties, seed: plain_pfg(ties),
     "PFG by gradient": partial(factor_graph, by_gradient=True),
-    "Stacked": classifiers.stacked,
+    "Stacked": stacked,
 }
 CANDIDATES = ("Stacked", "PFG", "Logistic regression")
 FEWEST_TO_CHOOSE = 400
@@ -38,7 +39,12 @@ FEWEST_TO_CHOOSE = 400
 class TieModel:
     """Scores tie numbers: for the second of two types, or else for every type."""
 
-    predictor: Predictor
+    learn: Callable[[], Predictor]
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """Trained when first asked, since a fully labelled network never asks its final model."""
+        return self.learn()
 
     def score(self, queries: np.ndarray) -> np.ndarray:
         scores = self.predictor(queries)
@@ -51,7 +57,7 @@ class TieMethod:
     learner: Learner
 
     def fit(self, visible: Dataset, known: Examples | None, seed: int) -> TieModel:
-        return TieModel(self.learner(self.store.of(visible), seed))
+        return TieModel(partial(self.learner, self.store.of(visible), seed))
 
 
 class TiesStudy(Study):

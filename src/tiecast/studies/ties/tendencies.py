@@ -77,3 +77,13 @@ def recent_labels(layout: Layout, labels: np.ndarray, focus: int, rows: np.ndarr
                 nearness.append(found * (1 - np.log1p(np.abs(first[other] - first[rows])) / span))
             columns += [signs[0], 2 * signs[0] * nearness[0], np.multiply(signs, nearness).sum(axis=0)]
     return np.column_stack(columns).astype(np.float32)
+
+
+def beliefs_around(layout: Layout, chances: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """As log-odds: the mirror's chance of a type, and the mean chance of the other ties at each end."""
+    mean, own, mirror = chances.mean(), chances[rows], layout.mirror[rows]
+    columns, ones = [np.where(mirror >= 0, chances[mirror], mean)], np.ones(len(layout))
+    for end in (layout.source, layout.target):
+        total, count = (layout.sum_by_actor(values, end)[end[rows]] for values in (chances, ones))
+        columns.append((total - own + mean) / count)
+    return logit(np.column_stack(columns).clip(1e-3, 1 - 1e-3)) / 2

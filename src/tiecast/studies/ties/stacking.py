@@ -1,0 +1,58 @@
+"""The strongest method: a regression and boosted trees on every feature, PFG's messages included."""
+
+import numpy as np
+
+from tiecast.factorgraph.conditioning import condition
+from tiecast.factorgraph.propagation import normalized, propagate
+from tiecast.learners.trees import BoostedTrees
+from tiecast.studies.ties.classifiers import Predictor, as_probabilities, fit_on_features, fit_regression
+from tiecast.studies.ties.graphs import DAMPING, plain_pfg
+from tiecast.studies.ties.labelled import LabelledTies
+
+EVEN_BLEND = 300
+SWEEPS = 8
+
+
+class GraphFeatures:
+    """What PFG's factors tell each tie, and its beliefs about the ties around, under any visible labels."""
+
+    def __init__(self, ties: LabelledTies) -> None:
+        self.evidence, self.fitted = ties.evidence, plain_pfg(ties)
+        self._labels: np.ndarray | None = None
+
+    def __call__(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        if labels is not self._labels:
+            fitted, hidden = self.fitted, np.flatnonzero(labels < 0)
+            self._labels, self._unary = labels, fitted.unary.copy()
+            self._unary[hidden] += self.evidence.correlations(labels, hidden) @ fitted.actor_weights
+            unary, factors = condition(self._unary, fitted.potentials, labels)
+            self._beliefs = propagate(unary, factors, SWEEPS, 1e-2, damping=DAMPING).marginals
+        told = np.log(self._beliefs[rows] + 1e-9) - np.log(normalized(self._unary[rows]) + 1e-9)
+        around = self.evidence.around(self._beliefs, rows)
+        return np.hstack([2 * (told[:, 1:] - told[:, :1]), around], dtype=np.float32)
+
+
+def stacked(ties: LabelledTies, seed: int) -> Predictor:
+    """The fewer the labels, the less the trees count beside the regression that they start from."""
+
+    def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
+        linear = fit_regression(features, labels, len(ties.shares))
+        minority = len(labels) - np.bincount(labels).max()
+        # Each round grows a tree per type, so many types get fewer rounds.
+        rounds = int(np.clip(1.5 * np.sqrt(minority), 30, 120) * min(1, 4 / len(ties.shares)))
+        trees = BoostedTrees(rounds, 0.12, max_leaves=32, feature_share=0.25, random_state=seed)
+        trees.fit(np.hstack([features, linear(features)[:, 1:]], dtype=np.float32), labels)
+        trust = 0.9 * minority / (minority + EVEN_BLEND)
+
+        def blend(rows: np.ndarray) -> np.ndarray:
+            log_odds = linear(rows)
+            boosted = np.log(normalized(log_odds) + 1e-12)
+            stack = np.hstack([rows, log_odds[:, 1:]], dtype=np.float32)
+            boosted[:, trees.classes_] = np.log(trees.predict_proba(stack) + 1e-12)
+            return trust * boosted + (1 - trust) * log_odds
+
+        return blend
+
+    evidence = ties.evidence
+    from_labels = [evidence.correlations, evidence.counts, evidence.extras, GraphFeatures(ties)]
+    return as_probabilities(fit_on_features(ties, from_labels, learn))
