@@ -10,9 +10,9 @@ from tiecast.runtime.folders import read_manifest
 from tiecast.runtime.job import run_job
 
 
-def extract_dimensions(network: Path, snapshots: Path, count: int, seed: int, out: Path) -> None:
+def extract_dimensions(network: Path, snapshots: Path, most: int, seed: int, out: Path) -> None:
     dataset = load_dataset(network)
-    store = DimensionStore(count, seed)
+    store = DimensionStore(most, seed)
     if isinstance(dataset, Network):
         growth = dataset.positive_only()
         views = chain([dataset], map(growth.before, read_manifest(snapshots)["cuts"]))

@@ -33,10 +33,10 @@ rule extract_dimensions:
         mem_mb=scaled(1000, 60),
         runtime=scaled(10, 0.5),
     params:
-        count=lambda w: own(w).dimensions,
+        most=lambda w: own(w).dimensions,
         seed=settings.seed,
     shell:
         command(
             "--network {input.network:q} --snapshots {input.snapshots:q} "
-            "--count {params.count} --seed {params.seed} --out {output:q}"
+            "--most {params.most} --seed {params.seed} --out {output:q}"
         )

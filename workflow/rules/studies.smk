@@ -18,9 +18,7 @@ rule classify_behavior:
         job=lambda w: study_job(w).model_dump_json(),
         shards=settings.shards,
     shell:
-        command(
-            "--job {params.job:q} --shard {wildcards.shard} --shards {params.shards} --out {output:q}"
-        )
+        command("--job {params.job:q} --shard {wildcards.shard} --shards {params.shards} --out {output:q}")
 
 
 use rule classify_behavior as train_factor_graph with:

@@ -14,7 +14,7 @@ from tiecast.config.validation import packaged_yaml, validated
 from tiecast.errors import InputError
 from tiecast.runtime.atomic import read_json, sha256_of
 
-USES_DIMENSIONS = ("ties", "links")
+USES_DIMENSIONS = ("behavior", "ties", "links")
 
 
 @dataclass(frozen=True)

@@ -98,8 +98,7 @@ def _aligned(queries: pd.DataFrame, answers: pd.DataFrame) -> np.ndarray:
 
 
 def _as_misses(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """An unscored query gets the worst score that it could have, so leaving one out can never pay."""
-    known = scores[np.isfinite(scores)]
-    low, high = known.min(initial=0.0), known.max(initial=1.0)
-    worst = np.where(truth.ravel(), np.nextafter(low, -np.inf), np.nextafter(high, np.inf))
-    return np.where(np.isfinite(scores), scores, worst).reshape(truth.shape)
+    """Unscored queries rank below all others, the true ones last, so none is ever found by luck."""
+    lowest = scores[np.isfinite(scores)].min(initial=0.0)
+    step = max(1.0, abs(lowest))
+    return np.where(np.isfinite(scores), scores, lowest - step * (1 + truth.ravel())).reshape(truth.shape)

@@ -1,0 +1,39 @@
+import subprocess
+import sys
+
+import pytest
+
+import tiecast
+from tiecast.network.network import ACTOR_COLUMNS
+
+
+@pytest.fixture(scope="session")
+def cli():
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "tiecast", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def small():
+    """A small network's tables with ids, as a user would have them."""
+    network = tiecast.demo_network(n_actors=120, n_links=900, n_groups=3)
+    return {
+        name: getattr(network, name).assign(
+            **{column: network.ids[getattr(network, name)[column]] for column in ACTOR_COLUMNS[name]}
+        )
+        for name in ("events", "labels")
+    }
+
+
+@pytest.fixture
+def behavior_run(small, tmp_path):
+    """The arguments of the quickest whole run."""
+    small["events"][["source", "target"]].to_csv(tmp_path / "net.csv", index=False)
+    small["labels"].to_csv(tmp_path / "labels.csv", index=False)
+    return ["run", tmp_path / "net.csv", "--labels", tmp_path / "labels.csv", "--study", "behavior"]

@@ -1,0 +1,95 @@
+import base64
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from tiecast.config.paths import workflow_root
+from tiecast.config.run import STUDIES
+from tiecast.runtime.atomic import read_json
+
+PREDICTED = {
+    "behavior": ["node", "label", "probability"],
+    "ties": ["source", "target", "label", "probability"],
+    "links": ["source", "target", "probability", "reason"],
+    "closure": ["a", "b", "c", "probability"],
+}
+
+
+def snakemake(folder, *arguments):
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "-s",
+        workflow_root() / "Snakefile",
+        "-c",
+        "all",
+        *arguments,
+    ]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain snakemake")
+    done = snakemake(folder)
+    assert done.returncode == 0, done.stderr
+    return folder / "results"
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_each_study_writes_its_tables_and_figures(results, study):
+    folder = results / "demo" / study
+    metrics, predictions = (pd.read_csv(folder / f"{name}.csv") for name in ("metrics", "predictions"))
+    assert list(metrics) == ["method", "protocol", "setting", "metric", "value", "ci_low", "ci_high"]
+    assert metrics.eval("0 <= ci_low <= value <= ci_high <= 1").all()
+    required = {"micro_f1", "macro_f1"} if study == "behavior" else {"auc", "average_precision"}
+    assert required <= set(metrics.query("protocol == 'strict' and method == 'Selected'")["metric"])
+    assert "paper" in set(metrics["protocol"])
+    assert list(predictions) == PREDICTED[study]
+    assert len(predictions) and predictions["probability"].between(0, 1).all()
+    drawn = [{path.stem for path in folder.glob(f"figures/*.{kind}")} for kind in ("png", "pdf", "csv")]
+    assert drawn[0] == drawn[1] == drawn[2] >= {"comparison", "reliability"}
+
+
+def test_the_report_holds_every_figure_and_names_the_data_as_synthetic(results):
+    page = (results / "report.html").read_text()
+    embedded = set(map(base64.b64decode, re.findall(r'src="data:image/png;base64,([^"]+)"', page)))
+    assert embedded == {path.read_bytes() for path in results.glob("**/figures/*.png")}
+    assert page.count("can be predicted better than chance") == len(STUDIES)
+    assert "Synthetic data" in page
+
+
+def test_the_record_has_versions_and_costs(results):
+    record = read_json(results / "summary" / "run.json")
+    assert {"tiecast", "numba"} <= set(record["versions"])
+    assert record["jobs"]["demo/links/conclude_study"]["peak_mb"] > 50
+
+
+def test_a_second_run_has_nothing_to_do(results):
+    assert "Nothing to be done" in snakemake(results.parent).stderr
+
+
+def planned(folder, *arguments):
+    done = snakemake(folder, "--dry-run", *arguments)
+    return set(re.findall(r"^(?:local)?rule (\w+):", done.stdout + done.stderr, re.MULTILINE)) - {"all"}
+
+
+def test_a_changed_setting_reruns_only_what_depends_on_it(results):
+    reporting = {"conclude_study", "draw_figures", "write_summary", "write_report"}
+    assert planned(results.parent, "--config", "top=3") == reporting
+
+
+def test_a_changed_setting_is_noticed_without_snakemakes_records(results, tmp_path):
+    shutil.copytree(results, tmp_path / "results")
+    assert "conclude_study" in planned(tmp_path, "--config", "top=3")
+
+
+def test_a_wrong_key_stops_the_run_before_any_job(tmp_path):
+    done = snakemake(tmp_path, "--config", "sed=1")
+    assert done.returncode and "sed: unknown key" in done.stderr
+    assert not (tmp_path / "results").exists()
