@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 CORES_OPTION := $(if $(filter all,$(CORES)),,--cores $(CORES))
 
-.PHONY: run test lint paper reference check bench pins
+.PHONY: run test lint paper reference check bench config pins
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -31,6 +31,9 @@ check: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/run_all.py $(ONLY)
+
+config: $(INSTALLED)
+	$(BIN)/python scripts/describe_config.py --schema workflow/schemas/config.schema.yaml --manual config/README.md
 
 pins: $(INSTALLED)
 	$(BIN)/pip freeze --exclude tiecast > envs/requirements.txt

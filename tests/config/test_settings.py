@@ -1,9 +1,13 @@
 import pytest
+import yaml
 
+from tiecast.config.catalogue import find_entry
 from tiecast.config.code import code_behind
+from tiecast.config.description import manual_text, schema_text
 from tiecast.config.paths import workflow_root
 from tiecast.config.plan import Plan
 from tiecast.config.run import folder_name
+from tiecast.config.validation import packaged_yaml
 from tiecast.errors import InputError
 
 
@@ -55,3 +59,19 @@ def test_a_job_depends_on_its_own_studys_code_alone():
     folders = {file.parent.name for file in files}
     assert {"ties", "factorgraph", "evaluation"} <= folders
     assert not {"behavior", "links", "closure", "report", "figures"} & folders
+
+
+def test_the_schema_and_the_manual_are_current():
+    manual = (workflow_root() / "config/README.md").read_text(encoding="utf-8")
+    assert manual == manual_text(manual), "run `make config`"
+    assert (workflow_root() / "workflow/schemas/config.schema.yaml").read_text() == schema_text(), (
+        "run `make config`"
+    )
+    example = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])
+    assert ("contacts", "links") in Plan.of(example).studies
+
+
+@pytest.mark.parametrize("name", ["paper.yaml", "large.yaml"])
+def test_each_paper_dataset_runs_only_studies_that_it_suits(name):
+    for dataset, study in Plan.of(packaged_yaml(name)).studies:
+        assert study in find_entry(dataset).studies
