@@ -9,7 +9,7 @@ from tiecast.network.network import ACTOR_COLUMNS, Network
 from tiecast.network.reading.ids import index_ids, rows_of
 
 TYPES = {"time": "float64", "until": "float64", "label": "str", "item": "str", "kind": "str"}
-LARGEST_KEY = np.iinfo(np.int64).max
+KEY_BITS = 63
 
 
 def build_network(
@@ -65,23 +65,27 @@ def build_indexed(
 
 def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) -> pd.DataFrame:
     """By time, actors, then every other column, all packed into one integer: numpy sorts those fastest."""
-    table = table.astype({name: dtype for name, dtype in TYPES.items() if name in table})
+    if types := {name: dtype for name, dtype in TYPES.items() if name in table}:
+        table = table.astype(types)
     leading = [name for name in ("time", *actor_columns) if name in table]
-    key, span = np.zeros(len(table), dtype=np.int64), 1
+    key, used = np.zeros(len(table), dtype=np.int64), 0
     for name in (*leading, *table.columns.difference(leading)):
         count = n_actors if name in actor_columns else len(table)
-        if span * count > LARGEST_KEY:
-            key, span = _ranks(key)
-            if span == len(table):
+        if used + count.bit_length() > KEY_BITS:
+            key, distinct = _ranks(key)
+            used = distinct.bit_length()
+            if distinct == len(table):
                 break
         ranks, count = (table[name].to_numpy(), count) if name in actor_columns else _ranks(table[name])
-        key *= count
-        key += ranks
-        span *= count
-    if list(table.columns) == ["source", "target"] and len(table):
+        key <<= count.bit_length()
+        key |= ranks
+        used += count.bit_length()
+    if list(table.columns) == ["source", "target"]:
         key.sort()  # Nothing else has to follow the rows, and this is several times faster than argsort.
-        source = key // n_actors
-        return pd.DataFrame({"source": source, "target": key - source * n_actors}, dtype=np.int32)
+        ends = np.empty((2, len(key)), dtype=np.int32)
+        np.right_shift(key, n_actors.bit_length(), out=ends[0], casting="unsafe")
+        np.bitwise_and(key, (1 << n_actors.bit_length()) - 1, out=ends[1], casting="unsafe")
+        return pd.DataFrame(ends.T, columns=table.columns, copy=False)
     return table.take(np.argsort(key)).reset_index(drop=True)
 
 

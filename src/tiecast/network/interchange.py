@@ -1,6 +1,7 @@
 """Convert from networkx, pandas and SciPy, and back to networkx. Names are kept, as text."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -65,7 +66,7 @@ def from_scipy(
     """
     from tiecast.network.reading.matrices import matrix_table
 
-    listed = isinstance(labels, Source)
+    listed = isinstance(labels, str | PathLike | pd.DataFrame)
     table = matrix_table("The matrix", adjacency, ids, None if listed else labels, [])
     return read_with(
         table, reading_options(options), labels if listed else None, nodes, tie_labels, items

@@ -9,8 +9,8 @@ from tiecast.network.reading.edges import Edges, read_weights
 from tiecast.network.reading.ids import rows_of
 from tiecast.network.reading.numbers import typed_attribute
 from tiecast.network.reading.roles import Columns
+from tiecast.network.reading.spellings import note_lookalikes, one_spelling
 from tiecast.network.reading.table import Table
-from tiecast.network.reading.tie_types import one_spelling
 from tiecast.network.reading.times import parse_times
 from tiecast.network.reading.vocabulary import Shape, key_of
 from tiecast.network.reading.wording import counted, examples
@@ -49,19 +49,19 @@ def usual_name(attribute: str) -> str:
 
 def read_nodes(columns: Columns, ids: pd.Series, options: ReadingOptions) -> pd.DataFrame:
     table = columns.table
-    nodes = pd.DataFrame({"node": columns["node"]})
+    nodes = _with_ids(columns, pd.DataFrame({"node": columns["node"]}))
+    _note_newcomers(columns, nodes, ids)
     for name, at in columns.attributes.items():
+        values = typed_attribute(table, table.cells[at], options.decimal)
+        if key_of(name) in ATTRIBUTE_NAMES and values.dtype == "str":
+            values = one_spelling(table, values)
         usual = usual_name(name)
-        cells = table.cells[at]
-        nodes[name if usual in nodes or usual in columns.attributes else usual] = typed_attribute(
-            table, cells, options.decimal
-        )
-    nodes = _with_ids(columns, nodes).drop_duplicates()
+        nodes[name if usual in nodes or usual in columns.attributes else usual] = values
+    nodes = nodes.drop_duplicates()
     if (again := nodes["node"][nodes["node"].duplicated()]).size:
         first = nodes.index[nodes["node"] == again.iloc[0]][0]
         cause = f"is also in {table.unit} {first}, with other attributes. Keep one row for each actor"
         raise table.error_at_first(again, f"{cause}; a table with several belongs in --labels or --items.")
-    _note_newcomers(columns, nodes, ids)
     return nodes
 
 
@@ -98,10 +98,9 @@ def read_items(
         items["weight"] = read_weights(columns, options)
     items = _with_ids(columns, items)
     items = items[items["item"] != ""]
+    note_lookalikes(table, items["item"].drop_duplicates(), "items")
     if (strangers := check_overlap(table, items["node"], ids, columns.shape)).size:
-        table.note(
-            f"left out the items of {counted(len(strangers), 'id')} that no actor has: {examples(strangers)}."
-        )
+        table.note(f"left out the items of {counted(len(strangers), 'unknown id')}: {examples(strangers)}.")
     return items
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
@@ -32,7 +33,8 @@ def read_delimited(name: str, data: bytes, shape: Shape, separator: str | None, 
     data, first_line = data[preamble.end() :], len(above) + 1
     if above and above[0].startswith("%%MatrixMarket"):
         data, first_line = data.partition(b"\n")[2], first_line + 1  # The matrix's size.
-    if any(mark in data for mark in (b"#", b"%", b"`")) and LATER_COMMENT.search(data):
+    marks = "".join(mark for mark in "#%" if mark.encode() in data)
+    if (marks or b"`" in data) and LATER_COMMENT.search(data):
         data = QUOTED_OR_COMMENT.sub(rb"\1", data)
     lines = _first_lines(name, data, first_line)
     with_dicts = all(ATTRIBUTE_DICT.search(line) for line in lines if line.strip())
@@ -50,7 +52,7 @@ def read_delimited(name: str, data: bytes, shape: Shape, separator: str | None, 
         header = ["source", "target", *attributes.columns]
         values = [pa.chunked_array([pa.array(column, pa.string())]) for _, column in attributes.items()]
         cells = cells.join(text_cells(values, first_line).set_axis(range(2, len(header)), axis=1))
-    return Table(name, cells, notes, header, **declarations(comments, separator))
+    return Table(name, cells, notes, header, marks=marks, **declarations(comments, separator))
 
 
 def _first_lines(name: str, data: bytes, first_line: int) -> list[str]:
@@ -76,28 +78,36 @@ def _take_dicts(data: bytes) -> tuple[bytes, pd.DataFrame]:
 
 def _cells(name: str, data: bytes, lines: list[str], separator: str, first_line: int) -> pd.DataFrame:
     width = max(map(len, split_lines(lines, separator)))
-    if len(data) > limits.MOST_ROWS or len(data) * width > limits.MOST_CELLS:
-        limits.check_shape(name, data.count(b"\n"), width)
+    rows = _count(data, "\n") + (not data.endswith(b"\n"))
+    limits.check_shape(name, rows, width)
     if separator == " " and b"\t" in data:
         data = data.replace(b"\t", b" ")
     padded = any(f"{separator} " in line or line.startswith(" ") for line in lines)
     columns = None if padded else _regular_columns(data, separator, width)
     columns = columns or _ragged_columns(name, data, separator, width, first_line)
-    blanks = [blank for blank in (b" ", b"\t", b"\0") if blank != separator.encode() or b'"' in data]
+    quotes = _count(data, '"')
+    blanks = [blank for blank in (b" ", b"\t", b"\0") if blank != separator.encode() or quotes]
     cells = text_cells(columns, first_line, tidy=not data.isascii() or any(blank in data for blank in blanks))
-    if b'"' in data and (len(cells) < data.count(b"\n") + (data[-1:] != b"\n") or data.count(b'"') % 2):
+    if quotes % 2 or (quotes and len(cells) < rows):
         return _renumbered(name, cells, data, separator)
     return cells
+
+
+def _count(data: bytes, character: str) -> int:
+    """As `bytes.count`, but vectorized."""
+    pieces = np.array_split(np.frombuffer(data, np.uint8), len(data) // 500_000 + 1)
+    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
 def _regular_columns(data: bytes, separator: str, width: int) -> list[pa.ChunkedArray] | None:
     """Arrow is the fastest reader, but takes only rows of one width."""
     names = [str(position) for position in range(width)]
+    quoted = data.find(b'"', data.find(b"\n") + 1) >= 0
     try:
         return arrow_csv.read_csv(
             pa.py_buffer(data),
             arrow_csv.ReadOptions(column_names=names),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=b'"' in data, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
         ).columns
     except pa.ArrowInvalid:

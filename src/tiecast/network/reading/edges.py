@@ -8,14 +8,14 @@ import pandas as pd
 from tiecast.config.inputs import ReadingOptions
 from tiecast.errors import InputError
 from tiecast.network.reading import limits
-from tiecast.network.reading.ids import index_ids
+from tiecast.network.reading.ids import index_ids, rows_of
 from tiecast.network.reading.numbers import parse_numbers, typed_attribute
 from tiecast.network.reading.roles import Columns
+from tiecast.network.reading.spellings import note_lookalikes
 from tiecast.network.reading.times import Clock, parse_times
 from tiecast.network.reading.wording import counted, examples, quoted
 
 LONGEST_ID = 1000
-MOST_IDS_COMPARED = 100_000
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,7 @@ def read_edges(columns: Columns, options: ReadingOptions) -> Edges:
     if "weight" in columns:
         events["weight"] = read_weights(columns, options)
         if (events["weight"] < 0).any() and not {"label", "sign"} & columns.roles.keys():
-            table.note(
-                "some weights are negative. If those ties are hostile, call the column sign in --columns."
-            )
+            table.note("some weights are negative. If they mean hostile, call the column sign in --columns.")
     if "kind" in columns:
         events["kind"] = columns["kind"].mask(columns["kind"] == "")
     for name, at in columns.attributes.items():
@@ -92,22 +90,31 @@ def _skipping(columns: Columns, role: str) -> str:
     return ",".join(names.get(position, "skip") for position in range(columns.table.width))
 
 
+def _are_lists(ids: pd.Series) -> pd.Series:
+    """Mail programs put all recipients in one cell, as `ann; bo`."""
+    joined = ids[ids.str.contains(";", regex=False) | ids.str.contains(",", regex=False)]
+    joined = joined[joined.str.contains(";|@.*,.*@")]
+    if joined.empty:
+        return pd.Series(False, index=ids.index)
+    listing = rows_of(joined.str.replace(r"\s*[;,].*", "", regex=True), ids) >= 0
+    return pd.Series(ids.index.isin(joined.index[listing]))
+
+
 def _check_ids(columns: Columns, ids: pd.Series, events: pd.DataFrame) -> None:
     table = columns.table
     for faulty, cause in (
         (ids == "", "is empty. Fill it in or delete the row; list actors without ties in --nodes"),
         (ids.str.contains("\n", regex=False), "runs over several lines. Look for a stray quotation mark"),
+        (_are_lists(ids), "lists several actors. Give each pair a row of its own"),
         (ids.str.len() > LONGEST_ID, f"is past the limit of {LONGEST_ID:,} characters"),
     ):
         if faulty.any():
             found = faulty.to_numpy()[events.to_numpy()]
             row, end = np.argwhere(found)[0]
             raise table.error(events.index[row], f"the {events.columns[end]} {cause}.")
-    if len(ids) <= MOST_IDS_COMPARED and (folded := ids.str.lower().str.rstrip(".")).nunique() < len(ids):
-        twins = ids[folded == folded[folded.duplicated()].iloc[0]]
-        table.note(
-            f"ids that differ only in case or a final stop are different actors, such as {examples(twins)}."
-        )
+    note_lookalikes(table, ids, "ids")
+    if (rounded := ids[ids.str.contains("E+1", regex=False)]).size:
+        table.note(f"a spreadsheet seems to have rounded ids, which may merge actors: {examples(rounded)}.")
 
 
 def _check_first_row(columns: Columns, ids: pd.Series, events: pd.DataFrame) -> None:

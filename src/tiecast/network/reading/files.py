@@ -50,7 +50,7 @@ def file_bytes(path: Path, shape: Shape, member: str | None, notes: list[str]) -
 
 
 def choose_part(name: str, parts: list[str], shape: Shape, wanted: str | None) -> str:
-    """The sheet or archive member to read: the one asked for, the only one, or the one with the usual name."""
+    """The sheet or archive member that was asked for, is the only one, or has the usual name."""
     if wanted is not None:
         chosen = [
             part for part in parts if wanted.casefold() in (part.casefold(), Path(part).name.casefold())

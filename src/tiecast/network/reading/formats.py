@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from tiecast.network.reading.frames import frame_table, read_parquet
 from tiecast.network.reading.table import Table
 from tiecast.network.reading.vocabulary import EDGES, Shape
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
 GRAPH_XML = re.compile(rb"\s*<(?:[?!].*<)?(?:graphml|gexf)\b", re.DOTALL)

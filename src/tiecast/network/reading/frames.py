@@ -1,5 +1,6 @@
 """Tables that come with types and a header: Parquet files and DataFrames."""
 
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -38,13 +39,13 @@ def read_parquet(name: str, data: bytes, notes: list[str]) -> Table:
 
 def as_text(column: pd.Series) -> pa.ChunkedArray:
     """Each value as a CSV file would hold it, so that one set of rules reads every format."""
-    try:
+    with suppress(pa.ArrowException, OverflowError, TypeError):
         values = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):
-        values = pa.array(column.map(_one_text, na_action="ignore"), pa.string(), from_pandas=True)
-    if pa.types.is_nested(values.type):
-        values = pa.array(column.map(str, na_action="ignore"), pa.string(), from_pandas=True)
-    return _cast(values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values]))
+        if not pa.types.is_nested(values.type) and not isinstance(values.type, pa.BaseExtensionType):
+            return _cast(values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values]))
+    return pa.chunked_array(
+        [pa.array(column.map(_one_text, na_action="ignore"), pa.string(), from_pandas=True)]
+    )
 
 
 def _one_text(value: object) -> str:

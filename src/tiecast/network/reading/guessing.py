@@ -1,13 +1,25 @@
 """Settle by position and content the roles that no name gave, or stop where content cannot tell."""
 
+import re
+
 from tiecast.errors import InputError
 from tiecast.network.reading.layout import counts_rows
 from tiecast.network.reading.table import Table
-from tiecast.network.reading.vocabulary import DATE, LABELS, MISSING, NUMBER, Shape, key_of, words_of
+from tiecast.network.reading.vocabulary import (
+    DATE,
+    LABELS,
+    MISSING,
+    NUMBER,
+    TIE_LABELS,
+    Shape,
+    key_of,
+    words_of,
+)
 from tiecast.network.reading.wording import examples
 
 RATINGS = ("rating", "score", "value", "vote", "trust", "sentiment")
 SIGNS = ({"1", "-1"}, {"+1", "-1"}, {"1.0", "-1.0"}, {"+", "-"})
+FIGURES = re.compile(r"\W*\d[\d\W]*")
 EPOCH_SECONDS = (3e8, 4e9)
 
 
@@ -35,9 +47,9 @@ def guess_roles(table: Table, shape: Shape, roles: dict[str, int], free: list[in
         if role not in roles and free:
             assign(role, free[0])
     if "time" in shape.roles and "time" not in roles:
-        times = [at for at in free if _holds_times(table, at, unnamed)]
+        times = [at for at in free if holds_times(table, at, unnamed)]
         if len(times) > 1:
-            raise _ambiguous(table, shape, roles, free, times[0], "is one of several that could be the time")
+            raise _ambiguous(table, shape, roles, times[0], "is one of several that could be the time")
         if times:
             assign("time", times[0])
     if "sign" in shape.roles and not {"label", "sign"} & roles.keys():
@@ -45,41 +57,34 @@ def guess_roles(table: Table, shape: Shape, roles: dict[str, int], free: list[in
             roles["sign"] = roles.pop("weight")
         elif signs := [at for at in free if _is_rating(table, at) or (unnamed and _holds_signs(table, at))]:
             assign("sign", signs[0])
-        elif unnamed and len(free) == 1 and _holds_types(table, free[0], roles):
+        elif unnamed and len(free) == 1 and _holds_types(table, shape, free[0], roles):
             assign("label", free[0])
     for at in list(free) if unnamed and shape.optional else ():
         if _values(table, at) <= {"1", "1.0"} and table.cells[at].nunique() == 1:
             free.remove(at)
-        elif all(map(NUMBER.fullmatch, _values(table, at))):
-            could_be = ", a ".join(role for role in shape.optional if role not in ("kind", "until", *roles))
-            raise _ambiguous(
-                table, shape, roles, free, at, f"could be a {could_be or 'mistake'} or something else"
-            )
-        elif _holds_ids(table, at, roles):
-            raise _ambiguous(
-                table, shape, roles, free, at, "holds ids too; ids with the separator need quotes"
-            )
+        elif _holds_figures(table, at):
+            raise _ambiguous(table, shape, roles, at, "could be a time, a weight or a tie type")
+        elif _holds_ids(table, at, roles) or (not table.header and "" in table.sample[at]):
+            cause = "has no clear meaning; ids that contain the separator need quotes"
+            raise _ambiguous(table, shape, roles, at, cause)
 
 
 def _refuse_doubtful_order(table: Table, shape: Shape, roles: dict[str, int], free: list[int]) -> None:
-    if not table.header:
-        return
-    if shape is LABELS and "label" not in roles and len(free) + len(roles) > 2:
+    if shape is LABELS and "label" not in roles and free and len(free) + len(roles) > 2:
         raise InputError(
-            f"{table.name}: none of {examples(table.header, 10)} is called label. The table needs one row for "
-            f"each actor and label; name the column, as in {shape.option} label={table.header[free[-1]]}."
+            f"{table.name} has several columns that could be the label. It needs one row for each actor and "
+            f"label; if it has that, name the column, as in {shape.option} label={free[-1] + 1}."
         )
-    no_ends = "source" in shape.required and not {"source", "target"} & roles.keys()
-    if (
-        no_ends
-        and len(free) > 2
-        and counts_rows(table.sample[free[0]])
-        and not shape.is_named_by(table.header)
-    ):
-        second, third = (_values(table, at) for at in free[1:3])
-        if second & third:
-            cause = f"{table.title(free[0])} could number the rows or name the sources"
-            raise table.error(table.cells.index[0], f"{cause}. Say which is which with {shape.option}.")
+    if "source" not in shape.required or {"source", "target"} & roles.keys() or len(free) < 3:
+        return
+    first, second, third = (_values(table, at) for at in free[:3])
+    numbers_rows = bool(table.header) and counts_rows(table.sample[free[0]])
+    if second & third and (numbers_rows or not first & second) and not shape.is_named_by(table.header or []):
+        raise table.error(
+            table.cells.index[0],
+            f"{table.title(free[0])} could name the sources or number the rows. Say what the columns are, as "
+            f"in {shape.option} skip,source,target or source,target,weight.",
+        )
 
 
 def _values(table: Table, at: int) -> set[str]:
@@ -89,12 +94,12 @@ def _values(table: Table, at: int) -> set[str]:
 
 def _leads_with_time(table: Table) -> bool:
     """SocioPatterns writes `time source target`."""
-    if table.width < 3 or not _holds_times(table, 0, True) or _holds_times(table, 1, True):
+    if table.width < 3 or not holds_times(table, 0, True) or holds_times(table, 1, True):
         return False
-    return not _values(table, 0) & _values(table, 1) and not _holds_times(table, 2, True)
+    return not _values(table, 0) & _values(table, 1) and not holds_times(table, 2, True)
 
 
-def _holds_times(table: Table, at: int, unnamed: bool) -> bool:
+def holds_times(table: Table, at: int, unnamed: bool) -> bool:
     values = _values(table, at)
     words = set(words_of(table.header[at])) if table.header else set()
     if not values or words & {"birth", "birthday", "born", "dob", "end"}:
@@ -119,10 +124,19 @@ def _is_rating(table: Table, at: int) -> bool:
     return all(map(NUMBER.fullmatch, _values(table, at))) and negative.any() and not negative.all()
 
 
-def _holds_types(table: Table, at: int, roles: dict[str, int]) -> bool:
+def _holds_types(table: Table, shape: Shape, at: int, roles: dict[str, int]) -> bool:
+    """Few different words. One word all the way down, under an unknown header, is a remark."""
+    values, column = _values(table, at), table.cells[at]
+    if _holds_figures(table, at) or _holds_ids(table, at, roles) or any(map(DATE.match, values)):
+        return False
+    fewest = 2 if table.header else 1
+    return shape is TIE_LABELS or fewest <= column.nunique() <= max(5, len(column) // 2)
+
+
+def _holds_figures(table: Table, at: int) -> bool:
     values = _values(table, at)
-    return 2 * sum(bool(NUMBER.fullmatch(value)) for value in values) < len(values) and not (
-        _holds_ids(table, at, roles) or any(map(DATE.match, values))
+    return 2 * sum(bool(NUMBER.fullmatch(value) or FIGURES.fullmatch(value)) for value in values) >= len(
+        values
     )
 
 
@@ -132,9 +146,7 @@ def _holds_ids(table: Table, at: int, roles: dict[str, int]) -> bool:
     return 2 * len(values & ids) > len(values)
 
 
-def _ambiguous(
-    table: Table, shape: Shape, roles: dict[str, int], free: list[int], at: int, cause: str
-) -> InputError:
+def _ambiguous(table: Table, shape: Shape, roles: dict[str, int], at: int, cause: str) -> InputError:
     column = table.cells[at]
     filled = column[column != ""]
     names = {position: role for role, position in roles.items()}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -20,8 +21,6 @@ def with_header(table: Table, shape: Shape, told: str, names: set[str], actors: 
     `told` is auto, yes or no; `names` are the headers that the user mentioned, in lower case; and `actors`
     are the ids known so far.
     """
-    if table.header is not None:
-        return table
     top = _Top([list(row) for row in zip(*table.sample, strict=True)], table.cells.index, shape)
     known = None if told == "no" else top.known_header(names)
     start = top.titles() if known is None else known
@@ -52,24 +51,43 @@ class _Top:
                 return at
             if self.shape.is_named_by(row) and not self._is_data(at) and not self._has_siblings(at):
                 return at
-            if _filled(row) > 1 and self._is_data(at):
+            words = {row[0], *(cell for cell in row[:2] if not _is_value(cell))} - {""}
+            if _filled(row) > 1 and self._recurs(at, words):
                 break
         return None
 
     def titles(self) -> int:
-        """How many rows stand above the table: lone cells, and what is set apart and has another form."""
-        usual = {_filled(row) for row in self.rows[len(self.rows) // 2 :]}
-        numbered = _is_value(self.rows[-1][0])
+        """How many rows stand above the table."""
         start = 0
-        for at, row in enumerate(self.rows[: min(TITLE_ROWS, len(self.rows) - 1)]):
-            if self._is_data(at):
+        for at in range(min(TITLE_ROWS, len(self.rows) - 1)):
+            lone = _filled(self.rows[at]) == 1 < min(self._usual_widths)
+            if self._is_data(at) and not (lone and self._is_apart(at)):
                 break
-            apart = self.lines[at + 1] > self.lines[at] + 1
-            odd = bool(row[0]) and (_filled(row) not in usual or row[0].endswith(":"))
-            lone = _filled(row) == 1 < min(usual) and at == start
-            if lone or (odd and (apart or numbered)) or (apart and self.stands_out(at + 1, None)):
+            if (lone and at == start) or self._ends_titles(at, start):
                 start = at + 1
         return start
+
+    def _ends_titles(self, at: int, start: int) -> bool:
+        """Whether a row whose words are no ids has another form than the table, or is set apart from it."""
+        row, below = self.rows[at], self.rows[at + 1 :]
+        if row[0].startswith(("#", "%")):
+            return not self.rows[-1][0].startswith(row[0][0])
+        odd = bool(row[0]) and (_filled(row) not in self._usual_widths or row[0].endswith(":"))
+        if odd and (self._is_apart(at) or _is_value(self.rows[-1][0])):
+            return True
+        if self._is_apart(at) and self.stands_out(at + 1, None):
+            return True
+        if at > start or len(below) < 2 or self.stands_out(at, None):
+            return False
+        only_gap = self._is_apart(at) and not any(map(self._is_apart, range(at + 1, len(self.rows) - 1)))
+        return "source" in self.shape.required and (only_gap or _filled(row) > max(map(_filled, below)))
+
+    @cached_property
+    def _usual_widths(self) -> set[int]:
+        return {_filled(row) for row in self.rows[len(self.rows) // 2 :]}
+
+    def _is_apart(self, at: int) -> bool:
+        return self.lines[at + 1] > self.lines[at] + 1
 
     def stands_out(self, at: int, actors: pd.Series | None) -> bool:
         """Whether a row of unknown words differs enough from the rows below to be their header."""
@@ -100,14 +118,16 @@ class _Top:
         if sum(map(_is_value, values)) >= MOST * len(values):
             return True
         is_a_role = len(word) > 3 and self.shape.role_of(word) not in (None, "source", "target")
-        return not CODED.search(word) and (is_a_role or (len(values) > 4 and all(map(CODED.search, values))))
+        return not CODED.search(word) and (is_a_role or (len(values) > 1 and all(map(CODED.search, values))))
 
     def _is_data(self, at: int) -> bool:
         """Whether the row starts with a number, or with a word that is an id in another row."""
         own = self.rows[at][: max(len(self.shape.required), 1)]
-        words = {cell for cell in own if cell and not _is_value(cell)}
-        others = (row[: len(own)] for row in self.rows if row != self.rows[at])
-        return _is_value(own[0]) or any(words.intersection(other) for other in others)
+        return _is_value(own[0]) or self._recurs(at, {cell for cell in own if cell and not _is_value(cell)})
+
+    def _recurs(self, at: int, words: set[str]) -> bool:
+        ids = max(len(self.shape.required), 1)
+        return any(words.intersection(row[:ids]) for row in self.rows if row != self.rows[at])
 
     def _has_siblings(self, at: int) -> bool:
         """`user1` and `a` are ids, not headers, where `user3` or `c` follows."""
@@ -115,7 +135,7 @@ class _Top:
         if not re.search(r"(?:^|[\W_])[^\W_]$|\d$", first):
             return False
         pattern = re.compile(re.escape(first[:-1]) + (r"\d+" if first[-1].isdigit() else r"[^\W\d]"))
-        return any(pattern.fullmatch(row[0]) for row in self.rows if row[0] != first)
+        return len(self.rows) == 1 or any(pattern.fullmatch(row[0]) for row in self.rows if row[0] != first)
 
 
 def _header_in_comment(table: Table, shape: Shape, names: set[str]) -> list[str]:

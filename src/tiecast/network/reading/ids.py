@@ -7,14 +7,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# Below this many ids, Arrow has finished before numba is imported.
+WORTH_COMPILING = 5_000_000
+
 
 def index_ids(columns: Sequence[pd.Series]) -> tuple[pd.Series, list[np.ndarray]]:
     """The distinct ids as sorted text, and for each column its ids' positions among them."""
-    codes, distinct = _encode([_encodable(column) for column in columns])
-    order = pc.sort_indices(distinct).to_numpy()
-    position = np.empty(len(order), dtype=np.int32)
-    position[order] = np.arange(len(order), dtype=np.int32)
-    return pd.Series(distinct.take(order), dtype="str"), [position[column] for column in codes]
+    chunks = [chunk for column in columns for chunk in _encodable(column).chunks]
+    ids, rows = _index(pa.chunked_array(chunks, pa.large_string()))
+    return pd.Series(ids, dtype="str"), np.split(rows, np.cumsum([len(column) for column in columns])[:-1])
 
 
 def rows_of(column: pd.Series, ids: pd.Series) -> np.ndarray:
@@ -30,8 +31,13 @@ def _encodable(column: pd.Series) -> pa.ChunkedArray:
     )
 
 
-def _encode(columns: list[pa.ChunkedArray]) -> tuple[list[np.ndarray], pa.Array]:
-    joined = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.large_string())
-    encoded = joined.dictionary_encode().combine_chunks()
-    ends = np.cumsum([len(column) for column in columns])
-    return np.split(encoded.indices.to_numpy(), ends[:-1]), encoded.dictionary
+def _index(texts: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    if len(texts) >= WORTH_COMPILING:
+        from tiecast.network.reading.hashing import index_many
+
+        return index_many(texts)
+    encoded = texts.dictionary_encode().combine_chunks()
+    order = pc.sort_indices(encoded.dictionary).to_numpy()
+    positions = np.empty(len(order), dtype=np.int32)
+    positions[order] = np.arange(len(order), dtype=np.int32)
+    return encoded.dictionary.take(order), positions[encoded.indices.to_numpy()]

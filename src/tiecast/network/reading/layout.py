@@ -9,9 +9,12 @@ import pandas as pd
 from tiecast.errors import InputError
 from tiecast.network.reading.header import with_header
 from tiecast.network.reading.table import Table
-from tiecast.network.reading.vocabulary import DATE, MISSING, NODES, NUMBER, Shape, key_of
+from tiecast.network.reading.vocabulary import DATE, EDGES, MISSING, NODES, NUMBER, Shape, key_of
+from tiecast.network.reading.wording import counted, quoted
 
+ARROWS = {"->", "-->", "--", "-", "→", "|"}
 CLOCK = re.compile(r"\d\d?:\d\d")
+UNIT = re.compile(r"-?|\((id|text|name|-)\)")
 CLOCK_NAMES = ("", "time", "hour", "clock", "timeofday", "uhrzeit", "zeit", "heure", "hora")
 
 TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
@@ -20,10 +23,12 @@ TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
 def data_rows(table: Table, shape: Shape, told: str, names: set[str], actors: pd.Series | None) -> Table:
     """The table with its header found, and without titles, empty rows, comments and totals."""
     table = replace(table, cells=_without_rows(table.cells, _empty_rows(table.cells)))
-    if table.cells.empty and not (table.header and shape.required != ("source", "target")):
-        raise InputError(f"{table.name} has no rows.")
+    if table.cells.empty:
+        raise InputError(f"{table.name} has no {'edges' if shape is EDGES else 'rows'}.")
+    if table.header is not None:  # A format that knows its header has nothing but data below it.
+        return table
     table = with_header(table, shape, told, names, actors)
-    return replace(table, cells=_without_rows(table.cells, _foreign_rows(table)))
+    return replace(table, cells=_without_rows(table.cells, _foreign_rows(table, actors)))
 
 
 def data_columns(table: Table, shape: Shape, by_position: int) -> Table:
@@ -38,6 +43,8 @@ def data_columns(table: Table, shape: Shape, by_position: int) -> Table:
         table = table.without_columns([at for at in unused if not by_position or not 0 < at < last])
     if by_position < table.width:
         table = _joined_times(table)
+    if by_position < table.width > 2 and not table.header and set(table.sample[1]) <= ARROWS:
+        table = table.without_columns([1])
     table = _with_row_names(table)
     if by_position < table.width and _starts_with_index(table, shape):
         table = table.without_columns([0])
@@ -70,24 +77,38 @@ def _empty_rows(cells: pd.DataFrame) -> np.ndarray:
     return empty
 
 
-def _foreign_rows(table: Table) -> np.ndarray:
-    """The header again (where files were joined), `#` rows among numbered actors, and a row of totals."""
+def _foreign_rows(table: Table, actors: pd.Series | None) -> np.ndarray:
+    """The header again (where files were joined), units, comments without a space after `#`, and totals."""
     foreign = np.zeros(len(table.cells), dtype=bool)
-    if table.cells.empty or table.binding:
+    if table.cells.empty:
         return foreign
     first = table.cells[0]
     if table.header and table.width > 1 and (first == table.header[0]).any():
         foreign |= (table.cells == table.header).all(axis=1).to_numpy()
-    if all(cell.isdecimal() or cell.startswith(("#", "%")) for cell in table.sample[0]):
-        marked = (first.str.startswith("#") | first.str.startswith("%")).to_numpy()
-        if 2 * marked.sum() < len(first):
-            foreign |= marked
+    if table.header and all(UNIT.fullmatch(column[0]) for column in table.sample[:2]):
+        foreign[0] = not any(NUMBER.fullmatch(column[0]) for column in table.sample)
+    if table.marks and (comments := _tight_comments(table, actors)).size:
+        table.note(f"skipped {counted(len(comments), 'comment')}, such as {quoted(comments.iloc[0])}.")
+        foreign |= first.index.isin(comments.index)
     if key_of(first.iloc[-1]) in TOTALS and (table.cells == first.iloc[-1]).to_numpy().sum() == 1:
         rest = table.cells.iloc[-1, 1:]
         if not rest.iloc[:1].any() or all(not cell or NUMBER.fullmatch(cell) for cell in rest):
             table.note(f"skipped the totals in {table.unit} {first.index[-1]}.")
             foreign[-1] = True
     return foreign
+
+
+def _tight_comments(table: Table, actors: pd.Series | None) -> pd.Series:
+    """`#metoo,ann` is a tie, but `#ann,bo` is one that was commented out, and `#see below` is a remark."""
+    first = table.cells[0]
+    marked = first.str.startswith(tuple(table.marks))
+    if not 0 < 2 * marked.sum() < len(first):
+        return first[:0]
+    rest, suspects = table.cells[~marked].iloc[:, :2], table.cells[marked].iloc[:, :2]
+    known = pd.concat([*(column for _, column in rest.items()), actors]).drop_duplicates()
+    fits = suspects.iloc[:, -1].isin(known) & ~suspects[0].str[1:].isin(known)
+    fits &= not rest[0].str.isdecimal().all()
+    return suspects[0][~fits & ~suspects[0].isin(known)]
 
 
 def _joined_times(table: Table) -> Table:

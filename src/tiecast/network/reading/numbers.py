@@ -27,7 +27,7 @@ def parse_numbers(table: Table, cells: pd.Series, decimal: str | None, advice: s
 
 
 def typed_attribute(table: Table, cells: pd.Series, decimal: str | None) -> pd.Series:
-    """Numbers if every cell is one, and otherwise text. Codes such as `01234` and `NA` (Namibia) stay text."""
+    """Numbers if every cell is one, or else text. Codes such as `01234` and `NA` (Namibia) stay text."""
     missing = cells.isin(MISSING)
     known = cells[~missing]
     if known.iloc[:100].str.contains(r"\p{Nd}").all() and not known.str.match(r"0\d|\d{16}").any():

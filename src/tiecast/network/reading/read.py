@@ -1,7 +1,7 @@
 """Read a network, a list of pairs or a plain table from a user's files."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 from pydantic import ValidationError
@@ -20,7 +20,7 @@ from tiecast.network.reading.roles import find_columns
 from tiecast.network.reading.table import Table
 from tiecast.network.reading.vocabulary import ANY, EDGES, ITEMS, LABELS, NODES, PAIRS, TIE_LABELS
 
-Items = Source | Sequence[Source] | Mapping[str, Source]
+Items: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 
 
 def read_input(settings: InputSettings) -> Reading:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tiecast.errors import InputError
-from tiecast.network.reading.guessing import guess_roles
+from tiecast.network.reading.guessing import guess_roles, holds_times
 from tiecast.network.reading.layout import data_columns, data_rows
 from tiecast.network.reading.square import as_edge_list
 from tiecast.network.reading.table import Table
@@ -14,7 +14,7 @@ from tiecast.network.reading.vocabulary import EDGES, NODES, Shape, key_of
 from tiecast.network.reading.wording import examples, quoted
 
 SKIP = ("skip", "ignore", "", "-", "_")
-ROW_IDS = ("id", "edgeid", "index", "x", "unnamed0", "key")
+ROW_IDS = ("id", "edgeid", "index", "x", "unnamed0", "unnamed01", "key")
 DIRECTIONS = {"directed", "undirected", "mutual", ""}
 TIE_ENDS = ("source", "target")
 
@@ -137,6 +137,8 @@ def _from_header(
         if role in roles or (role in ("label", "sign") and {"label", "sign"} & roles.keys()):
             continue
         ranked = sorted((rank, at) for at in free if (rank := shape.rank(role, _name(table, at))) is not None)
+        if role == "time" and len(ranked) > 1:  # Beside a date, `time` may be a duration.
+            ranked = [(rank, at) for rank, at in ranked if holds_times(table, at, True)] or ranked
         rivals = [at for rank, at in ranked if rank == ranked[0][0] or (role == "item" and ranked[0][0])]
         rivals = [at for at in rivals if hint and key_of(_name(table, at)).startswith(key_of(hint))] or rivals
         if len(rivals) > 1 and role in ("time", "item"):

@@ -23,6 +23,7 @@ class Table:
     notes: what was assumed, shared by all tables of one reading.
     header: the columns' names, once they are known.
     comment: the words of the last comment above the data, which may name the columns.
+    marks: the comment marks that occur among the rows of a text file.
     roles: what the format says that the columns are, by position.
     directed: what the format says of direction, and `binding` if mirrored rows cannot overrule that.
     nodes, labels: the other tables of a format that holds a whole network.
@@ -34,6 +35,7 @@ class Table:
     header: list[str] | None = None
     unit: str = "line"
     comment: tuple[str, ...] = ()
+    marks: str = ""
     roles: tuple[str, ...] = ()
     directed: bool | None = None
     binding: bool = False

@@ -8,6 +8,7 @@ from tiecast.errors import InputError
 from tiecast.network.links import pair_keys
 from tiecast.network.reading.numbers import parse_numbers
 from tiecast.network.reading.roles import Columns
+from tiecast.network.reading.spellings import one_spelling
 from tiecast.network.reading.table import Table
 from tiecast.network.reading.vocabulary import MISSING
 from tiecast.network.reading.wording import counted, examples, quoted
@@ -24,14 +25,14 @@ def read_types(columns: Columns, options: ReadingOptions) -> pd.Series | None:
         types = one_spelling(table, columns["label"].mask(columns["label"].isin(MISSING)))
         if (count := types.nunique()) <= MOST_TYPES:
             return types
-        cause = f"{columns.title('label')} has {count:,} different values, past the limit of {MOST_TYPES} tie types"
+        cause = f"{columns.title('label')} has {count:,} values, past the limit of {MOST_TYPES} tie types"
         if "label" in columns.named_by_user or columns.shape.option != "--columns":
             raise InputError(f"{table.name}: {cause}. Check {columns.shape.option}.")
         table.note(f"{cause}, and is ignored.")
     if "sign" not in columns:
         return None
-    words = columns["sign"].str.lower()
-    words = words.mask(words.isin(FRIENDLY), "1").mask(words.isin(HOSTILE), "-1")
+    lowered = columns["sign"].str.lower()
+    words = columns["sign"].mask(lowered.isin(FRIENDLY), "1").mask(lowered.isin(HOSTILE), "-1")
     advice = f"If the column names types, call it label in {columns.shape.option}."
     signs = np.sign(np.nan_to_num(parse_numbers(table, words, options.decimal, advice))).astype(int)
     if not (signs < 0).any():
@@ -39,19 +40,6 @@ def read_types(columns: Columns, options: ReadingOptions) -> pd.Series | None:
     if unsigned := int((signs == 0).sum()):
         table.note(f"the type is unknown in {counted(unsigned, 'row')} whose sign is 0 or empty.")
     return pd.Series(pd.array([None, "positive", "negative"], dtype="str").take(signs % 3), index=words.index)
-
-
-def one_spelling(table: Table, labels: pd.Series) -> pd.Series:
-    """Give labels that differ only in case their commonest spelling."""
-    spellings = (
-        labels.value_counts().sort_index(ascending=False).sort_values(ascending=False, kind="stable").index
-    )
-    usual = spellings.to_series().groupby(spellings.str.lower()).transform("first")
-    if (rarer := usual[usual != spellings]).empty:
-        return labels
-    merged = ", ".join(f"{quoted(rare)} as {quoted(common)}" for rare, common in rarer.iloc[:3].items())
-    table.note(f"labels that differ only in case are one label: read {merged}.")
-    return labels.map(usual)
 
 
 def without_conflicts(
@@ -77,7 +65,7 @@ def without_conflicts(
         other.name,
         f"the tie from {quoted(ids[other['source']])} to {quoted(ids[other['target']])} is "
         f"{quoted(other['label'])} here but {quoted(one['label'])} in {table.unit} {one.name}, and neither is "
-        f"later ({count} in all). Correct it, give --conflicts unknown to treat such ties as unlabelled, or "
+        f"later ({count} in all). Correct it, give --conflicts unknown to leave such ties unlabelled, or "
         f"use {advice} if both are right.",
     )
 

@@ -21,7 +21,7 @@ FIRST_LIKELY, LAST_LIKELY = 1e8, 1e11  # In seconds: from 1973. A thousand times
 FIRST_POSSIBLE = -6e10
 SPREADSHEET_EPOCH_DAY, SPREADSHEET_LAST_DAY = 25_569, 60_000
 YEAR_LAST = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?"
-ADVICE = "Correct it, or give --time-format with a pattern such as %d.%m.%Y."
+ADVICE = "Correct it, give --time-format a pattern such as %d.%m.%Y, or skip the column in --columns."
 
 
 def parse_times(
@@ -60,10 +60,10 @@ def _from_numbers(table: Table, at: int, numbers: np.ndarray, unit: str | None) 
             (name for name, size in UNITS.items() if FIRST_LIKELY <= typical / size < LAST_LIKELY), None
         )
     if unit is None and known.min() >= SPREADSHEET_EPOCH_DAY and known.max() <= SPREADSHEET_LAST_DAY:
-        if table.header and "date" in words_of(table.header[at]):
-            unit = "spreadsheet"
-        else:
-            table.note("if the times are a spreadsheet's day numbers, give --time-format spreadsheet.")
+        if not table.header or "date" not in words_of(table.header[at]):
+            cause = "could be a spreadsheet's date. Give --time-format spreadsheet or --time-format periods."
+            raise table.error_at_first(table.cells[at][~np.isnan(numbers)], cause)
+        unit = "spreadsheet"
     if unit is None:
         table.note("the times are taken as plain periods, not dates.")
         return numbers, "periods"

@@ -10,7 +10,7 @@ _WORDS = {
     "von absender expéditeur origen",
     "target": "target tgt dst dest destination to recipient receiver alter trustee ratee followee followed "
     "callee nominee ziel empfänger cible destinataire destino",
-    "time": "time timestamp datetime date ts t unixtime epoch when created sent period wave year day "
+    "time": "time timestamp datetime date ts t stamp unixtime unixts unix epoch when created sent period wave year day "
     "zeit datum fecha",
     "label": "label tietype edgetype linktype relationtype relationshiptype relation relationship type",
     "sign": "sign polarity",

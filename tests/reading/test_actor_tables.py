@@ -1,0 +1,128 @@
+"""Labels, attributes, items, and the tables that are read after a run."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tiecast.config.inputs import InputSettings
+from tiecast.errors import InputError
+from tiecast.network.reading.read import read_network, read_pairs, read_text_table
+
+EDGES = "source,target,time\nann,bo,2020-01-01\nbo,cy,2020-01-02\ncy,di,2020-01-03\n"
+RING = "".join(f"{n},{(n + step) % 60}\n" for n in range(60) for step in (1, 7))
+
+
+@pytest.mark.parametrize("header", ["node,label\n", "User ID,Group\n", "wer,was\n", ""])
+def test_labels(read, rows, header):
+    network = read(EDGES, labels=header + "ann,art\nann,007\nbo,art\nbo,art\ncy,NA\ndi,\n").network
+    assert rows(network, "labels") == [("ann", "007"), ("ann", "art"), ("bo", "art"), ("cy", "NA")]
+    assert network.n_actors == 4
+
+
+def test_a_labelled_actor_without_ties_is_kept(read):
+    reading = read(EDGES, labels="al,art\nann,art\nbo,sport\n")
+    assert list(reading.network.ids[reading.network.events["source"]]) == ["ann", "bo", "cy"]
+    assert "1 actor without ties: 'al'" in " ".join(reading.notes)
+
+
+def test_attributes(read, rows):
+    nodes = "Id;Sex;Age;City;Country;zip\nann;f;31,5;Köln;NA;01234\nbo;F;NA;;DE;2\ncy;f;20;Oslo;NO;3\n"
+    network = read(EDGES, nodes=nodes).network
+    assert list(network.nodes) == ["node", "gender", "age", "town", "country", "zip"]
+    assert rows(network, "nodes")[:2] == [
+        ("ann", "f", 31.5, "Köln", "NA", "01234"),
+        ("bo", "f", None, None, "DE", "2"),
+    ]
+
+
+def test_labels_from_an_attribute(read, rows):
+    options = {"node_columns": "node,class,gender", "label_attribute": "Class"}
+    network = read(EDGES, nodes="ann\t1\tF\nbo\t2\tM\ncy\t\tF\n", **options).network
+    assert rows(network, "labels") == [("ann", "1"), ("bo", "2")]
+    assert list(network.nodes) == ["node", "gender"]
+
+
+def test_items_of_several_kinds(read, rows, write):
+    books = write("user,book,date\nann,Emma,2019-12-31\nbo,Emma,\nghost,Dune,\n", "a=b.csv")
+    plays = write("userID\tartistID\tweight\nann\t7\t12\n", "plays.tsv")
+    reading = read(EDGES, items=(f"library={books}", str(plays)))
+    assert rows(reading.network, "items") == [
+        ("ann", "Emma", "library", 1577750400, 1),
+        ("ann", "7", "plays", None, 12),
+        ("bo", "Emma", "library", None, 1),
+    ]
+    assert "'ghost'" in " ".join(reading.notes)
+
+
+@pytest.mark.parametrize(
+    ("options", "parts"),
+    [
+        ({"labels": "node,label\n1,art\n2,art\n"}, ["labels.csv", "'1', '2'", "'ann', 'bo'"]),
+        ({"items": "node,item\nAnn Lee,x\n"}, ["items.csv", "'Ann Lee'", "'ann'"]),
+        ({"nodes": "node,age\n1,20\n"}, ["nodes.csv", "'1'", "'ann'"]),
+        ({"labels": "node,label\nann,bo\nbo,di\ncy,di\n"}, ["--tie-labels"]),
+        ({"labels": "node,art,sport\nann,1,0\n"}, ["one row for each actor and label"]),
+        ({"nodes": "node,age\nann,20\nann,21\n"}, ["line 3", "line 2"]),
+        ({"items": "node,item,time\nann,x,3\n"}, ["line 2", "periods"]),
+        ({"items": "node,artist,tag\nann,x,y\n"}, ["--item-columns item="]),
+        ({"nodes": "node,age\nann,20\n", "label_attribute": "club"}, ["'club'", "'age'"]),
+    ],
+)
+def test_refusals(refusal, options, parts):
+    message = refusal(EDGES, **options)
+    assert all(part in message for part in parts), message
+
+
+def test_numbered_groups_are_not_actors(read, refusal):
+    groups = "".join(f"{n},{n % 12 + 1}\n" for n in range(60))
+    assert read(RING, labels=groups).summary()["labels"] == 12
+    successors = "".join(f"{n},{(n + 1) % 60}\n" for n in range(60))
+    assert "--tie-labels" in refusal(RING, labels=successors)
+    assert read(RING, labels=successors, label_columns="node,label").summary()["labels"] == 60
+
+
+def test_pairs_keep_the_order_of_the_file(read, write):
+    pairs = read_pairs(write("To;From\nann;di\nghost;bo\nann;di\n", "pairs.csv"), read(EDGES).network)
+    expected = {"source": ["di", "bo", "di"], "target": ["ann", "ghost", "ann"]}
+    assert pairs.to_dict("list") == expected | {"source_row": [3, 1, 3], "target_row": [0, -1, 0]}
+
+
+def test_a_text_table(write):
+    table = read_text_table(write("My scores\n\n;split;node;score\n0;a;007;0,5\n1;a;NA;\n"))
+    assert table.to_dict("list") == {"split": ["a", "a"], "node": ["007", "NA"], "score": ["0,5", ""]}
+
+
+def test_dataframes_in_place_of_files(rows):
+    edges = pd.DataFrame({"u": [1, 2], "v": [2.0, 3.0], "at": pd.to_datetime(["2020-01-01T01:00+01:00"] * 2)})
+    network = read_network(
+        edges,
+        columns={"time": "at"},
+        labels=pd.DataFrame({"node": [1], "label": pd.Categorical(["art"])}),
+        nodes=pd.DataFrame({"age": [30]}, index=pd.Index([3], name="node")),
+        items={"tag": pd.DataFrame([[2, "x"]])},
+    )
+    assert rows(network) == [("1", "2", 1577836800), ("2", "3", 1577836800)]
+    assert rows(network, "labels") + rows(network, "items") == [("1", "art"), ("2", "x", "tag")]
+    assert rows(network, "nodes")[2] == ("3", 30)
+    with pytest.raises(InputError, match="undirect"):
+        read_network(edges, undirect=True)
+
+
+@pytest.mark.parametrize(
+    ("file", "name"),
+    [
+        ("a/my {net}.CSV.gz", "my {net}"),
+        ("v1.2.graphml", "v1.2"),
+        ("out.ucidata", "out.ucidata"),
+        ("x.zip", "x"),
+    ],
+)
+def test_a_dataset_is_named_after_its_file(file, name):
+    assert InputSettings(edges=file).name == name
+
+
+def test_resolved_settings_name_the_same_files():
+    settings = InputSettings(edges="e.csv", labels="l.csv", items=("tag=t.csv", "x/a=b.csv")).resolved()
+    assert settings.files() == [Path.cwd() / name for name in ("e.csv", "l.csv", "t.csv", "x/a=b.csv")]
+    assert [kind for kind, _ in settings.item_files()] == ["tag", None]
