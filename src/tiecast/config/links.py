@@ -7,6 +7,7 @@ from pydantic import Field
 from tiecast.config.base import Settings
 
 LinkMethod = Literal[
+    "Boosted trees + regression",
     "Boosted trees",
     "Boosted trees without activity",
     "Boosted trees without dimensions",
@@ -37,11 +38,11 @@ class LinksSettings(Settings):
         "Preferential attachment",
         "Recent activity",
     )
-    """What to compare with boosted trees, logistic regression and random scores, which always run."""
+    """What to compare with the blend, logistic regression and random scores, which always run."""
     test_intervals: int = Field(3, ge=1)
-    """How many of the last intervals (or held-out splits) the strict protocol tests; 1 above a million links."""
+    """How many of the last intervals (or held-out splits) the strict protocol tests; 1 past a million events."""
     training_intervals: int = Field(3, ge=1)
-    """How many earlier intervals (or held-out splits) a model learns from; 1 above a million links."""
+    """How many earlier intervals (or held-out splits) a model learns from; 1 past a million events."""
     candidate_pairs: int = Field(20_000_000, ge=1000)
     """The most candidates in a snapshot. An actor with more than an even share keeps its most promising."""
     predicted_pairs: int | None = Field(None, ge=1000)

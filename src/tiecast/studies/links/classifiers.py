@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import expit, logit
 
 from tiecast.learners.linear import logistic_regression
 from tiecast.learners.rotation_forest import RotationForest
@@ -13,27 +14,51 @@ Fit = Callable[[np.ndarray, np.ndarray, np.ndarray | None, int], Predict]
 """Takes rows, truth, weights and a seed."""
 
 MOST_FOREST_ROWS = 30_000
+ENOUGH_LINKS = 1000
 
 
-def _compressor(rows: np.ndarray) -> Predict:
-    """Most features have heavy tails, which would dominate a linear model or a principal axis."""
-    sizes = np.abs(rows[:: max(1, len(rows) // 5000)]).T
-    typical = np.array(
-        [np.median(size[size > 1e-4]) if (size > 1e-4).any() else 1 for size in sizes], np.float32
-    )
-    return lambda values: np.arcsinh(values * (2 / typical))
+def _compressor(rows: np.ndarray, zooms: tuple[float, ...]) -> Predict:
+    """Each feature on a scale that turns logarithmic above its typical value over each zoom.
+
+    Most features have heavy tails, which would dominate a linear model or a principal axis.
+    """
+    sizes = (size[size > 1e-4] for size in np.abs(rows[:: max(1, len(rows) // 5000)]).T)
+    typical = np.array([np.median(size) if len(size) else 1 for size in sizes], np.float32)[:, None]
+    return lambda values: np.concatenate([np.arcsinh(values.T * (zoom / typical)) for zoom in zooms]).T
 
 
 def fit_trees(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
-    trees = BoostedTrees(random_state=seed).fit(rows, truth, weights)
+    trees = BoostedTrees(n_trees=80, learning_rate=0.1, random_state=seed).fit(rows, truth, weights)
     return lambda queries: trees.predict_proba(queries)[:, 1]
 
 
 def fit_logistic(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
-    compress = _compressor(rows)
-    model = logistic_regression(c=0.1)
+    """Two scales let a feature's effect bend. With few links to learn from, one scale and a firmer penalty."""
+    links = int(truth.sum())
+    compress = _compressor(rows, (2, 30) if links >= ENOUGH_LINKS else (2,))
+    model = logistic_regression(c=min(0.1, max(0.02, links / 20_000)))
     model.fit(compress(rows).astype(float), truth, logisticregression__sample_weight=weights)
-    return lambda queries: model.predict_proba(compress(queries).astype(float))[:, 1]
+    # The pipeline's three steps as one, which spares millions of rows three copies.
+    imputer, scaler, regression = model
+    slopes = regression.coef_[0] / scaler.scale_
+    intercept = regression.intercept_[0] - np.sum(slopes * scaler.mean_)
+
+    def predict(queries: np.ndarray) -> np.ndarray:
+        log_odds = np.full(len(queries), intercept)
+        for values, slope, mean in zip(compress(queries).T, slopes, imputer.statistics_, strict=True):
+            np.copyto(values, mean, where=np.isnan(values))
+            log_odds += slope * values
+        return expit(log_odds)
+
+    return predict
+
+
+def fit_blend(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
+    """The mean log-odds of trees, which find interactions, and a regression, which multiplies rates."""
+    parts = [fit(rows, truth, weights, seed) for fit in (fit_trees, fit_logistic)]
+    return lambda queries: expit(
+        np.mean([logit(part(queries).clip(1e-15, 1 - 1e-15)) for part in parts], axis=0)
+    )
 
 
 def fit_forest(n_trees: int) -> Fit:
@@ -44,7 +69,7 @@ def fit_forest(n_trees: int) -> Fit:
             kept = np.random.default_rng(seed).random(len(rows)) < chances
             kept[[truth.argmax(), truth.argmin()]] = True
             rows, truth = rows[kept], truth[kept]
-        compress = _compressor(rows)
+        compress = _compressor(rows, (2,))
         forest = RotationForest(n_trees, random_state=seed).fit(compress(rows), truth)
         return lambda queries: forest.predict_proba(compress(queries))[:, 1]
 

@@ -45,16 +45,29 @@ def _profile(table: "PairTable") -> Columns:
     return {name: values.to_numpy() for name, values in profile_features(table.network, table.ends).items()}
 
 
+@per_object
+def _habits(network: Network) -> Columns:
+    """What each actor is like: how active, how many items it holds, and how often its links are mutual."""
+    habits = {name: values.to_numpy() for name, values in actor_activity(network).items()}
+    habits |= {f"{kind}_count": held.counts for kind, held in holdings_of(network).items()}
+    if network.directed:
+        graph = structure_of(network)
+        mutual = graph.out_degree + graph.in_degree - graph.degree
+        habits["returns_links"] = (mutual + 0.5) / (graph.in_degree + 2)
+        habits["has_links_returned"] = (mutual + 0.5) / (graph.out_degree + 2)
+    return {name: values.astype(np.float32) for name, values in habits.items()}
+
+
 def _activity(table: "PairTable") -> Columns:
-    actors = {name: values.to_numpy() for name, values in actor_activity(table.network).items()}
-    actors |= {f"{kind}_count": held.counts for kind, held in holdings_of(table.network).items()}
-    ends = {"source": table.ends[:, 0].astype(np.intp), "target": table.ends[:, 1].astype(np.intp)}
+    pairs = table.ends
     columns = {
-        f"{end}_{name}": values.take(rows) for end, rows in ends.items() for name, values in actors.items()
+        f"{end}_{name}": values.take(rows)
+        for end, rows in zip(("source", "target"), pairs.T.astype(np.intp, order="C"), strict=True)
+        for name, values in _habits(table.network).items()
     }
-    return columns | {
-        name: values.to_numpy() for name, values in pair_activity(table.network, table.ends).items()
-    }
+    if table.network.timed:
+        columns["tenure_difference"] = np.abs(columns["source_tenure"] - columns["target_tenure"])
+    return columns | {name: values.to_numpy() for name, values in pair_activity(table.network, pairs).items()}
 
 
 GROUPS: dict[str, Callable[["PairTable"], Columns]] = {

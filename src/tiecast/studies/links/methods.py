@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
@@ -12,12 +11,12 @@ from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Examples, Method, Model
 from tiecast.network.network import Network
-from tiecast.studies.links.classifiers import Fit, Predict, fit_forest, fit_logistic, fit_trees
+from tiecast.studies.links.classifiers import Fit, Predict, fit_blend, fit_forest, fit_logistic, fit_trees
 from tiecast.studies.links.features import FARTHEST, Columns, PairTable, stacked
 from tiecast.studies.links.sampling import Lesson, lesson_of
 from tiecast.studies.links.steps import past_steps, prepared
 
-BLOCK = 100_000
+BLOCK = 30_000
 NON_LINK_MASS = 10
 """Non-links are weighted to at most this many times the links, and the odds are corrected afterwards."""
 
@@ -123,15 +122,17 @@ HEURISTICS = {
     "Reverse link": _column("reverse_link"),
     "Recent activity": Heuristic("activity", lambda c: c["source_recent_links"] * c["target_recent_links"]),
 }
-CANDIDATES = ("Boosted trees", "Logistic regression")
+BLEND = "Boosted trees + regression"
+CANDIDATES = (BLEND, "Logistic regression")
 
 
 def link_methods(network: Network, settings: LinksSettings, store: DimensionStore) -> dict[str, Method]:
-    def learner(classifier: Any, *groups: str) -> Learner:
+    def learner(classifier: Fit, *groups: str) -> Learner:
         return Learner(classifier, groups, settings, store)
 
     forest = fit_forest(settings.forest_trees)
     every: dict[str, Method] = {
+        BLEND: learner(fit_blend, "neighbourhood", "dimensions", "profile", "activity"),
         "Boosted trees": learner(fit_trees, "neighbourhood", "dimensions", "profile", "activity"),
         "Boosted trees without activity": learner(fit_trees, "neighbourhood", "dimensions", "profile"),
         "Boosted trees without dimensions": learner(fit_trees, "neighbourhood", "profile", "activity"),

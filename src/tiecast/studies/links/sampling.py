@@ -15,8 +15,8 @@ from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.steps import Step
 
 SCANNED_FOR_TRAINING = 8_000_000
-MOST_LINKS = 8000
-MOST_NON_LINKS = 32_000
+MOST_LINKS = 6000
+MOST_NON_LINKS = 22_000
 NON_LINKS_PER_LINK = 15
 
 

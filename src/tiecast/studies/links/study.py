@@ -11,7 +11,7 @@ from tiecast.network.network import Network
 from tiecast.structure.pair_sums import as_rows, entry_places
 from tiecast.studies.links import details
 from tiecast.studies.links.features import PairTable
-from tiecast.studies.links.methods import CANDIDATES, FittedLearner, link_methods
+from tiecast.studies.links.methods import BLEND, CANDIDATES, FittedLearner, link_methods
 from tiecast.studies.links.observations.catalogue import link_observations, link_tests
 from tiecast.studies.links.paper import is_balanced, paper_metrics, paper_splits
 from tiecast.studies.links.predictions import top_links
@@ -19,7 +19,7 @@ from tiecast.studies.links.steps import past_steps, prepared
 from tiecast.studies.links.strict import RankingSplit, ranking_split, strict_splits
 
 FEWEST_LINKS = 20
-MAIN_METHODS = ("Rotation Forest", "Boosted trees")
+MAIN_METHODS = ("Rotation Forest", BLEND)
 CURVE_METHODS = (
     *MAIN_METHODS,
     "Rotation Forest structural",
