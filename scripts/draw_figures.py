@@ -1,13 +1,14 @@
-"""Draw one dataset's figures from its tables on disk."""
+"""Draw one study's figures from its tables on disk."""
 
 from pathlib import Path
 
-from tiecast.report.drawing import draw_dataset
+from tiecast.report.drawing import draw_study
+from tiecast.runtime.folders import write_manifest
 from tiecast.runtime.job import run_job
 
 
-def draw_figures(tables: list[Path], only: tuple[str, ...] | None, out: Path) -> None:
-    draw_dataset(tables, only, out)
+def draw_figures(tables: Path, only: tuple[str, ...] | None, out: Path) -> None:
+    write_manifest(out, [], figures=draw_study(tables, only))
 
 
 run_job(draw_figures)

@@ -1,11 +1,11 @@
 rule draw_figures:
     input:
-        code=lambda w: figure_code("draw_figures", own(w).studies),
-        tables=lambda w: tables_of(w.dataset),
+        code=lambda w: figure_code("draw_figures", [w.study]),
+        tables=layout.tables("{dataset}", "{study}"),
     output:
-        layout.figures("{dataset}"),
+        layout.figures("{dataset}", "{study}"),
     log:
-        layout.log("{dataset}", "draw_figures"),
+        layout.log("{dataset}", "{study}", "draw_figures"),
     conda:
         ENVIRONMENT
     resources:
@@ -42,7 +42,7 @@ rule write_report:
         code=code("write_report"),
         templates=package_files("report/templates"),
         summary=layout.summary,
-        figures=[layout.figures(dataset) for dataset in plan.studied],
+        figures=[layout.figures(*pair) for pair in plan.studies],
         tables=tables_of(*plan.studied),
     output:
         page=report(layout.report, caption="../report/report.rst", category="report"),

@@ -29,7 +29,7 @@ STAGES = {
     "predict_links": "Test the {study} methods on {dataset}",
     "conclude_study": "Predict {study} on {dataset}",
     "export_splits": "Export the {study} splits of {dataset}",
-    "draw_figures": "Draw the figures of {dataset}",
+    "draw_figures": "Draw the {study} figures of {dataset}",
     "write_summary": "Summarise",
     "write_report": "Write the report",
 }

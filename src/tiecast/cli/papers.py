@@ -1,7 +1,6 @@
 """The parts of `tiecast paper`: narrow its config, list its figures, or redraw them from the reference."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import typer
@@ -71,7 +70,7 @@ def list_figures() -> None:
 
 def redraw(only: list[str], figures: list[str], out: Path) -> None:
     from tiecast.cli.folder import occupied
-    from tiecast.report.drawing import draw_dataset
+    from tiecast.report.drawing import draw_study
     from tiecast.report.reference import copy_tables
     from tiecast.report.summary import draw_across, open_results
 
@@ -79,18 +78,13 @@ def redraw(only: list[str], figures: list[str], out: Path) -> None:
     if layout.config.exists() or out.resolve() == REFERENCE.resolve():
         raise InputError(f"{out} holds results of its own. Give another --out.")
     datasets = paper_config(only, figures)["datasets"]
-    studies = {
-        name: [study for study in own["studies"] if reference.tables(name, study).exists()]
-        for name, own in datasets.items()
-    }
-    with occupied(out), TemporaryDirectory() as scratch:
+    studies = [(name, study) for name, own in datasets.items() for study in own["studies"]]
+    if absent := [name for name, study in studies if not reference.tables(name, study).exists()]:
+        raise InputError(f"The reference has no results for {absent[0]}.")
+    with occupied(out):
         copy_tables(reference.summary, layout.summary)
-        for name, own in studies.items():
-            for study in own:
-                copy_tables(reference.tables(name, study), layout.tables(name, study))
-            draw_dataset(
-                [layout.tables(name, study) for study in own], figures or None, Path(scratch, "figures.json")
-            )
-        results = open_results(layout.tables(name, study) for name, own in studies.items() for study in own)
-        draw_across(results, figures or None, layout.summary.parent)
+        for pair in studies:
+            copy_tables(reference.tables(*pair), layout.tables(*pair))
+            draw_study(layout.tables(*pair), figures or None)
+        draw_across(open_results(layout.tables(*pair) for pair in studies), figures or None, layout.summary.parent)
     typer.echo(f"{len(list(out.glob('**/figures/*.png')))} figures are under {out}")

@@ -49,8 +49,8 @@ class Layout:
     def scores(self, dataset: str, study: str, shard: int | str) -> Path:
         return self.work(dataset) / "scores" / study / str(shard) / "scores.json"
 
-    def figures(self, dataset: str) -> Path:
-        return self.work(dataset) / "figures.json"
+    def figures(self, dataset: str, study: str) -> Path:
+        return self.work(dataset) / "figures" / f"{study}.json"
 
     def tables(self, dataset: str, study: str) -> Path:
         return self.root / dataset / study / "tables.json"

@@ -1,6 +1,6 @@
 """Draw figures from the tables on disk, so that restyling one never retrains a model."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import pandas as pd
 from tiecast.report.figures.base import STYLE, Chart
 from tiecast.report.figures.shared import shared_charts
 from tiecast.runtime.atomic import atomic_path, sha256_of
-from tiecast.runtime.folders import claim_files, write_manifest
+from tiecast.runtime.folders import claim_files
 from tiecast.runtime.tables import StoredTables, write_csv
 
 # Without a date, the same table gives the same bytes.
@@ -53,12 +53,9 @@ def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> l
     ]
 
 
-def draw_dataset(manifests: Sequence[Path], only: Collection[str] | None, out: Path) -> None:
-    """Each study's figures go into `figures/` beside its tables, and `out` lists them."""
-    figures = {}
-    for tables in map(StoredTables, manifests):
-        study = tables.folder.name
-        charts = wanted_charts(study, only, False, tables.facts.get("headline", ""))
-        work = [(chart.name, chart, tables[chart.table]) for chart in charts if chart.table in tables]
-        figures[study] = draw_all(tables.folder / "figures", work)
-    write_manifest(out, [], figures=figures)
+def draw_study(manifest: Path, only: Collection[str] | None) -> list[dict[str, str]]:
+    """One study's figures for one dataset, which go into `figures/` beside its tables."""
+    tables = StoredTables(manifest)
+    charts = wanted_charts(tables.folder.name, only, False, tables.facts.get("headline", ""))
+    work = [(chart.name, chart, tables[chart.table]) for chart in charts if chart.table in tables]
+    return draw_all(tables.folder / "figures", work)

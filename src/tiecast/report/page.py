@@ -43,9 +43,9 @@ def write_page(settings: RunSettings, record: dict[str, Any]) -> None:
 
 def _dataset(settings: RunSettings, name: str) -> dict[str, Any]:
     layout, own = Layout(settings.output), settings.datasets[name]
-    network, figures = read_manifest(layout.network(name)), read_manifest(layout.figures(name))["figures"]
+    network = read_manifest(layout.network(name))
     studies = [
-        _study(study, StoredTables(layout.tables(name, study)), figures[study])
+        _study(study, StoredTables(layout.tables(name, study)), read_manifest(layout.figures(name, study))["figures"])
         if study in own.studies
         else {"name": study, "blocked": own.skipped[study]}
         for study in STUDIES
