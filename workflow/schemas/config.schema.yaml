@@ -135,7 +135,8 @@ $defs:
         type: integer
       training_intervals:
         default: 2
-        description: How many earlier intervals a model learns from.
+        description: The most earlier intervals that a model learns from; fewer once `training_triads` pairs closed
+          in them.
         minimum: 1
         title: Training Intervals
         type: integer

@@ -86,5 +86,7 @@ def redraw(only: list[str], figures: list[str], out: Path) -> None:
         for pair in studies:
             copy_tables(reference.tables(*pair), layout.tables(*pair))
             draw_study(layout.tables(*pair), figures or None)
-        draw_across(open_results(layout.tables(*pair) for pair in studies), figures or None, layout.summary.parent)
+        draw_across(
+            open_results(layout.tables(*pair) for pair in studies), figures or None, layout.summary.parent
+        )
     typer.echo(f"{len(list(out.glob('**/figures/*.png')))} figures are under {out}")

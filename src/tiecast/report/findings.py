@@ -22,22 +22,27 @@ def finding(study: str, tables: StoredTables) -> str:
     """How well the thing is predicted, against which baseline, and whether that beats chance."""
     headline, baseline = tables.facts["headline"], tables.facts["baseline"]
     rows = leading_rows(tables["metrics"])
-    rows = rows[rows["metric"] == headline].set_index("method")
     subject = STUDY_WORDING[study].predicted
-    if SELECTED not in rows.index or baseline not in rows.index:
+    if not {SELECTED, baseline} <= set(rows.loc[rows["metric"] == headline, "method"]):
         return f"{subject} could not be tested against chance: too little data could be held out."
-    ours = rows.loc[SELECTED]
+    ours, theirs = (rows[rows["method"] == name].set_index("metric") for name in (SELECTED, baseline))
+    # Average precision swings with each interval's base rate, so AUC tells chance apart where there is one.
+    decisive = "auc" if "auc" in ours.index else headline
     gains = paired_differences(tables["folds"], SELECTED, baseline)
-    gain = gains.merge(rows.loc[[SELECTED], ["protocol", "setting", "metric"]]).iloc[0]
+    gain = gains.merge(ours.loc[[decisive], ["protocol", "setting"]].reset_index()).iloc[0]
     if gain["ci_low"] > 0:
         verdict = "can be predicted better than chance"
     elif gain["value"] > 0:
-        verdict = "are not clearly predicted better than chance on this much data"
+        verdict = "are not clearly predicted better than chance"
     else:
         verdict = "are predicted no better than chance"
+    metrics = list(dict.fromkeys([decisive, headline]))
+    scores = (
+        f"{metric_name(m)} {interval_text(*ours.loc[m, ['value', 'ci_low', 'ci_high']])}" for m in metrics
+    )
+    chance = (figure_text(theirs.loc[metric, "value"]) for metric in metrics)
     chosen = tables["selection"].query("chosen")["method"].iloc[0]
     return (
-        f"{subject} {verdict}: {metric_name(headline)} {interval_text(*ours[['value', 'ci_low', 'ci_high']])}, "
-        f"against {figure_text(rows.loc[baseline, 'value'])} for the {baseline} baseline ({ours['setting']}). "
-        f"The predictions come from {chosen}."
+        f"{subject} {verdict}: {' and '.join(scores)}, against {' and '.join(chance)} for the {baseline} "
+        f"baseline ({gain['setting']}). The predictions come from the method “{chosen}”."
     )

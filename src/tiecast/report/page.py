@@ -45,7 +45,11 @@ def _dataset(settings: RunSettings, name: str) -> dict[str, Any]:
     layout, own = Layout(settings.output), settings.datasets[name]
     network = read_manifest(layout.network(name))
     studies = [
-        _study(study, StoredTables(layout.tables(name, study)), read_manifest(layout.figures(name, study))["figures"])
+        _study(
+            study,
+            StoredTables(layout.tables(name, study)),
+            read_manifest(layout.figures(name, study))["figures"],
+        )
         if study in own.studies
         else {"name": study, "blocked": own.skipped[study]}
         for study in STUDIES

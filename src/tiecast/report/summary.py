@@ -1,5 +1,6 @@
 """The tables and figures that span datasets."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -28,9 +29,12 @@ def stack(results: Results, name: str, study: str | None = None) -> pd.DataFrame
 
 
 def draw_across(results: Results, only: Collection[str] | None, folder: Path) -> list[dict[str, str]]:
+    """The figures that compare datasets, for each study that ran on several or whose figure is asked for."""
+    counts = Counter(study for _, study in results)
     work = [
         (f"{study}-{chart.name}", chart, stack(results, chart.table, study))
-        for study in dict.fromkeys(study for _, study in results)
+        for study, count in counts.items()
+        if count > 1 or only
         for chart in wanted_charts(study, only, across_datasets=True)
     ]
     return draw_all(folder / "figures", work)
