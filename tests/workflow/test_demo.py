@@ -1,4 +1,6 @@
 import base64
+import json
+import os
 import re
 import shutil
 import subprocess
@@ -62,6 +64,32 @@ def test_the_report_holds_every_figure_and_names_the_data_as_synthetic(results):
     assert embedded == {path.read_bytes() for path in results.glob("**/figures/*.png")}
     assert page.count("can be predicted better than chance") == len(STUDIES)
     assert "Synthetic data" in page
+
+
+MEASURE = """<script>onload = () => { document.title = JSON.stringify({
+  broken: [...document.images].filter(image => !image.naturalWidth).length,
+  overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
+  fetched: performance.getEntriesByType("resource").length,
+  dead: [...document.links].filter(link => !document.querySelector(link.hash)).length}) }</script>"""
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+@pytest.mark.parametrize("width", [700, 1280])
+def test_the_page_stands_alone_and_fits_a_browser(results, tmp_path, width):
+    page = tmp_path / "alone.html"
+    page.write_text(re.sub("<meta http-equiv.*?>", MEASURE, (results / "report.html").read_text()))
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    command = ["chromium", "--headless", "--no-first-run", *(f"--disable-{name}" for name in quiet)]
+    command += ["--no-sandbox"] * (os.geteuid() == 0) + [f"--user-data-dir={tmp_path / 'profile'}"]
+    shown = subprocess.check_output(
+        [*command, f"--window-size={width},900", "--dump-dom", page.as_uri()], text=True
+    )
+    assert json.loads(re.search("<title>(.*?)</title>", shown)[1]) == {
+        "broken": 0,
+        "overflow": 0,
+        "fetched": 0,
+        "dead": 0,
+    }
 
 
 def test_the_record_has_versions_and_costs(results):

@@ -125,4 +125,4 @@ class Network:
             table = table[np.logical_and.reduce([kept[table[column]] for column in columns])]
             renumbered = {column: new_row[table[column]] for column in columns}
             tables[name] = table.assign(**renumbered).reset_index(drop=True)
-        return replace(self, **tables)  # type: ignore[arg-type]
+        return replace(self, **tables)

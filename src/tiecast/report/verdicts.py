@@ -55,7 +55,9 @@ def _matching(rows: pd.DataFrame, where: Mapping[str, str]) -> pd.DataFrame:
 def _rows(test: Criterion, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     if test.method and test.minus:
         return _matching(paired_differences(tables["folds"], test.method, test.minus), test.where)
-    return _matching(tables[test.table], test.where) if test.table in tables else pd.DataFrame()
+    return (
+        _matching(tables[test.table], test.where) if test.table and test.table in tables else pd.DataFrame()
+    )
 
 
 def _evidence(claim: Claim, datasets: Sequence[str], results: Results) -> list[Evidence]:
