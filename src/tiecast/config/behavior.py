@@ -30,7 +30,7 @@ class BehaviorSettings(Settings):
 
     methods: tuple[MethodName, ...] = ("Stacked", "EdgeCluster", "wvRN", "Majority")
     """The methods to compare; Majority always runs. Dimensions get a linear SVM unless named "logistic"."""
-    shares: tuple[Share, ...] = Field((0.8,), min_length=1)
+    shares: tuple[Share, ...] = Field(default=(0.8,), min_length=1)
     """The shares of the labelled actors to train on. The rest are tested."""
     main_shares: tuple[Share, ...] | None = None
     """The shares at which Selected and the "updated" and "logistic" variants run; null for all."""
@@ -48,7 +48,7 @@ class BehaviorSettings(Settings):
     """The published curves to draw beside ours, from config/published-node-labels.csv."""
     label_next: PositiveInt = 100
     """How many actors label_next.csv lists."""
-    label_next_repeats: int = Field(3, ge=0)
+    label_next_repeats: int = Field(default=3, ge=0)
     """Simulations that compare that order with a random one; 0 for none."""
     max_labels: PositiveInt = 1000
     """Data with more distinct labels is refused, since time and memory grow with their number."""

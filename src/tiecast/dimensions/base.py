@@ -9,8 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_random_state
 
 from tiecast.dimensions.graph import check_positive, simple_graph
-
-Dimensions = np.ndarray | sparse.csr_array
+from tiecast.dimensions.products import Matrix
 
 
 class Embedding(BaseEstimator, ABC):
@@ -25,7 +24,7 @@ class Embedding(BaseEstimator, ABC):
         self.random_state = random_state
 
     @abstractmethod
-    def _embed(self, graph: sparse.csr_array, count: int, rng: np.random.Generator) -> Dimensions:
+    def _embed(self, graph: sparse.csr_array, count: int, rng: np.random.Generator) -> Matrix:
         """At most `count` dimensions of a graph that has edges, and at least `count` actors, none isolated."""
 
     def fit(self, adjacency: Any, y: None = None) -> Self:
@@ -45,5 +44,5 @@ class Embedding(BaseEstimator, ABC):
             self.dimensions_ = sparse.csr_array((entries.data, (tied[entries.row], entries.col)), shape)
         return self
 
-    def fit_transform(self, adjacency: Any, y: None = None) -> Dimensions:
+    def fit_transform(self, adjacency: Any, y: None = None) -> Matrix:
         return self.fit(adjacency).dimensions_

@@ -39,7 +39,11 @@ class BlockModel(Embedding):
 
         scales = np.diff(graph.indptr) ** -0.5
         model = NMF(count, init="nndsvd", max_iter=FACTORISATION_PASSES, random_state=rng.integers(2**31))
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        # The passes are capped on purpose, and an exact fit can round its unused error below zero.
+        with (
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            np.errstate(invalid="ignore"),
+        ):
             memberships = model.fit_transform(scaled(graph, scales, scales))
         # A factorisation leaves each block's scale open; split it evenly between the two factors.
         lengths = np.maximum(np.linalg.norm(memberships, axis=0), 1e-12)

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, check_random_state
 from tiecast.dimensions.edge_kmeans import EdgeKMeans
 from tiecast.dimensions.edge_ledger import EdgeLedger, cluster_counts
 from tiecast.dimensions.graph import check_positive, edge_keys, endpoints
+from tiecast.errors import InputError
 
 
 class EdgeCluster(TransformerMixin, BaseEstimator):
@@ -49,7 +50,8 @@ class EdgeCluster(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, adjacency: Any, y: None = None) -> Self:
-        vars(self).pop("ledger_", None)
+        check_positive(n_dimensions=self.n_dimensions)
+        self.ledger_ = EdgeLedger(self.n_dimensions)
         return self.partial_fit(adjacency)
 
     def partial_fit(self, adjacency: Any, y: None = None) -> Self:
@@ -63,6 +65,8 @@ class EdgeCluster(TransformerMixin, BaseEstimator):
         if not hasattr(self, "ledger_"):
             self.ledger_ = EdgeLedger(self.n_dimensions)
         ledger = self.ledger_
+        if ledger.n_clusters != self.n_dimensions:
+            raise InputError("n_dimensions has changed since the last fit: call fit to start again.")
         ledger.n_actors = max(ledger.n_actors, n_actors)
         keys = keys[ledger.clusters_of(keys) < 0]
         kmeans = self._kmeans(keys, n_actors)

@@ -45,7 +45,8 @@ def _spectral_range(operator: Operator, size: int, rng: np.random.Generator) -> 
     """Slightly beyond the extreme eigenvalues, from a few Lanczos steps."""
     vector = rng.standard_normal((size, 1), dtype=np.float32)
     previous, length = np.zeros_like(vector), float(np.linalg.norm(vector))
-    diagonal, lengths = [], []
+    diagonal: list[float] = []
+    lengths = []
     while len(diagonal) < LANCZOS_STEPS and length > 1e-5:
         vector /= length
         image = operator(vector) - length * previous
@@ -60,10 +61,10 @@ def _spectral_range(operator: Operator, size: int, rng: np.random.Generator) -> 
 
 def _filtered(operator: Operator, block: np.ndarray, lowest: float, cut: float, highest: float) -> np.ndarray:
     """Damp the eigenvalues from `lowest` to `cut`, and raise those above."""
-    centre, radius = np.float32((cut + lowest) / 2), np.float32((cut - lowest) / 2)
+    centre, radius = float(cut + lowest) / 2, float(cut - lowest) / 2
     growth = np.arccosh(max((highest - centre) / radius, 1.001))
     degree = int(np.clip(np.arccosh(LARGEST_GAIN) / growth, 1, HIGHEST_DEGREE))
-    previous, current = np.float32(0), np.ascontiguousarray(block)
+    previous, current = np.zeros(1, np.float32), np.ascontiguousarray(block)
     for step in range(degree):
         following = operator(current)
         following -= centre * current

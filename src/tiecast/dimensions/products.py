@@ -1,9 +1,13 @@
 """The matrix products that the embeddings and their classifiers spend their time in."""
 
+from typing import TypeAlias
+
 import numpy as np
 from scipy import sparse
 
 from tiecast.runtime.kernels import kernel, map_ranges
+
+Matrix: TypeAlias = sparse.csr_array | np.ndarray
 
 ROWS_PER_TASK = 2048
 
@@ -35,7 +39,7 @@ def _multiply_rows(
                 total[index] += p * a[index]
 
 
-def times(matrix: sparse.csr_array | np.ndarray, dense: np.ndarray) -> np.ndarray:
+def times(matrix: Matrix, dense: np.ndarray) -> np.ndarray:
     """`matrix @ dense` in float32; for a sparse matrix, on every thread and with vector instructions."""
     dense = np.ascontiguousarray(dense, dtype=np.float32)
     if isinstance(matrix, np.ndarray):
@@ -58,7 +62,7 @@ def scaled(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray | Non
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
-def unit_rows(matrix: sparse.csr_array | np.ndarray) -> sparse.csr_array | np.ndarray:
+def unit_rows(matrix: Matrix) -> Matrix:
     """Each row at length 1; a row of zeros stays so."""
     lengths = np.sqrt((matrix * matrix).sum(axis=1))
     scales = (1 / np.maximum(lengths, 1e-12)).astype(np.float32)

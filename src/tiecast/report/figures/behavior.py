@@ -1,5 +1,7 @@
 """The figures of the behavior study."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -33,7 +35,9 @@ EXAMPLE_PLACES = {
 
 
 def f1_curves(table: pd.DataFrame, protocol: str) -> Figure | None:
-    table = table[(table["protocol"] == protocol) & ~table["method"].str.endswith((" updated", " logistic"))]
+    table = table[
+        (table["protocol"] == protocol) & ~table["method"].str.endswith((" updated", " logistic", "Selected"))
+    ]
     if table.empty:
         return None
     figure, axes = panels(2, size=(4.8, 4.0))
@@ -88,6 +92,7 @@ def _bars(values: pd.Series, unit: str) -> tuple[Figure, Axes]:
 def density_bounds(table: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(size=(6.2, 3.4))
     colours = iter(PALETTE[1:])
+    style: dict[str, Any]
     for curve, rows in table.groupby("curve", sort=False):
         if curve.startswith("power law"):
             style = {"color": next(colours), "linestyle": ":"}
@@ -115,13 +120,16 @@ def degree_distribution(table: pd.DataFrame) -> Figure:
 def example_partition(table: pd.DataFrame) -> Figure:
     figure, (axes,) = panels(size=(5.0, 2.2))
     for source, target, cluster in table[["source", "target", "cluster"]].itertuples(index=False):
-        x, y = zip(EXAMPLE_PLACES[source], EXAMPLE_PLACES[target], strict=True)
-        axes.plot(x, y, color=PALETTE[cluster - 1], linewidth=2.5)
+        axes.plot(
+            *zip(EXAMPLE_PLACES[source], EXAMPLE_PLACES[target], strict=True),
+            color=PALETTE[cluster - 1],
+            linewidth=2.5,
+        )
     for actor, (x, y) in EXAMPLE_PLACES.items():
         clusters = table.loc[(table["source"] == actor) | (table["target"] == actor), "cluster"].unique()
         disc = {"boxstyle": "circle", "color": PALETTE[clusters[0] - 1] if len(clusters) == 1 else INK}
         axes.text(x, y, str(actor), color="white", size=12, ha="center", va="center", bbox=disc)
-    axes.margins(0.08, 0.2)
+    axes.set(xlim=(-0.6, 5.4), ylim=(-0.2, 1.2))
     axes.set_axis_off()
     return figure
 

@@ -36,7 +36,7 @@ def likeliest_labels(scores: np.ndarray, per_actor: float) -> np.ndarray:
 
 def paper_f1(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
     """Each actor's number of labels is given, and Macro-F1 averages over every label."""
-    confusion = Confusion.of(truth, top_labels(scores, truth.sum(axis=1)) & np.isfinite(scores), weights)
+    confusion = Confusion.of(truth, top_labels(scores, truth.sum(axis=1)), weights)
     return {"micro_f1": confusion.micro_f1, "macro_f1": confusion.macro_f1}
 
 
@@ -44,5 +44,5 @@ def strict_f1(
     truth: np.ndarray, scores: np.ndarray, per_actor: float, weights: np.ndarray | None = None
 ) -> dict[str, float]:
     """Only the training actors' mean is given, and Macro-F1 averages over the labels that are tested."""
-    confusion = Confusion.of(truth, likeliest_labels(scores, per_actor) & np.isfinite(scores), weights)
+    confusion = Confusion.of(truth, likeliest_labels(scores, per_actor), weights)
     return {"micro_f1": confusion.micro_f1, "macro_f1": float(confusion.f1[confusion.actual > 0].mean())}

@@ -9,7 +9,7 @@ from tiecast.config.behavior import BehaviorSettings
 from tiecast.dimensions.baselines import BlockModel, ModMax, NodeCluster
 from tiecast.dimensions.edge_cluster import EdgeCluster
 from tiecast.dimensions.net_mf import WalkSketch
-from tiecast.dimensions.products import unit_rows
+from tiecast.dimensions.products import Matrix, unit_rows
 from tiecast.dimensions.spectrum import Spectrum, affordable_modes
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
@@ -17,7 +17,6 @@ from tiecast.network.links import link_matrix
 from tiecast.network.network import Network
 from tiecast.runtime.seeds import derive_rng, derive_seed
 from tiecast.studies.behavior.labels import with_labels_of
-from tiecast.studies.behavior.one_vs_rest import Features
 from tiecast.studies.behavior.stacked import View
 
 BROAD, COARSE = 0.4, 0.85
@@ -34,9 +33,9 @@ class TieFeatures:
     def __init__(self, network: Network, settings: BehaviorSettings, store: DimensionStore) -> None:
         self.network = with_labels_of(network, np.empty(0, np.int32))
         self.graph, self.settings, self.store = network.skeleton, settings, store
-        self._dimensions: dict[str, Features] = {}
+        self._dimensions: dict[str, Matrix] = {}
 
-    def dimensions(self, name: str) -> Features:
+    def dimensions(self, name: str) -> Matrix:
         """The social dimensions of the method called `name`, with rows of unit length."""
         if name not in self._dimensions:
             self._dimensions[name] = unit_rows(self._extract(name))
@@ -79,7 +78,7 @@ class TieFeatures:
             return self.settings.n_dimensions or shared
         return min(shared, self.settings.blocks) if name == "Block model" else shared
 
-    def _extract(self, name: str) -> Features:
+    def _extract(self, name: str) -> Matrix:
         if name == "EdgeCluster" and self.settings.n_dimensions is None:
             return self.shared_dimensions
         if name == "EdgeCluster updated":
@@ -102,7 +101,7 @@ class TieFeatures:
             arrivals = np.max(
                 [joined[links["source"]], joined[links["target"]], rng.random(len(links))], axis=0
             )
-        new = arrivals > np.quantile(arrivals, 1 - UPDATED_SHARE)
+        new = np.argsort(arrivals, kind="stable").argsort() >= (1 - UPDATED_SHARE) * len(links)
         model = self.extractor("EdgeCluster", self.n_dimensions("EdgeCluster"))
         model.fit(link_matrix(links[~new], n_actors)).partial_fit(link_matrix(links[new], n_actors))
         return model.transform(self.graph)

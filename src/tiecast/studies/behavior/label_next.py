@@ -15,6 +15,7 @@ from tiecast.studies.behavior.labels import MOST_TRAINING_ACTORS, known_labels
 from tiecast.studies.behavior.splits import measure, split_between
 
 NOISE = 3.0
+HALF_RELIABLE_DEGREE = 2
 MOST_CANDIDATES = 5000
 FEWEST_TO_SIMULATE = 60
 LARGEST_START = 200
@@ -36,7 +37,7 @@ def most_informative(
     covariance = linalg.inv(seen.T @ seen / NOISE + np.eye(seen.shape[1], dtype=np.float32))
     spread, loadings = places.T @ places, places @ covariance
     variances, reach = np.sum(loadings * places, axis=1), np.sum((loadings @ spread) * loadings, axis=1)
-    reliability, total = degrees[candidates] / (degrees[candidates] + degrees.mean()), variances.sum()
+    reliability, total = degrees[candidates] / (degrees[candidates] + HALF_RELIABLE_DEGREE), variances.sum()
     chosen, gains = np.empty(min(count, len(candidates)), int), np.empty(min(count, len(candidates)))
     for turn in range(len(chosen)):
         merits = reliability * reach / (NOISE + variances)

@@ -8,11 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from tiecast.dimensions.products import times
+from tiecast.dimensions.products import Matrix, times
 
-Features = np.ndarray | sparse.csr_array
 Loss = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 """From margins and signs to the loss's first and second derivatives."""
 
@@ -36,14 +34,14 @@ class LinearModel:
     weights: np.ndarray
     intercepts: np.ndarray
 
-    def margins(self, features: Features) -> np.ndarray:
+    def margins(self, features: Matrix) -> np.ndarray:
         return times(features, self.weights) + self.intercepts
 
 
 class OneVsRest:
     """A training set. Each `fit` starts from the last one's solution, so a path of C values is cheap."""
 
-    def __init__(self, features: Features, truth: np.ndarray, loss: Loss) -> None:
+    def __init__(self, features: Matrix, truth: np.ndarray, loss: Loss) -> None:
         self.features, self.loss = features, loss
         self.transposed = features.T if isinstance(features, np.ndarray) else features.T.tocsr()
         self.signs = np.where(truth, np.float32(1), np.float32(-1))

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import expit
 
+from tiecast.dimensions.products import Matrix
 from tiecast.studies.behavior.decisions import paper_f1
 from tiecast.studies.behavior.labels import KnownLabels, Scorer
-from tiecast.studies.behavior.one_vs_rest import Features, Loss, OneVsRest, logistic, squared_hinge
+from tiecast.studies.behavior.one_vs_rest import Loss, OneVsRest, logistic, squared_hinge
 
 # Each classifier's loss, and the values of C that it tries on rows of unit length.
 CLASSIFIERS: dict[str, tuple[Loss, tuple[float, ...]]] = {
@@ -16,7 +17,7 @@ FEWEST_TO_TUNE = 40
 
 
 def fit_socio_dim(
-    dimensions: Features, known: KnownLabels, classifier: str, rng: np.random.Generator
+    dimensions: Matrix, known: KnownLabels, classifier: str, rng: np.random.Generator
 ) -> Scorer:
     """A one-vs-rest "svm" or "logistic" classifier on `dimensions`, whose rows have unit length."""
     loss, choices = CLASSIFIERS[classifier]
@@ -27,7 +28,7 @@ def fit_socio_dim(
     return lambda asked: expit(model.margins(dimensions[asked]).astype(np.float64))
 
 
-def _best_c(features: Features, truth: np.ndarray, loss: Loss, choices: tuple[float, ...]) -> float:
+def _best_c(features: Matrix, truth: np.ndarray, loss: Loss, choices: tuple[float, ...]) -> float:
     """Raise C for as long as Micro- plus Macro-F1 rises on the last third of the training actors."""
     cut = 2 * len(truth) // 3
     problem, held_out = OneVsRest(features[:cut], truth[:cut], loss), features[cut:]
