@@ -67,10 +67,14 @@ def cell_indicators(n_states: int, arity: int, symmetric: bool = False) -> np.nd
     return np.eye(weight.max() + 1)[weight]
 
 
-def crowding_strengths(scopes: np.ndarray, power: float = 0.5) -> np.ndarray:
-    """Per factor, the number of these factors at its busiest variable, to the power `-power`."""
-    load = np.bincount(scopes.ravel()).astype(np.float32)
-    return np.maximum.reduce([load[column] for column in scopes.T]) ** -power
+def crowding_strengths(scopes: np.ndarray, power: float = 0.5, busiest: bool = True) -> np.ndarray:
+    """Per factor, load to the power `-power`, where a variable's load is its number of these factors.
+
+    A factor takes the load of its `busiest` variable, or else the geometric mean of them all.
+    """
+    log_load = np.log(np.bincount(scopes.ravel()).clip(1)).astype(np.float32)
+    loads = np.stack([log_load[column] for column in scopes.T])
+    return np.exp(-power * (loads.max(axis=0) if busiest else loads.mean(axis=0)))
 
 
 @dataclass(frozen=True, eq=False)

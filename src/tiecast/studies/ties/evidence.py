@@ -60,9 +60,7 @@ class Evidence(ABC):
         """Sums of the (ties, types) probabilities `beliefs` over the ties next to each of `rows`."""
 
     @abstractmethod
-    def factors(
-        self, shares: np.ndarray, parts: Collection[str], owner: str, crowding: float
-    ) -> list[Factors]:
+    def factors(self, shares: np.ndarray, parts: Collection[str], owner: str) -> list[Factors]:
         """Correlation factors, and those of `parts`. Weights that do not transfer are named after `owner`."""
 
 
@@ -106,21 +104,15 @@ class NetworkEvidence(Evidence):
     def around(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return tendencies.beliefs_around(self.layout, np.ascontiguousarray(beliefs[:, self.focus]), rows)
 
-    def factors(
-        self, shares: np.ndarray, parts: Collection[str], owner: str, crowding: float
-    ) -> list[Factors]:
+    def factors(self, shares: np.ndarray, parts: Collection[str], owner: str) -> list[Factors]:
         layout, settings = self.layout, self.settings
         pairs = {f"{owner} succession": factors.successions(layout, settings.succession_seconds)}
         if "constraints" in parts:
             pairs[f"{owner} mirror"] = factors.mirror_pairs(layout)
         if "SH" in parts:
             pairs["SH"] = factors.hole_pairs(layout, settings.spanners)
-        found = [
-            factors.interaction_factors(name, ties, shares, crowding)
-            for name, ties in pairs.items()
-            if len(ties)
-        ]
+        found = [factors.interaction_factors(name, ties, shares) for name, ties in pairs.items() if len(ties)]
         triadic = "SB" in parts or ("SS" in parts and layout.network.directed)
         if triadic and len(shares) <= MOST_TRIAD_TYPES and layout.triangles.total:
-            found.append(factors.triad_factors(layout, shares, crowding, parts))
+            found.append(factors.triad_factors(layout, shares, parts))
         return found

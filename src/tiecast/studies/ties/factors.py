@@ -13,6 +13,8 @@ from tiecast.runtime.seeds import derive_rng
 from tiecast.structure.roles import SpannerMethod, hole_spanners
 from tiecast.studies.ties.layout import Layout
 
+# A tie's many factors repeat one another's evidence; at full strength they would echo it around loops.
+CROWDING = 0.75
 TRANSITIVE, CYCLIC = 0, 1
 # For each way that the sides ab, ac and bc can point (bit set: backwards), the order that reads them
 # as x→y, y→z and then x→z, or z→x if they form a cycle.
@@ -93,15 +95,13 @@ def _interactions(shares: np.ndarray, arity: int, ordered: bool) -> list[np.ndar
     ]
 
 
-def interaction_factors(
-    name: str, scopes: np.ndarray, shares: np.ndarray, crowding: float, ordered: bool = False
-) -> Factors:
+def interaction_factors(name: str, scopes: np.ndarray, shares: np.ndarray, ordered: bool = False) -> Factors:
     features = np.hstack(_interactions(shares, scopes.shape[1], ordered)) * (2 if ordered else 1)
-    strengths = crowding_strengths(scopes, crowding)
+    strengths = crowding_strengths(scopes, CROWDING, busiest=False)
     return make_factors(name, scopes, len(shares), features=features[None], strengths=strengths)
 
 
-def triad_factors(layout: Layout, shares: np.ndarray, crowding: float, theories: Collection[str]) -> Factors:
+def triad_factors(layout: Layout, shares: np.ndarray, theories: Collection[str]) -> Factors:
     """One factor per triangle. Balance ("SB") ignores direction; status ("SS") adds what direction changes."""
     balance, transitive = _interactions(shares, 3, ordered=False), _interactions(shares, 3, ordered=True)
     turns = [(0, 1, 2), (1, 2, 0), (2, 0, 1)]
@@ -120,7 +120,7 @@ def triad_factors(layout: Layout, shares: np.ndarray, crowding: float, theories:
     # A table has types³ cells, so more types get fewer triangles for the same work.
     step = max(1, -(-len(scopes) * len(shares) ** 3 // (8 * layout.most_triangles)))
     scopes, shapes = scopes[::step], shapes[::step]
-    strengths = crowding_strengths(scopes, crowding)
+    strengths = crowding_strengths(scopes, CROWDING, busiest=False)
     return make_factors(
         "triads", scopes, len(shares), kinds=shapes, features=np.stack(features), strengths=strengths
     )

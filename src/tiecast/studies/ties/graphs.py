@@ -21,9 +21,7 @@ CRF_PARTS = frozenset({"dimensions"})
 PFG_PARTS = frozenset({"dimensions", "constraints", *THEORIES})
 SOURCE_EXAMPLES = 20_000
 ACTORS = "target actors"
-DAMPING, TOLERANCE = 0.2, 1e-3
-# Beliefs that do not settle are echoing around loops, so the second try discounts crowded factors more.
-CROWDING = (0.5, 1.0)
+DAMPING, SWEEPS = 0.2, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,20 +58,18 @@ def _correlations(ties: LabelledTies) -> tuple[np.ndarray, np.ndarray]:
     return block, centre
 
 
-def build_graph(ties: LabelledTies, parts: Collection[str], owner: str, crowding: float) -> FactorGraph:
+def build_graph(ties: LabelledTies, parts: Collection[str], owner: str) -> FactorGraph:
     """Only the theories' weights have names that another network's graph shares."""
     evidence = ties.evidence
     blocks = evidence.attributes(without={"dimensions"} - set(parts)) | {"actors": _correlations(ties)[0]}
     attributes = {f"{owner} {name}": block for name, block in blocks.items()}
     if "OL" in parts and ties.layout is not None:
         attributes["OL"] = leader_patterns(ties.layout).astype(np.float32)
-    factors = evidence.factors(ties.shares, parts, owner, crowding)
+    factors = evidence.factors(ties.shares, parts, owner)
     return FactorGraph(ties.labels, attributes, factors, len(ties.shares), owner)
 
 
-def _with_source(
-    graph: FactorGraph, ties: LabelledTies, source: LabelledTies, crowding: float
-) -> list[FactorGraph]:
+def _with_source(graph: FactorGraph, ties: LabelledTies, source: LabelledTies) -> list[FactorGraph]:
     """The target's graph and the source's, ready for joint learning."""
     ours, theirs = ties.evidence, source.evidence
     if not all(len(evidence.types) == 2 and evidence.oriented for evidence in (ours, theirs)):
@@ -83,7 +79,7 @@ def _with_source(
         )
     if type(ours) is not type(theirs):
         raise NotApplicable("A ready-made factor graph and a network have no weights in common.")
-    other = build_graph(source, PFG_PARTS - {"dimensions"}, "source", crowding)
+    other = build_graph(source, PFG_PARTS - {"dimensions"}, "source")
     if not (isinstance(ours, ReadyEvidence) and isinstance(theirs, ReadyEvidence)):
         return [graph, other]
     shared = ours.names.intersection(theirs.names)
@@ -100,21 +96,17 @@ def factor_graph(
 ) -> Marginals:
     """Learn by pseudo-likelihood, then by the likelihood's gradient if asked, and infer the hidden types."""
     settings = ties.evidence.settings
-    for crowding in CROWDING:
-        graphs, members = [build_graph(ties, parts, "target", crowding)], [ties]
-        if source is not None:
-            graphs, members = _with_source(graphs[0], ties, source, crowding), [ties, source]
-        limits = [settings.most_examples, SOURCE_EXAMPLES][: len(graphs)]
-        # All variants draw the same sample, so that they differ by their factors alone.
-        fit = fit_pseudolikelihood(graphs, list(map(attribute_guesses, members)), l2=L2, most_labels=limits)
-        beliefs = graphs[0].infer(fit.weights, tol=TOLERANCE, damping=DAMPING)
-        if beliefs.converged:
-            break
+    graphs, members = [build_graph(ties, parts, "target")], [ties]
+    if source is not None:
+        graphs, members = _with_source(graphs[0], ties, source), [ties, source]
+    limits = [settings.most_examples, SOURCE_EXAMPLES][: len(graphs)]
+    # All variants draw the same sample, so that they differ by their factors alone.
+    fit = fit_pseudolikelihood(graphs, list(map(attribute_guesses, members)), l2=L2, most_labels=limits)
     traces = {"pseudo-likelihood": fit.trace}
     if by_gradient:
         fit = fit_likelihood(graphs, fit.weights, l2=L2, steps=settings.gradient_steps, rate=0.03)
         traces["likelihood"] = fit.trace
-        beliefs = graphs[0].infer(fit.weights, tol=TOLERANCE, damping=DAMPING)
+    beliefs = graphs[0].infer(fit.weights, max_sweeps=SWEEPS, damping=DAMPING)
     graph, centre = graphs[0], _correlations(ties)[1]
     actor_weights = fit.weights.get(ACTORS, np.empty((0, graph.n_states)))
     unary = graph.unary(fit.weights | {ACTORS: np.zeros_like(actor_weights)}) - centre @ actor_weights

@@ -59,11 +59,9 @@ class ReadyEvidence(Evidence):
     def extras(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
         return self.correlations(labels, rows)
 
-    def factors(
-        self, shares: np.ndarray, parts: Collection[str], owner: str, crowding: float
-    ) -> list[Factors]:
+    def factors(self, shares: np.ndarray, parts: Collection[str], owner: str) -> list[Factors]:
         return [
-            interaction_factors(name, scopes, shares, crowding, ordered)
+            interaction_factors(name, scopes, shares, ordered)
             for name, ordered, scopes in self.groups
             if scopes.shape[1] == 2 or "SB" in parts
         ]

@@ -1,0 +1,66 @@
+"""The four social theories, each beside shuffled labels."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from tiecast.report.figures.base import BLUE, GREY, INK, error_bars, panels
+
+
+def _bars(axes: Axes, rows: pd.DataFrame, title: str, label: str) -> None:
+    places = np.arange(len(rows))
+    shuffled = rows[["shuffled", "shuffled_low", "shuffled_high"]].set_axis(
+        ["value", "ci_low", "ci_high"], axis=1
+    )
+    for offset, table, colour, name in (
+        (-0.2, rows, BLUE, "Observed"),
+        (0.2, shuffled, GREY, "Shuffled labels"),
+    ):
+        bars = {"yerr": error_bars(table), "error_kw": {"ecolor": INK, "elinewidth": 0.8}}
+        axes.bar(places + offset, table["value"], 0.38, color=colour, label=name, **bars)
+    names = rows["statistic"].str.removeprefix("code ").str.replace("balanced ", "")
+    if len(rows) < 6:
+        names = names + [f"\nn = {cases:,}" for cases in rows["cases"]]
+    axes.set_xticks(places, list(names))
+    axes.set(title=title, ylabel=label, xlim=(-0.8, len(rows) - 0.2))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="x", visible=False)
+
+
+def _figure(*parts: tuple[pd.DataFrame, str, str]) -> Figure:
+    drawn = [part for part in parts if len(part[0])]
+    figure, axes = panels(len(drawn), size=(4.4, 3.2))
+    for each, part in zip(axes, drawn, strict=True):
+        _bars(each, *part)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    return figure
+
+
+def balance(table: pd.DataFrame) -> Figure:
+    overall = table["statistic"].str.startswith("balanced")
+    return _figure(
+        (table[overall], "Balanced triads", "Share of triads"),
+        (table[~overall], "Triangles by their friendly sides", "Share of triangles"),
+    )
+
+
+def structural_holes(table: pd.DataFrame) -> Figure:
+    return _figure((table, "Two strangers' ties with one actor", "Same type"))
+
+
+def status(table: pd.DataFrame) -> Figure:
+    coded = table["statistic"].str.startswith("code")
+    return _figure(
+        (table[~coded], "Triangles that agree with status", "Share of triangles"),
+        (table[coded], "Codes of A→B, B→C, A→C (1: the target is higher)", "Share of transitive triangles"),
+    )
+
+
+def two_step_flow(table: pd.DataFrame) -> Figure:
+    by_role = table["statistic"].str.contains(" to ")
+    return _figure(
+        (table[~by_role], "A leader and an ordinary user", "Share of ranked ties"),
+        (table[by_role], "Opinion leaders (OL) and ordinary users (OU)", "Share of ties that are positive"),
+    )
