@@ -13,7 +13,7 @@ class ClosureSettings(Settings):
     test_triads: int = Field(200_000, ge=100)
     """The size of the uniform sample of open triads that is tested in each, if there are more."""
     training_intervals: int = Field(2, ge=1)
-    """How many earlier intervals a model learns from."""
+    """The most earlier intervals that a model learns from; fewer once `training_triads` pairs closed in them."""
     training_triads: int = Field(30_000, ge=100)
     """How many triads that stayed open it takes from each, and the most that closed."""
     balanced_triads: int = Field(10_000, ge=100)

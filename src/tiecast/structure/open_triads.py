@@ -7,13 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from tiecast.network.links import pair_keys
+from tiecast.network.links import link_matrix, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
 from tiecast.structure.pair_sums import entry_places
 from tiecast.structure.triad_census import census_of_dyads, dyad_states
-from tiecast.structure.triad_shapes import ABSENT, OPEN_SHAPES, REVERSED, SHAPE_OF_DYADS
+from tiecast.structure.triad_shapes import (
+    ABSENT,
+    BACKWARD,
+    FORWARD,
+    MUTUAL,
+    OPEN_SHAPES,
+    REVERSED,
+    SHAPE_OF_DYADS,
+)
 from tiecast.structure.triangles import draw_distinct
 
 # Near a clique almost every draw is a triangle, so a sample may come out smaller than was asked.
@@ -60,14 +69,18 @@ class OpenTriads:
     """All the open triads of a network. `dyads` has the entries of its skeleton, and holds their states."""
 
     def __init__(self, network: Network) -> None:
-        self.dyads = dyad_states(network.adjacency)
-        self.degrees = np.diff(self.dyads.indptr).astype(np.int64)
-        self.formed = np.full(self.dyads.nnz, np.inf)
+        arcs = link_matrix(network.links, network.n_actors)
+        states, skeleton = dyad_states(arcs).data, network.skeleton
+        arcs.data = network.links["first"].to_numpy() if network.timed else np.zeros(arcs.nnz)
+        self.formed = np.full(len(states), np.inf)
         """For each entry, when its two actors were first linked, in either direction."""
-        source, target = (network.links[end].to_numpy() for end in ("source", "target"))
-        times = network.links["first"].to_numpy() if network.timed else 0.0
-        for places in (entry_places(self.dyads, source, target), entry_places(self.dyads, target, source)):
+        for direction, times in ((FORWARD, arcs.data), (BACKWARD, arcs.T.tocsr().data)):
+            places = np.flatnonzero(states & direction)
             self.formed[places] = np.minimum(self.formed[places], times)
+        if not network.directed:
+            states[:] = MUTUAL
+        self.dyads = sparse.csr_array((states, skeleton.indices, skeleton.indptr), shape=skeleton.shape)
+        self.degrees = np.diff(skeleton.indptr).astype(np.int64)
         # Row order will not do as the coin: ids often rise with the age of an account.
         self._coins = np.random.default_rng(0).integers(2**16, size=self.dyads.nnz, dtype=np.uint16)
 

@@ -77,50 +77,57 @@ def his_scores(skeleton: sparse.csr_array, communities: np.ndarray, weights: np.
 
     `weights` is each actor's importance in its own community.
     """
-    width = min(int(communities.max(initial=0)) + 1, HIS_COMMUNITIES)
+    width = HIS_COMMUNITIES
     members = np.flatnonzero(communities < width)
     influence = np.zeros((len(communities), width), np.float32)
     influence[members, communities[members]] = weights[members]
-    betas = 0.5 - 0.5 ** np.arange(1, width + 1)
+    betas = (0.5 - 0.5 ** np.arange(1, width + 1)).astype(np.float32)
     arcs = skeleton.indptr.astype(np.int64), skeleton.indices.astype(np.int32, copy=False)
     pending = np.ones(len(communities), np.bool_)
-    while pending.any():
-        _spread_influence(*arcs, betas, influence, pending, *np.empty((2, width), np.float32))
+    # Influence flows downhill, so letting the strongest go first spares the rest from passing on stale values.
+    order = np.argsort(-weights, kind="stable")
+    for reach in (*(len(order) // part for part in (256, 16)), len(order)):
+        while pending[order[:reach]].any():
+            _spread_influence(*arcs, betas, order[:reach], influence, pending, np.empty(width, np.float32))
     return (np.sort(influence, axis=1)[:, ::-1] * betas).max(axis=1)
 
 
-@kernel
+@kernel(fastmath={"nnan", "nsz"})
 def _spread_influence(
     starts: np.ndarray,
     neighbors: np.ndarray,
     betas: np.ndarray,
+    order: np.ndarray,
     influence: np.ndarray,
     pending: np.ndarray,
-    best_term: np.ndarray,
     offer: np.ndarray,
 ) -> None:
     """One sweep of I(v, C) = max(I(v, C), α·I(u, C) + β(S)·H(u, S)), without listing the sets S.
 
     The best set whose weakest community is D holds all those in which u is at least as strong as in D.
     """
-    width = len(betas)
-    for actor in range(len(pending)):
+    # A constant width and single precision throughout let the inner loops run as vector instructions.
+    width, alpha, tolerance = HIS_COMMUNITIES, np.float32(HIS_ALPHA), np.float32(HIS_TOLERANCE)
+    for actor in order:
         if not pending[actor]:
             continue
-        pending[actor] = False
+        pending[actor], own = False, influence[actor]
+        for community in range(width):
+            offer[community] = 0
         for weakest in range(width):
-            size = 0
-            for other in range(width):
-                size += influence[actor, other] >= influence[actor, weakest]
-            best_term[weakest] = betas[size - 1] * influence[actor, weakest]
-        for own in range(width):
-            term = np.float32(0)
-            for weakest in range(width):
-                term = max(term, best_term[weakest] * (influence[actor, weakest] <= influence[actor, own]))
-            offer[own] = HIS_ALPHA * influence[actor, own] + term
+            level, size = own[weakest], 0
+            for community in range(width):
+                size += own[community] >= level
+            term = betas[size - 1] * level
+            for community in range(width):
+                offer[community] = max(offer[community], term if own[community] >= level else np.float32(0))
+        for community in range(width):
+            offer[community] += alpha * own[community]
         for entry in range(starts[actor], starts[actor + 1]):
-            neighbor, grew = neighbors[entry], False
-            for own in range(width):
-                grew |= offer[own] > influence[neighbor, own] + HIS_TOLERANCE
-                influence[neighbor, own] = max(influence[neighbor, own], offer[own])
-            pending[neighbor] |= grew
+            neighbor, grew = np.uint32(neighbors[entry]), False
+            for community in range(width):
+                grew |= offer[community] > influence[neighbor, community] + tolerance
+            if grew:
+                pending[neighbor] = True
+                for community in range(width):
+                    influence[neighbor, community] = max(influence[neighbor, community], offer[community])

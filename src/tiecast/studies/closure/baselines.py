@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 from scipy.special import expit
@@ -25,9 +24,14 @@ class Scorer:
 
 
 def training_rounds(visible: Network, settings: ClosureSettings) -> list[Round]:
-    """The latest rounds in which some triads closed and some did not, newest first."""
-    informative = (past for past in rounds_of(visible) if past.informative)
-    if not (rounds := list(islice(informative, settings.training_intervals))):
+    """The latest rounds in which some triads closed and some did not, until they hold enough closures."""
+    rounds = []
+    for past in (past for past in rounds_of(visible) if past.informative):
+        rounds.append(past)
+        closings = sum(len(taken.closings[0]) for taken in rounds)
+        if len(rounds) == settings.training_intervals or closings >= settings.training_triads:
+            break
+    if not rounds:
         raise NotApplicable("No earlier interval has both triads that closed and triads that stayed open.")
     return rounds
 

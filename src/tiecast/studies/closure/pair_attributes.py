@@ -5,7 +5,7 @@ import numpy as np
 from tiecast.network.network import Network
 from tiecast.structure.activity import actor_activity, pair_activity
 from tiecast.structure.pair_features import structure_of
-from tiecast.studies.closure.demography import FEMALE, MALE, genders, has_places, same_place
+from tiecast.structure.profile_features import profile_features
 
 UNDIRECTED = ("common_neighbors", "jaccard", "resource_allocation", "source_degree", "target_degree")
 DIRECTED = (
@@ -16,10 +16,10 @@ DIRECTED = (
     "common_sources",
     *(f"{end}_{way}_degree" for end in ("source", "target") for way in ("out", "in")),
 )
-SMALL = 0.01
+SMALL = 0.02
 
 
-def pair_attributes(network: Network, pairs: np.ndarray, place: str | None) -> dict[str, np.ndarray]:
+def pair_attributes(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
     """Named columns. The first, `adamic_adar`, is plain; the rest are logarithms."""
     activity = actor_activity(network)
     lately = activity["recent_links_out"].to_numpy()[pairs]
@@ -36,10 +36,7 @@ def pair_attributes(network: Network, pairs: np.ndarray, place: str | None) -> d
         onward = columns[f"source_{span}_links_out"] * columns[f"target_{span}_links_{inward}"]
         back = columns[f"target_{span}_links_out"] * columns[f"source_{span}_links_{inward}"]
         columns[f"{span}_product"] = onward + back
-    if has_places(network, place):
-        columns["same_place"] = same_place(network, place, *pairs.T) == 1
-    if "gender" in network.nodes:
-        of_pair = genders(network)[pairs]
-        columns["both_female"], columns["both_male"] = ((of_pair == g).all(axis=1) for g in (FEMALE, MALE))
-    logs = {name: np.log(values.astype(np.float32) + SMALL) for name, values in columns.items()}
+    columns |= {name: values.to_numpy() for name, values in profile_features(network, pairs).items()}
+    # The inverse hyperbolic sine is a logarithm that also takes zero and negative numbers.
+    logs = {name: np.arcsinh(values.astype(np.float32) / SMALL) for name, values in columns.items()}
     return logs | {"adamic_adar": adamic_adar}

@@ -35,13 +35,15 @@ class Thinning:
 
     closed_share: float
     intensity: float
-    place: str | None
+    names: list[str]
 
     def table(self, network: Network, pairs: np.ndarray) -> np.ndarray:
         """The pairs' attributes, the Adamic–Adar index first, and last the log of that ratio."""
-        columns = pair_attributes(network, pairs, self.place)
+        columns = pair_attributes(network, pairs)
         chances = prospects_of(network, TILT).chances(pairs, columns["adamic_adar"], self.intensity)
-        return np.array([*columns.values(), np.log(chances / self.closed_share)], dtype=np.float64).T
+        # An earlier snapshot may lack a kind of item.
+        attributes = [columns.get(name, np.full(len(pairs), np.nan)) for name in self.names]
+        return np.array([*attributes, np.log(chances / self.closed_share)], dtype=np.float64).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,7 @@ class PairMethod:
         thinning = Thinning(
             closed_share=min(1.0, size / max(len(past.closings[0]) for past in rounds)),
             intensity=size / max(prospects_of(past.snapshot, TILT).total for past in rounds),
-            place=self.settings.place,
+            names=list(pair_attributes(rounds[0].snapshot, rounds[0].closings[0][:1])),
         )
         tables, outcomes = [], []
         for past in rounds:

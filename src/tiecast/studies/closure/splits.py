@@ -15,14 +15,16 @@ from tiecast.studies.closure.rounds import Round, rounds_of
 RANDOM_SPLIT, GROUPED, FORWARD = "random split", "closing pairs grouped", "forward in time"
 
 
-def last_informative(network: Network) -> Round | None:
-    return next((past for past in rounds_of(network) if past.informative), None)
+def last_informative(network: Network) -> Round:
+    for past in rounds_of(network):
+        if past.informative:
+            return past
+    raise NotApplicable("It needs an interval in which some open triads closed and others stayed open.")
 
 
 def balanced_splits(network: Network, settings: ClosureSettings, seed: int) -> Iterator[Split]:
     """As many triads that closed as that did not, half of them labelled: at random, then by closing pair."""
-    if (past := last_informative(network)) is None:
-        return
+    past = last_informative(network)
     for repeat in range(settings.repeats):
         rng = derive_rng(seed, "balanced", repeat)
         cases = past.cases(settings.balanced_triads, derive_seed(seed, "balanced", repeat))
@@ -65,8 +67,7 @@ def forward_splits(network: Network, settings: ClosureSettings, seed: int) -> It
 
 def validation_split(visible: Network, settings: ClosureSettings, seed: int) -> Split:
     """Weighted cases of the last interval. They suit the candidates, which score each triad on its own."""
-    if (past := last_informative(visible)) is None:
-        raise NotApplicable("No interval has both triads that closed and triads that stayed open.")
+    past = last_informative(visible)
     cases = past.cases(settings.test_triads // 2, seed)
     return Split(past.snapshot, cases.triads, cases.closed, "strict", "validation", weights=cases.weights)
 

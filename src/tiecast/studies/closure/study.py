@@ -22,6 +22,10 @@ from tiecast.studies.closure.triadfg import TriadFG
 LOGISTIC, NO_HISTORY = "Logistic regression", "TriadFG without history"
 CANDIDATES = ("Pair regression", "Boosted trees + pair regression")
 THRESHOLD = 0.5
+NO_FORWARD_TEST = (
+    "After the first interval, no sample held both triads that closed and triads that stayed open. "
+    "On a large network, raise `test_triads`."
+)
 
 
 class ClosureStudy(Study):
@@ -96,7 +100,11 @@ class ClosureStudy(Study):
 
     def summarise(self, dataset: Network, tables: Tables) -> Tables:
         gain = gains(tables["folds"], ["TriadFG", NO_HISTORY, "Shared pair"], over=LOGISTIC)
-        return {"closure_tests": closure_tests(tables), "gain": gain}
+        summary = {"closure_tests": closure_tests(tables), "gain": gain}
+        if "strict" not in set(tables["folds"]["protocol"]):
+            note = pd.DataFrame({"what": ["the strict protocol"], "reason": [NO_FORWARD_TEST]})
+            summary["skipped"] = pd.concat([tables["skipped"], note], ignore_index=True)
+        return summary
 
 
 STUDY = ClosureStudy
