@@ -63,6 +63,14 @@ def peer_python(name: str, pins: Sequence[str], without_dependencies: Sequence[s
     return python
 
 
+def write_as_user(network: Any, folder: Path) -> list[str]:
+    """Save a network as CSV files in `folder`, and return the arguments that give them to the command."""
+    tables = network.with_ids()
+    tables["events"][["source", "target", "time", "label"]].to_csv(folder / "edges.csv", index=False)
+    tables["labels"].to_csv(folder / "labels.csv", index=False)
+    return ["edges.csv", "--labels", "labels.csv", "--positive", network.positive]
+
+
 def main(run: Callable[[], Iterator[Result]]) -> None:
     """Print each result as a line of JSON."""
     for result in run():

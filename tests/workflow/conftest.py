@@ -4,7 +4,6 @@ import sys
 import pytest
 
 import tiecast
-from tiecast.network.network import ACTOR_COLUMNS
 
 
 @pytest.fixture(scope="session")
@@ -22,13 +21,7 @@ def cli():
 @pytest.fixture(scope="session")
 def small():
     """A small network's tables with ids, as a user would have them."""
-    network = tiecast.demo_network(n_actors=120, n_links=900, n_groups=3)
-    return {
-        name: getattr(network, name).assign(
-            **{column: network.ids[getattr(network, name)[column]] for column in ACTOR_COLUMNS[name]}
-        )
-        for name in ("events", "labels")
-    }
+    return tiecast.demo_network(n_actors=120, n_links=900, n_groups=3).with_ids()
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from tiecast.errors import InputError, NotApplicable
 from tiecast.evaluation.contract import SELECTED, Split, Study, Tables
 from tiecast.evaluation.evaluate import measure_split
 from tiecast.evaluation.intervals import metric_intervals, paired_differences
-from tiecast.network.network import ACTOR_COLUMNS, Network
+from tiecast.network.network import Network
 from tiecast.runtime.folders import claim_files, write_manifest
 from tiecast.runtime.frames import write_parquet
 from tiecast.runtime.tables import defused, write_csv
@@ -27,21 +27,13 @@ def open_splits(study: Study, dataset: Any, seed: int) -> Iterator[tuple[int, Sp
     return enumerate(split for split in splits if split.protocol == "strict" and study.runs(SELECTED, split))
 
 
-def _with_ids(network: Network) -> Tables:
-    tables = {"nodes": network.nodes}
-    for name, columns in ACTOR_COLUMNS.items():
-        if len(table := getattr(network, name)):
-            tables[name] = table.assign(**{column: network.ids[table[column]] for column in columns})
-    return tables
-
-
 def export(study: Study, dataset: Any, seed: int, manifest: Path, **facts: Any) -> None:
     """Write what is visible in each split, and its queries. The answers stay unwritten."""
     tables = {
         f"{number}-{name}": table
         for number, split in open_splits(study, dataset, seed)
         for name, table in (
-            _with_ids(split.visible) | {"queries": study.describe(split).assign(split=number)}
+            split.visible.with_ids() | {"queries": study.describe(split).assign(split=number)}
         ).items()
     }
     names = [f"{name}.{suffix}" for name in tables for suffix in ("csv", "parquet")]

@@ -94,6 +94,14 @@ class Network:
         """Each actor's row in `other`, or -1 if it is not there."""
         return other.ids.get_indexer(self.ids)
 
+    def with_ids(self) -> dict[str, pd.DataFrame]:
+        """The tables that have rows, by name, with ids in place of row numbers."""
+        tables = {"nodes": self.nodes}
+        for name, columns in ACTOR_COLUMNS.items():
+            if len(table := getattr(self, name)):
+                tables[name] = table.assign(**{column: self.ids[table[column]] for column in columns})
+        return tables
+
     def positive_only(self) -> Self:
         """Without the hostile ties of a signed network; any other network is returned as it is."""
         if not self.signed:
