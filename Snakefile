@@ -1,4 +1,4 @@
-"""tiecast: from networks to tables, figures, predictions and a report. See config/README.md."""
+# tiecast: from networks to tables, figures, predictions and a report. See config/README.md.
 
 from snakemake.utils import min_version
 
@@ -29,7 +29,6 @@ wildcard_constraints:
 
 
 rule all:
-    default_target: True
     input:
         plan.targets(),
 

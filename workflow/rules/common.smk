@@ -1,18 +1,26 @@
 import json
+import os
 import sys
-from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
 from tiecast.config.code import code_behind, package_files
+from tiecast.config.paths import workflow_root
 from tiecast.config.plan import Plan, checksums
 from tiecast.config.run import STUDIES
 from tiecast.errors import InputError
+from tiecast.runtime.lending import lent_library
 
-ROOT = Path(str(workflow.current_basedir)).parents[1]
+# Scripts come with the library that they call, even where this file is read from a URL.
+ROOT = workflow_root()
 ENVIRONMENT = str(ROOT / "envs" / "tiecast.yaml")
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = "python" if IN_CONDA else sys.executable
+PYTHON = 'PYTHONPATH="$TIECAST_LIBRARY" python -s' if IN_CONDA else '"$TIECAST_PYTHON"'
+# Written into the commands, another spelling of the same path would rerun every job.
+os.environ.update(TIECAST_PYTHON=sys.executable, TIECAST_LIBRARY=str(lent_library()) if IN_CONDA else "")
+
+if workflow.modifier.path_modifier.prefix:
+    sys.exit("The tiecast module takes no `prefix`. Set `output` in its config instead.")
 
 try:
     plan = Plan.of(config)
@@ -38,7 +46,7 @@ def command(options, script="input.code[0]"):
     """Run a script. BLAS gets one thread, because its sums depend on how many it has."""
     return (
         "NUMBA_NUM_THREADS={threads} OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 "
-        f"{{PYTHON:q}} {{{script}:q}} {options} "
+        f"{PYTHON} {{{script}:q}} {options} "
         "> {log:q} 2>&1 || (cat {log:q} >&2; exit 1)"
     )
 

@@ -1,64 +1,22 @@
-"""Run Snakemake in this process, with its chatter in a log and its progress in plain words."""
+"""Run Snakemake in this process, with its chatter in a log."""
 
-import logging
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from rich.console import Console
 from rich.live import Live
-from rich.spinner import Spinner
-from rich.text import Text
 
+from tiecast.cli.progress import Progress
 from tiecast.config.layout import Layout
 from tiecast.config.paths import workflow_root
-from tiecast.errors import InputError, TiecastError
-from tiecast.runtime.job import BAD_INPUT, FAILURE, OWNER
+from tiecast.errors import InputError
+from tiecast.runtime.job import OWNER
 
-STAGES = {
-    "download_dataset": "Download {folder}/{file}",
-    "convert_dataset": "Convert {dataset}",
-    "split_snapshots": "Split {dataset} into snapshots",
-    "extract_dimensions": "Extract the social dimensions of {dataset}",
-    "classify_behavior": "Test the {study} methods on {dataset}",
-    "train_factor_graph": "Test the {study} methods on {dataset}",
-    "predict_links": "Test the {study} methods on {dataset}",
-    "conclude_study": "Predict {study} on {dataset}",
-    "export_splits": "Export the {study} splits of {dataset}",
-    "draw_figures": "Draw the {study} figures of {dataset}",
-    "write_summary": "Summarise",
-    "write_report": "Write the report",
-}
-
-
-@dataclass
-class Progress:
-    """A filter on Snakemake's logger, which unlike a handler survives its set-up."""
-
-    live: Live
-    running: dict[int, str] = field(default_factory=dict)
-    just_finished: str | None = None
-    failed: dict[str, str] = field(default_factory=dict)
-    last_error: str = "Snakemake stopped"
-
-    def filter(self, record: Any) -> bool:
-        event = getattr(record, "event", None)
-        if event == "job_info" and record.rule_name in STAGES:
-            self.running[record.jobid] = STAGES[record.rule_name].format(**record.wildcards)
-        elif event == "job_finished":
-            self.just_finished = self.running.pop(record.job_id, None)
-        elif event == "progress" and self.just_finished:
-            self.live.console.print(f"  [{record.done}/{record.total - 1}] {self.just_finished}")
-        elif event == "job_error" and record.jobid in self.running:
-            self.failed[record.log[0]] = self.running.pop(record.jobid)
-        elif record.levelno >= logging.ERROR and record.msg:
-            self.last_error = " ".join(str(record.msg).split())
-        self.live.update(Spinner("dots", Text("; ".join(self.running.values()))))
-        return True
+PROFILE_OPTIONS = ("--profile", "--workflow-profile")
 
 
 def run_snakemake(out: Path, cores: int | None, extra: list[str]) -> None:
@@ -66,13 +24,11 @@ def run_snakemake(out: Path, cores: int | None, extra: list[str]) -> None:
     layout = Layout(out)
     arguments = [
         *("--snakefile", str(workflow_root() / "Snakefile"), "--configfile", str(layout.config)),
-        *("--directory", str(out), "--cores", str(cores or "all"), "--scheduler", "greedy"),
-        *("--rerun-incomplete", "--keep-going", "--nocolor", *extra),
+        *("--directory", str(out), "--scheduler", "greedy", *(["--cores", str(cores)] if cores else [])),
+        *("--rerun-incomplete", "--keep-going", "--nocolor", *_with_profiles_found(extra)),
     ]
-    os.environ[OWNER] = str(os.getpid())
     log = layout.log("snakemake")
     with _output_to(log) as screen, chdir(out):
-        from snakemake.cli import main
         from snakemake.logging import logger
 
         console = Console(file=screen, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -81,44 +37,73 @@ def run_snakemake(out: Path, cores: int | None, extra: list[str]) -> None:
         )
         logger.addFilter(progress)
         with progress.live:
-            try:
-                main(arguments)
-            except SystemExit as stop:
-                if not stop.code:
-                    return
-    if not progress.failed:
-        cause = _last_line(log) if progress.last_error == Progress.last_error else progress.last_error
-        raise TiecastError(f"{cause}\n  See {log}")
-    causes = {out / job_log: (stage, _last_line(out / job_log)) for job_log, stage in progress.failed.items()}
-    message = "\n".join(
-        f"{stage} failed: {cause.removeprefix(BAD_INPUT).removeprefix(FAILURE)}\n  See {job_log}"
-        for job_log, (stage, cause) in causes.items()
-    )
-    bad_input = all(cause.startswith(BAD_INPUT) for _, cause in causes.values())
-    raise (InputError if bad_input else TiecastError)(message)
+            succeeded = _execute(arguments)
+    if not succeeded:
+        raise progress.failure(out, log)
 
 
-def _last_line(log: Path) -> str:
-    """A job's own message, or else the last line that it printed."""
-    text = log.read_text(errors="replace").strip() if log.exists() else ""
-    start = max(f"\n{text}".rfind(f"\n{mark}") for mark in (BAD_INPUT, FAILURE))
-    silent = "it stopped without a message, perhaps for lack of memory or disk space"
-    return text[start:] if start >= 0 else text.rpartition("\n")[2] or silent
+def _execute(arguments: list[str]) -> bool:
+    from snakemake.cli import args_to_api, parse_args, parse_cores
+    from snakemake.exceptions import print_exception
+
+    try:
+        parser, options = parse_args(arguments)
+        local = options.executor in (None, "local")
+        # On a cluster `cores` bounds all jobs together, so this machine's count is no default there.
+        options.cores = options.cores or (options.jobs if local else sys.maxsize) or parse_cores("all")
+        os.environ[OWNER] = str(os.getpid()) if local else ""
+        return args_to_api(options, parser)
+    except SystemExit as stop:
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
+        return not stop.code
+    except Exception as error:
+        print_exception(error)
+        return False
+
+
+def _with_profiles_found(extra: list[str]) -> list[str]:
+    """Snakemake starts in the run's folder, so a profile must be found before that, from where it was named."""
+    words = [
+        part
+        for word in extra
+        for part in (word.split("=", 1) if word.partition("=")[0] in PROFILE_OPTIONS else [word])
+    ]
+    return [
+        _profile(word) if before in PROFILE_OPTIONS and word != "none" else word
+        for before, word in zip(["", *words], words, strict=False)
+    ]
+
+
+def _profile(name: str) -> str:
+    """The user's own profile of that name, or else the one that comes with the workflow."""
+    from snakemake.cli import get_profile_dir
+
+    bundled = workflow_root() / "workflow" / "profiles"
+    if found := get_profile_dir(name) or get_profile_dir(str(bundled / name)):
+        return str(found[1].absolute())
+    ours = ", ".join(sorted(folder.name for folder in bundled.iterdir()))
+    raise InputError(f"There is no profile {name}. Give the folder of your own, or one of tiecast's: {ours}.")
 
 
 @contextmanager
 def _output_to(log: Path) -> Iterator[TextIO]:
     """Send both streams of this process and its children to `log`, and yield the real standard output."""
     log.parent.mkdir(parents=True, exist_ok=True)
-    sys.stdout.flush()
-    saved = {stream: os.dup(stream) for stream in (1, 2)}
+    saved = os.dup(1), os.dup(2)
     with log.open("w") as file, os.fdopen(os.dup(1), "w", errors="replace") as screen:
-        for stream in saved:
-            os.dup2(file.fileno(), stream)
+        _flush_and_redirect(file.fileno(), file.fileno())
         try:
             yield screen
         finally:
-            with suppress(OSError):
-                sys.stdout.flush()
-            for stream, original in saved.items():
-                os.dup2(original, stream)
+            # What a full disk refused is still buffered, and must not reach the screen.
+            with Path(os.devnull).open("w") as nowhere:
+                _flush_and_redirect(nowhere.fileno(), nowhere.fileno())
+            _flush_and_redirect(*saved)
+
+
+def _flush_and_redirect(output: int, errors: int) -> None:
+    for number, stream, target in ((1, sys.stdout, output), (2, sys.stderr, errors)):
+        with suppress(OSError):
+            stream.flush()
+        os.dup2(target, number)

@@ -1,5 +1,7 @@
 """Take charge of an output folder: one run at a time, and never at the cost of a file that is not ours."""
 
+import errno
+import os
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -20,13 +22,31 @@ from tiecast.runtime.atomic import read_json, write_json, write_text
 from tiecast.runtime.folders import written_in
 
 STATE = ".snakemake"
+NEARLY_FULL = 1_000_000
+RESUME = "Free some space, and the same command will resume."
 
 
 @contextmanager
 def occupied(out: Path) -> Iterator[None]:
-    """The system drops this lock when its process dies, so a killed run needs no unlocking."""
     if out.exists() and not out.is_dir():
         raise InputError(f"--out must be a folder, and {out} is a file.")
+    try:
+        with _locked(out):
+            yield
+    except InputError:
+        raise
+    except (TiecastError, OSError) as error:
+        # A full disk also swallows the logs that would name it as the cause.
+        if shutil.disk_usage(next(filter(Path.exists, [out, *out.parents]))).free < NEARLY_FULL:
+            raise TiecastError(f"The disk that holds {out} is full. {RESUME}") from None
+        if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
+            raise TiecastError(f"{error}\nA disk is full. {RESUME}") from None
+        raise
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    """The system drops this lock when its process dies, so a killed run needs no unlocking."""
     (out / STATE).mkdir(parents=True, exist_ok=True)
     running = out / STATE / "tiecast-running"
     try:

@@ -45,15 +45,21 @@ def run_job(work: Callable[..., None]) -> None:
 def _stop_with_owner() -> None:
     """If the `tiecast` command is killed, its jobs must not go on writing beside those of the next run."""
 
-    def watch(owner: psutil.Process) -> None:
+    def stop_unless_alive(owner: int) -> None:
         with suppress(psutil.NoSuchProcess):
-            while owner.is_running() and owner.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.1)
+            if psutil.Process(owner).status() != psutil.STATUS_ZOMBIE:
+                return
         os._exit(1)
 
-    for ancestor in psutil.Process().parents():
-        if str(ancestor.pid) == os.environ.get(OWNER):
-            Thread(target=watch, args=(ancestor,), daemon=True).start()
+    def watch(owner: int) -> None:
+        while True:
+            time.sleep(0.1)
+            stop_unless_alive(owner)
+
+    if owner := os.environ.get(OWNER):
+        # It may have died already, while this job was importing its libraries.
+        stop_unless_alive(int(owner))
+        Thread(target=watch, args=(int(owner),), daemon=True).start()
 
 
 def read_cost(log: Path) -> dict[str, float] | None:
