@@ -54,6 +54,7 @@ def test_epoch_units(read, scale):
     "content",
     [
         edges("2020-01-02T10:30:00+01:00", "2020-03-25T13:05:00-04:00"),
+        edges("Thu Jan 02 2020 10:30:00 GMT+0100 (Central European Time)", "2020-03-25 13:05 UTC-4"),
         edges("2020-01-02T09:30:00Z", "2020-03-25 17:05"),
         edges("2020-01-02 09:30", "25/3/2020 17:05"),
         edges("43832,395833333", "43915,711805556", name="Date"),
@@ -112,3 +113,12 @@ def test_the_option_settles_it(read, time, time_format, expected):
 def test_doubtful_times_are_refused(refusal, times, parts):
     message = refusal(edges(*times))
     assert all(part in message for part in parts), message
+
+
+@pytest.mark.parametrize(
+    "pattern", ["%m/%d/%Y %I:%M %p", "%d %B %Y %I:%M%p", "%b %d, %Y, %I:%M:%S %p", "%d.%m.%y %H:%M"]
+)
+def test_every_hour_of_the_day(read, pattern):
+    seconds = [SECONDS[0] + step * 25 * 3600 for step in range(130)]
+    spelled = [datetime.fromtimestamp(second, UTC).strftime(pattern) for second in seconds]
+    assert times_of(read(edges(*spelled))) == seconds

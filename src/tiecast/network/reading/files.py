@@ -38,10 +38,11 @@ def file_bytes(path: Path, shape: Shape, member: str | None, notes: list[str]) -
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+    packed = io.BytesIO(data)
     try:
         for marks, decompressor in DECOMPRESSORS.items():
             if data.startswith(marks):
-                return _expanded(path.name, decompressor(io.BytesIO(data)), len(data))
+                return _expanded(path.name, decompressor(packed), packed)
         if data.startswith(ZIP_MARK):
             return _unzipped(path.name, data, shape, member, notes)
     except DAMAGE as error:
@@ -81,13 +82,14 @@ def _unzipped(name: str, data: bytes, shape: Shape, wanted: str | None, notes: l
         if len(files) > 1:
             notes.append(f"{name}: read {quoted(member)}, one of its {len(files)} files.")
         limits.check_expansion(name, archive.getinfo(member).file_size, len(data))
-        return _expanded(name, archive.open(member), len(data))
+        with archive.open(member) as stream:
+            return stream.read(archive.getinfo(member).file_size)
 
 
-def _expanded(name: str, stream: IO[bytes], packed: int) -> bytes:
+def _expanded(name: str, stream: IO[bytes], packed: IO[bytes]) -> bytes:
     content = io.BytesIO()
     with stream:
         while piece := stream.read(PIECE_BYTES):
             content.write(piece)
-            limits.check_expansion(name, content.tell(), packed)
+            limits.check_expansion(name, content.tell(), packed.tell())
     return content.getvalue()

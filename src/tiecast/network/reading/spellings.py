@@ -10,8 +10,9 @@ MOST_COMPARED = 100_000
 
 def one_spelling(table: Table, words: pd.Series) -> pd.Series:
     """Give each word its commonest spelling. For labels and other categories, which people type."""
-    counts = words.value_counts().sort_index(ascending=False)
-    spellings = counts.sort_values(ascending=False, kind="stable").index.to_series()
+    counts = words.value_counts().to_dict()
+    plainest_first = sorted(counts, key=lambda word: (-counts[word], len(word.encode()), word.swapcase()))
+    spellings = pd.Index(plainest_first, dtype="str").to_series()
     if (folded := _folded(spellings)).is_unique:
         return words
     usual = spellings.groupby(folded).transform("first")
