@@ -15,6 +15,7 @@ from tiecast.factorgraph.propagation import belief_propagation
 
 PEERS = Path(__file__).parent / "peers"
 JAX = ("jax==0.4.30", "jaxlib==0.4.30", "numba==0.60.0", "numpy==1.26.4", "scipy==1.13.1", "absl-py==2.1.0")
+TORCH = ("torch==2.13.0", "torch-geometric==2.8.1", "torch-geometric-signed-directed==1.2.0", "pandas==3.0.0")
 SWEEPS = 30
 
 
@@ -113,8 +114,29 @@ def signs() -> Iterator[Result]:
         )
 
 
+def against_sdgnn() -> Iterator[Result]:
+    """Through the door that `tiecast score` uses, so both methods answer the same queries."""
+    from tiecast.datasets.catalogue import load
+    from tiecast.evaluation.evaluate import evaluate
+    from tiecast.evaluation.outside import YOURS, compare, export
+
+    study, network = strict_study(0.8), load("bitcoin-otc")
+    with tempfile.TemporaryDirectory() as folder:
+        export(study, network, 0, Path(folder) / "manifest.json")
+        in_fresh_process(PEERS / "sdgnn.py", folder, python=peer_python("sdgnn", TORCH))
+        answers = pd.read_csv(Path(folder) / "scores.csv", dtype=str).astype({"score": float})
+    tables = compare(study, network, 0, answers, evaluate(study, network, 0, ["Selected"])["folds"])
+    metrics = tables["metrics"].pivot_table("value", "metric", "method").loc[["auc", "macro_f1"]]
+    yield Result(
+        "AUC / macro-F1 against SDGNN on one strict split of bitcoin-otc; SDGNN sees no times or hidden ties",
+        "Higher AUC, by a paired test",
+        "{:.3f} / {:.3f} against {:.3f} / {:.3f}".format(*metrics["Selected"], *metrics[YOURS]),
+        tables["differences"].set_index("metric").loc["auc", "ci_high"] < 0,
+    )
+
+
 def run() -> Iterator[Result]:
-    for part in (against_pgmax, authors_files, signs):
+    for part in (against_pgmax, authors_files, signs, against_sdgnn):
         yield from part()
 
 

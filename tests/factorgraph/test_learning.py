@@ -7,6 +7,7 @@ from scipy.special import logsumexp
 
 from tiecast.factorgraph.likelihood import Likelihood, fit_likelihood
 from tiecast.factorgraph.model import FactorGraph, flatten, make_factors, unflatten
+from tiecast.factorgraph.propagation import clamp, propagate
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
 
 
@@ -78,3 +79,10 @@ def test_a_graph_learns_from_another_through_shared_names(learn):
     together = target.infer(learn([source, target]).weights).marginals[1::2]
     alone = target.infer(learn([target]).weights).marginals[1::2]
     assert together[np.arange(400), truth[1::2]].mean() > 0.7 > alone[np.arange(400), truth[1::2]].mean()
+
+
+@pytest.mark.parametrize("n_states", [2, 3])
+def test_dropping_settled_factors_changes_no_marginal(n_states):
+    graph, weights = small_graph(n_states, loopy=True)
+    whole = propagate(clamp(graph.unary(weights), graph.labels), graph.potentials(weights), 200, 1e-12)
+    np.testing.assert_allclose(graph.infer(weights, tol=1e-12).marginals, whole.marginals, atol=1e-9)

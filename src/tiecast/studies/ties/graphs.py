@@ -14,6 +14,7 @@ from tiecast.runtime.memo import per_object
 from tiecast.studies.ties.attributes import leader_patterns
 from tiecast.studies.ties.classifiers import attribute_guesses
 from tiecast.studies.ties.evidence import L2, THEORIES
+from tiecast.studies.ties.inference import infer_calmly
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.ready_evidence import ReadyEvidence
 
@@ -21,7 +22,6 @@ CRF_PARTS = frozenset({"dimensions"})
 PFG_PARTS = frozenset({"dimensions", "constraints", *THEORIES})
 SOURCE_EXAMPLES = 20_000
 ACTORS = "target actors"
-DAMPING, SWEEPS = 0.2, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,12 +30,14 @@ class Marginals:
 
     Attributes:
         traces: the objective after each step, by learner.
+        strength: what the factors between hidden ties were multiplied by; see `infer_calmly`.
         unary: the log-potentials but for the actors' label counts, whose weights are `actor_weights`.
     """
 
     probabilities: np.ndarray
     traces: dict[str, list[float]]
     converged: bool
+    strength: float
     unary: np.ndarray
     actor_weights: np.ndarray
     potentials: list[Potentials]
@@ -106,12 +108,12 @@ def factor_graph(
     if by_gradient:
         fit = fit_likelihood(graphs, fit.weights, l2=L2, steps=settings.gradient_steps, rate=0.03)
         traces["likelihood"] = fit.trace
-    beliefs = graphs[0].infer(fit.weights, max_sweeps=SWEEPS, damping=DAMPING)
     graph, centre = graphs[0], _correlations(ties)[1]
     actor_weights = fit.weights.get(ACTORS, np.empty((0, graph.n_states)))
     unary = graph.unary(fit.weights | {ACTORS: np.zeros_like(actor_weights)}) - centre @ actor_weights
-    fitted = unary, actor_weights, graph.potentials(fit.weights)
-    return Marginals(beliefs.marginals, traces, beliefs.converged, *fitted)
+    potentials = graph.potentials(fit.weights)
+    beliefs, strength = infer_calmly(graph.unary(fit.weights), potentials, graph.labels)
+    return Marginals(beliefs.marginals, traces, beliefs.converged, strength, unary, actor_weights, potentials)
 
 
 @per_object

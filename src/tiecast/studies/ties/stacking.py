@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from tiecast.factorgraph.conditioning import condition
-from tiecast.factorgraph.propagation import normalized, propagate
+from tiecast.factorgraph.propagation import normalized
 from tiecast.learners.trees import BoostedTrees
 from tiecast.studies.ties.classifiers import Predictor, as_probabilities, fit_on_features, fit_regression
-from tiecast.studies.ties.graphs import DAMPING, plain_pfg
+from tiecast.studies.ties.graphs import plain_pfg
+from tiecast.studies.ties.inference import infer_at
 from tiecast.studies.ties.labelled import LabelledTies
 
 EVEN_BLEND = 300
-SWEEPS = 8
 
 
 class GraphFeatures:
@@ -25,8 +24,7 @@ class GraphFeatures:
             fitted, hidden = self.fitted, np.flatnonzero(labels < 0)
             self._labels, self._unary = labels, fitted.unary.copy()
             self._unary[hidden] += self.evidence.correlations(labels, hidden) @ fitted.actor_weights
-            unary, factors = condition(self._unary, fitted.potentials, labels)
-            self._beliefs = propagate(unary, factors, SWEEPS, 1e-2, damping=DAMPING).marginals
+            self._beliefs = infer_at(fitted.strength, self._unary, fitted.potentials, labels).marginals
         told = np.log(self._beliefs[rows] + 1e-9) - np.log(normalized(self._unary[rows]) + 1e-9)
         around = self.evidence.around(self._beliefs, rows)
         return np.hstack([2 * (told[:, 1:] - told[:, :1]), around], dtype=np.float32)

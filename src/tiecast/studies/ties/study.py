@@ -118,7 +118,7 @@ class TiesStudy(Study):
         fit = model.predictor if isinstance(model, TieModel) else None
         if not isinstance(fit, Marginals):
             return {}
-        tables = {"propagation": pd.DataFrame({"converged": [fit.converged]})}
+        tables = {"propagation": pd.DataFrame({"converged": [fit.converged], "strength": fit.strength})}
         if method in ("PFG", "PFG by gradient") and (split.protocol, split.repeat) == ("paper", 0):
             learner, trace = list(fit.traces.items())[-1]
             steps = np.arange(len(trace)) + 1
