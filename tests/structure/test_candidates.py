@@ -45,16 +45,17 @@ def test_candidates_are_the_near_and_the_prominent_once_each(density, seed, dire
 
 def test_a_budget_keeps_the_most_promising():
     network = network_of(nx.gnp_random_graph(60, 0.05, seed=0, directed=True))
-    whole, cut = (listed(Candidates(network, budget, shortest=30)) for budget in (10**6, 1800))
+    whole, cut = (listed(Candidates(network, budget, shortest=30)) for budget in (10**6, 1000))
     for source, rows in whole.groupby("source"):
         kept = cut.loc[cut["source"] == source, "promise"]
-        np.testing.assert_allclose(np.sort(kept), np.sort(rows["promise"])[-30:])
+        assert 30 <= len(kept) < len(rows)
+        np.testing.assert_allclose(np.sort(kept), np.sort(rows["promise"])[-len(kept) :])
 
 
 def test_a_star_costs_no_more_than_its_budget():
     events = pd.DataFrame({"source": np.arange(1, 20_000), "target": 0})
     table = listed(Candidates(build_network(events), 400_000))
-    assert table.groupby("source").size().eq(20).all()
+    assert table.groupby("source").size().min() == 20 and len(table) <= 400_000
 
 
 @pytest.mark.parametrize("directed", [True, False])

@@ -44,7 +44,7 @@ class LinksSettings(Settings):
     training_intervals: int = Field(3, ge=1)
     """How many earlier intervals (or held-out splits) a model learns from; 1 past a million events."""
     candidate_pairs: int = Field(20_000_000, ge=1000)
-    """The most candidates in a snapshot. An actor with more than an even share keeps its most promising."""
+    """The most candidates in a snapshot. An actor with more than its share keeps its most promising."""
     predicted_pairs: int | None = Field(None, ge=1000)
     """A lower limit than `candidate_pairs` for the final predictions alone, to make them quicker."""
     test_pairs: int = Field(600_000, ge=1000)

@@ -29,7 +29,10 @@ DECAYED_SUMS = {
 
 def ages(network: Network, times: pd.Series) -> np.ndarray:
     formed = np.sort(network.links["first"])
-    return 1 - np.searchsorted(formed, times, side="right") / max(len(formed), 1)
+    # Searching in time order is many times faster than jumping about.
+    order, earlier = np.argsort(times.to_numpy()), np.empty(len(times))
+    earlier[order] = np.searchsorted(formed, times.to_numpy()[order], side="right")
+    return 1 - earlier / max(len(formed), 1)
 
 
 def decay(age: np.ndarray, span: str) -> np.ndarray:

@@ -12,7 +12,7 @@ from tiecast.structure.pair_sums import as_rows
 
 PROMINENT = 200
 SHORTEST_LIST = 20
-STEPS_PER_CANDIDATE = 60
+STEPS_PER_CANDIDATE = 25
 BLOCK = 300_000
 
 
@@ -28,8 +28,8 @@ class Candidates:
     """For each source: its neighbours' neighbours, those who link to it, and the most prominent actors.
 
     Prominent means recently active or, without times, well linked. Work and memory are held to about
-    `budget` pairs: a source with more than its even share keeps the most promising, and only the most
-    prominent neighbours of a hub are reached through it. `shortest` is the least that this share can be.
+    `budget` pairs, shared out by prominence: a source with more than its share keeps the most promising, and
+    only the most prominent neighbours of a hub are reached through it. No share is below `shortest`.
     """
 
     def __init__(self, network: Network, budget: int, shortest: int = SHORTEST_LIST) -> None:
@@ -38,13 +38,15 @@ class Candidates:
         activity = actor_activity(network)["recent_links"].to_numpy(float) if network.timed else degree
         # Rounded, so that no processor's last digit decides the order.
         self.prominence = np.round(activity / max(activity.mean(), 1e-9), 4) + 0.05
-        self.longest = min(max(budget // n_actors, shortest), n_actors)
+        self.importance = self.prominence + 0.25
+        """Roughly how likely each source is to link, with a floor for those who come back."""
+        shares = (budget * self.importance / self.importance.sum()).clip(shortest, max(n_actors, shortest))
         self._fan = int(degree.max())
-        while self._fan > self.longest and degree @ degree.clip(max=self._fan) > STEPS_PER_CANDIDATE * budget:
+        while self._fan > shortest and degree @ degree.clip(max=self._fan) > STEPS_PER_CANDIDATE * budget:
             self._fan = self._fan * 3 // 4
-        self._prominent = min(max(PROMINENT, shortest), 2 * self.longest, n_actors)
+        self._prominent = min(max(PROMINENT, shortest), n_actors)
         reach = skeleton @ (degree.clip(max=self._fan) + 1.0) + self._prominent
-        self.bounds = np.minimum(reach, self.longest).astype(np.int64)
+        self.bounds = np.minimum(reach, shares.clip(max=n_actors)).astype(np.int64)
         """At least the number of each source's candidates."""
 
         # Targets go by their rank in prominence, which puts the head of each list first and the memory close.
@@ -71,7 +73,7 @@ class Candidates:
         n_actors, room = len(self.bounds), self.bounds[sources].sum()
         pairs, promise = np.empty((room, 2), np.int32), np.empty(room)
         scratch = np.zeros(n_actors), np.empty(n_actors + 1, np.int32), np.empty(n_actors)
-        limits = self._fan, self._prominent, self.longest
+        limits = self._fan, self._prominent, self.bounds
         count = _list_candidates(*self._graph, sources, *limits, *scratch, pairs, promise)
         pairs[:count, 1] = self._actor_at[pairs[:count, 1]]
         return Block(pairs[:count], promise[:count])
@@ -89,7 +91,7 @@ def _list_candidates(
     sources: np.ndarray,
     fan: int,
     prominent: int,
-    longest: int,
+    bounds: np.ndarray,
     closeness: np.ndarray,
     found: np.ndarray,
     merit: np.ndarray,
@@ -103,8 +105,8 @@ def _list_candidates(
         closeness[rank_of[source]] = -np.inf
         for entry in range(link_starts[source], link_starts[source + 1]):
             closeness[rank_of[linked[entry]]] = -np.inf
-        size = 0
-        for rank in range(prominent):
+        size, longest = 0, bounds[source]
+        for rank in range(min(prominent, 2 * longest)):
             found[size] = rank
             size += closeness[rank] == 0
             closeness[rank] += 0.001

@@ -1,13 +1,12 @@
-"""The classifiers behind the learners, each as a function from examples to a function that predicts."""
+"""The classifiers behind the learners, each as a function from examples to a function that predicts.
+
+Each imports scikit-learn when called, so that asking whether the study applies stays quick.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 from scipy.special import expit, logit
-
-from tiecast.learners.linear import logistic_regression
-from tiecast.learners.rotation_forest import RotationForest
-from tiecast.learners.trees import BoostedTrees
 
 Predict = Callable[[np.ndarray], np.ndarray]
 Fit = Callable[[np.ndarray, np.ndarray, np.ndarray | None, int], Predict]
@@ -28,12 +27,16 @@ def _compressor(rows: np.ndarray, zooms: tuple[float, ...]) -> Predict:
 
 
 def fit_trees(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
+    from tiecast.learners.trees import BoostedTrees
+
     trees = BoostedTrees(n_trees=80, learning_rate=0.1, random_state=seed).fit(rows, truth, weights)
     return lambda queries: trees.predict_proba(queries)[:, 1]
 
 
 def fit_logistic(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
     """Two scales let a feature's effect bend. With few links to learn from, one scale and a firmer penalty."""
+    from tiecast.learners.linear import logistic_regression
+
     links = int(truth.sum())
     compress = _compressor(rows, (2, 30) if links >= ENOUGH_LINKS else (2,))
     model = logistic_regression(c=min(0.1, max(0.02, links / 20_000)))
@@ -63,6 +66,8 @@ def fit_blend(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, s
 
 def fit_forest(n_trees: int) -> Fit:
     def fit(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
+        from tiecast.learners.rotation_forest import RotationForest
+
         if weights is not None:
             # The forest takes no weights, so rows are kept in proportion to theirs.
             chances = weights * min(1, MOST_FOREST_ROWS / weights.sum())

@@ -7,7 +7,7 @@ from tiecast.evaluation.contract import Split, Tables
 from tiecast.evaluation.intervals import mean_intervals
 from tiecast.evaluation.metrics import Ranking
 from tiecast.studies.links.features import stacked
-from tiecast.studies.links.methods import FittedLearner
+from tiecast.studies.links.learner import FittedLearner
 from tiecast.studies.links.strict import RankingSplit
 
 RECALLS = np.array([0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 1.0])

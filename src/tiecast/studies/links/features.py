@@ -8,12 +8,13 @@ import numpy as np
 from tiecast.dimensions.store import DimensionStore
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
-from tiecast.structure.activity import actor_activity, pair_activity
+from tiecast.structure.activity import actor_activity, ages, pair_activity
 from tiecast.structure.pair_features import FEATURES, INDICES, structure_of
 from tiecast.structure.profile_features import Holdings, holdings_of, profile_features
 
 Columns = dict[str, np.ndarray]
 FARTHEST = 8
+CURRENT_HALF_LIFE = 0.002
 PATHS = ("distance", "local_path", "directed_distance", "directed_local_path")
 """Apart from the rest, because they need a search beyond each pair's own neighbours."""
 
@@ -50,12 +51,19 @@ def _habits(network: Network) -> Columns:
     """What each actor is like: how active, how many items it holds, and how often its links are mutual."""
     habits = {name: values.to_numpy() for name, values in actor_activity(network).items()}
     habits |= {f"{kind}_count": held.counts for kind, held in holdings_of(network).items()}
+    if network.timed:
+        events = network.events[["source", "target", "time"]]
+        events = events[events["source"] != events["target"]]
+        weights = np.exp2(-ages(network, events["time"]) / CURRENT_HALF_LIFE)
+        sent, received = (np.bincount(events[end], weights, network.n_actors) for end in ("source", "target"))
+        current = {"out": sent, "in": received} if network.directed else {"out": sent + received}
+        habits |= {f"current_events_{way}": counts for way, counts in current.items()}
     if network.directed:
         graph = structure_of(network)
         mutual = graph.out_degree + graph.in_degree - graph.degree
         habits["returns_links"] = (mutual + 0.5) / (graph.in_degree + 2)
         habits["has_links_returned"] = (mutual + 0.5) / (graph.out_degree + 2)
-    return {name: values.astype(np.float32) for name, values in habits.items()}
+    return {name: values.astype(np.float32, copy=False) for name, values in habits.items()}
 
 
 def _activity(table: "PairTable") -> Columns:
@@ -77,6 +85,8 @@ GROUPS: dict[str, Callable[["PairTable"], Columns]] = {
     "profile": _profile,
     "activity": _activity,
 }
+QUICK_GROUPS = ("neighbourhood", "dimensions", "profile", "activity")
+"""Those that can be had for every candidate of a large network."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,74 +1,17 @@
 """The methods of the links study: learners over groups of features, and single heuristics."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
 from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
-from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Examples, Method, Model
 from tiecast.network.network import Network
 from tiecast.studies.links.classifiers import Fit, Predict, fit_blend, fit_forest, fit_logistic, fit_trees
-from tiecast.studies.links.features import FARTHEST, Columns, PairTable, stacked
-from tiecast.studies.links.sampling import Lesson, lesson_of
-from tiecast.studies.links.steps import past_steps, prepared
-
-BLOCK = 30_000
-NON_LINK_MASS = 10
-"""Non-links are weighted to at most this many times the links, and the odds are corrected afterwards."""
-
-
-@dataclass(frozen=True, eq=False)
-class FittedLearner:
-    groups: Sequence[str]
-    names: Sequence[str]
-    predict: Predict
-    log_odds_shift: float
-
-    def score(self, queries: PairTable) -> np.ndarray:
-        columns, count = queries.columns(self.groups), len(queries.pairs)
-        scores = np.empty(count)
-        for start in range(0, count, BLOCK):
-            stop = min(start + BLOCK, count)
-            scores[start:stop] = self.predict(stacked(columns, self.names, start, stop))
-        return expit(logit(scores) + self.log_odds_shift)
-
-
-@dataclass(frozen=True, eq=False)
-class Learner:
-    """Learns from the examples that it is handed or, given none, from the visible network's own past."""
-
-    classifier: Fit
-    groups: Sequence[str]
-    settings: LinksSettings
-    store: DimensionStore
-
-    def fit(self, visible: Network, known: Examples | None, seed: int) -> FittedLearner:
-        if known:
-            lessons = [Lesson(known.queries, known.truth, np.ones(len(known.truth)))]
-        else:
-            steps = past_steps(prepared(visible), self.settings.training_intervals)
-            lessons = [lesson_of(step, self.settings, self.store) for step in steps]
-        truth = np.concatenate([lesson.truth for lesson in lessons])
-        if truth.all() or not truth.any():
-            raise NotApplicable("Learning needs both pairs that linked and pairs that did not.")
-        parts = [lesson.table.columns(self.groups) for lesson in lessons]
-        if not (names := list(parts[0])):
-            raise NotApplicable(
-                "Profile features need dated items or attributes of actors (--items, --nodes)."
-            )
-        rows = np.concatenate(
-            [stacked(part, names, 0, len(lesson.truth)) for part, lesson in zip(parts, lessons, strict=True)]
-        )
-        weights = np.concatenate([lesson.weights for lesson in lessons])
-        weights /= weights[truth].mean()
-        thinning = 1.0 if known else min(1.0, NON_LINK_MASS * truth.sum() / weights[~truth].sum())
-        weights[~truth] *= thinning
-        predict = self.classifier(rows, truth, None if known else weights, seed)
-        return FittedLearner(self.groups, names, predict, float(np.log(thinning)))
+from tiecast.studies.links.features import FARTHEST, QUICK_GROUPS, Columns, PairTable
+from tiecast.studies.links.learner import Learner
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,11 +75,11 @@ def link_methods(network: Network, settings: LinksSettings, store: DimensionStor
 
     forest = fit_forest(settings.forest_trees)
     every: dict[str, Method] = {
-        BLEND: learner(fit_blend, "neighbourhood", "dimensions", "profile", "activity"),
-        "Boosted trees": learner(fit_trees, "neighbourhood", "dimensions", "profile", "activity"),
+        BLEND: learner(fit_blend, *QUICK_GROUPS),
+        "Boosted trees": learner(fit_trees, *QUICK_GROUPS),
         "Boosted trees without activity": learner(fit_trees, "neighbourhood", "dimensions", "profile"),
         "Boosted trees without dimensions": learner(fit_trees, "neighbourhood", "profile", "activity"),
-        "Logistic regression": learner(fit_logistic, "neighbourhood", "dimensions", "profile", "activity"),
+        "Logistic regression": learner(fit_logistic, *QUICK_GROUPS),
         "Rotation Forest": learner(forest, "neighbourhood", "paths", "dimensions", "profile"),
         "Rotation Forest structural": learner(forest, "neighbourhood", "paths", "dimensions"),
         "Rotation Forest topical": learner(forest, "profile"),

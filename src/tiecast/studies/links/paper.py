@@ -25,7 +25,7 @@ def paper_splits(
     if not settings.ratios:
         return
     step = paper_step(network, settings.paper_interval) or held_out_step(network, derive_seed(seed, 0))
-    snapshot, rng = step.snapshot, derive_rng(seed, "paper")
+    snapshot, rng = step.working_copy(), derive_rng(seed, "paper")
     links = step.new_links[common_neighbours(snapshot, step.new_links) > 0]
     links = sample_rows(links, settings.paper_pairs // 2, rng)
     most = min(max(settings.ratios) * len(links), UNBALANCED_GROWTH * settings.paper_pairs)
@@ -41,7 +41,7 @@ def paper_splits(
         for fold in range(settings.folds):
             tested = folds == fold
             yield Split(
-                visible=snapshot,
+                visible=step.snapshot,
                 queries=table.part(rows[tested]),
                 truth=truth[tested],
                 protocol="paper",

@@ -1,6 +1,6 @@
 """Samples of a step's candidates. Which sources are drawn never depends on what happened next."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,18 +11,14 @@ from tiecast.runtime.memo import per_object
 from tiecast.runtime.seeds import derive_rng
 from tiecast.structure.candidates import Candidates
 from tiecast.structure.pair_sampling import sample_rows
-from tiecast.studies.links.features import PairTable
+from tiecast.studies.links.features import GROUPS, QUICK_GROUPS, Columns, PairTable
 from tiecast.studies.links.steps import Step
 
-SCANNED_FOR_TRAINING = 8_000_000
+SCANNED_FOR_TRAINING = 6_000_000
 MOST_LINKS = 6000
+FEWEST_NON_LINKS = 500
 MOST_NON_LINKS = 22_000
 NON_LINKS_PER_LINK = 15
-
-
-@per_object
-def candidates_of(network: Network, budget: int) -> Candidates:
-    return Candidates(network, budget)
 
 
 def inclusion_chances(importance: np.ndarray, costs: np.ndarray, budget: float) -> np.ndarray:
@@ -43,18 +39,27 @@ def sample_sources(
 
     Prominent actors make most new links, so favouring them steadies every metric.
     """
-    chances = inclusion_chances(candidates.prominence + 0.1, candidates.bounds, budget)
+    chances = inclusion_chances(candidates.importance, candidates.bounds, budget)
     sources = np.flatnonzero(rng.random(len(chances)) < chances)
     return sources, 1 / chances[sources]
 
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Answered pairs, and how many candidates each stands for."""
+    """Answered pairs, and how many of the drawn sources' candidates each stands for.
+
+    A source is drawn for what it was, so `weights` alone give the right probabilities. Totals over the whole
+    snapshot need `source_weights` too.
+    """
 
     table: PairTable
     truth: np.ndarray
     weights: np.ndarray
+    source_weights: np.ndarray | float = 1.0
+
+    @property
+    def total_links(self) -> float:
+        return float(np.sum(self.weights * self.source_weights * self.truth))
 
 
 @per_object
@@ -63,18 +68,37 @@ def lesson_of(step: Step, settings: LinksSettings, store: DimensionStore) -> Les
 
     All methods and tests that learn from a step share this one sample.
     """
+    snapshot = step.working_copy()
+    lesson = _sample(replace(step, snapshot=snapshot), settings, store, FEWEST_NON_LINKS)
+    if snapshot is not step.snapshot:
+        lesson.table.columns(list(GROUPS))
+    return replace(lesson, table=replace(lesson.table, network=step.snapshot))
+
+
+@per_object
+def present_of(
+    visible: Network, settings: LinksSettings, store: DimensionStore
+) -> tuple[Columns, np.ndarray]:
+    """The features of a sample of the candidates that are open now, and how many each stands for."""
+    step = Step(visible, np.empty((0, 2), np.int32))
+    sample = _sample(replace(step, snapshot=step.working_copy()), settings, store, MOST_NON_LINKS)
+    return sample.table.columns(QUICK_GROUPS), sample.weights * sample.source_weights
+
+
+def _sample(step: Step, settings: LinksSettings, store: DimensionStore, fewest: int) -> Lesson:
     rng = derive_rng(step.number, "lesson")
-    candidates = candidates_of(step.snapshot, settings.candidate_pairs)
-    # A source is drawn for what it was, so its pairs need no weight to give the right probabilities.
-    blocks = list(candidates.blocks(sample_sources(candidates, SCANNED_FOR_TRAINING, rng)[0]))
+    candidates = Candidates(step.snapshot, settings.candidate_pairs)
+    sources, source_weights = sample_sources(candidates, SCANNED_FOR_TRAINING, rng)
+    blocks = list(candidates.blocks(sources))
     pairs = np.concatenate([block.pairs for block in blocks])
     formed = np.concatenate([step.formed(block.pairs) for block in blocks])
     hardness = np.sqrt(np.concatenate([b.promise * candidates.prominence[b.pairs[:, 0]] for b in blocks]))
     hardness[formed] = 0
     links = np.sort(sample_rows(np.flatnonzero(formed), MOST_LINKS, rng))
-    wanted = min(MOST_NON_LINKS, max(NON_LINKS_PER_LINK * len(links), 500))
+    wanted = min(MOST_NON_LINKS, max(NON_LINKS_PER_LINK * len(links), fewest))
     chances = np.minimum(hardness * wanted / max(hardness.sum(), 1e-9), 1)
     others = np.flatnonzero(rng.random(len(pairs)) < chances)
     weights = np.append(np.full(len(links), formed.sum() / max(len(links), 1)), 1 / chances[others])
     rows = np.append(links, others)
-    return Lesson(PairTable(step.snapshot, pairs[rows], store), formed[rows], weights)
+    table = PairTable(step.snapshot, pairs[rows], store)
+    return Lesson(table, formed[rows], weights, source_weights[np.searchsorted(sources, pairs[rows, 0])])

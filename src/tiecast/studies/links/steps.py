@@ -1,6 +1,7 @@
 """A step is a snapshot and the links that followed it: in time, or because they were held out."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -26,6 +27,10 @@ class Step:
     snapshot: Network
     new_links: np.ndarray
     number: int = 0
+
+    def working_copy(self) -> Network:
+        """The snapshot or, if it is large, a twin, so that what is derived from it is freed after use."""
+        return copy(self.snapshot) if len(self.snapshot.events) > LARGE // 2 else self.snapshot
 
     def formed(self, pairs: np.ndarray) -> np.ndarray:
         """Whether each pair is among the new links."""

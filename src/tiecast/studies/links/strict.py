@@ -13,8 +13,9 @@ from tiecast.evaluation.contract import Split
 from tiecast.evaluation.metrics import Ranking
 from tiecast.network.network import Network
 from tiecast.runtime.seeds import derive_rng, derive_seed
+from tiecast.structure.candidates import Candidates
 from tiecast.studies.links.features import PairTable
-from tiecast.studies.links.sampling import candidates_of, sample_sources
+from tiecast.studies.links.sampling import sample_sources
 from tiecast.studies.links.standing import Standing
 from tiecast.studies.links.steps import Step, affordable, forward_steps, held_out_step
 
@@ -57,8 +58,8 @@ class RankingSplit(Split):
 
 
 def ranking_split(step: Step, settings: LinksSettings, store: DimensionStore, seed: int) -> RankingSplit:
-    snapshot = step.snapshot
-    candidates = candidates_of(snapshot, settings.candidate_pairs)
+    snapshot = step.working_copy()
+    candidates = Candidates(snapshot, settings.candidate_pairs)
     sources, weights = sample_sources(candidates, settings.test_pairs, derive_rng(seed, "sources"))
     pairs = np.concatenate([block.pairs for block in candidates.blocks(sources)])
     truth = step.formed(pairs)
@@ -68,7 +69,7 @@ def ranking_split(step: Step, settings: LinksSettings, store: DimensionStore, se
     # An undirected link is a candidate of each of its ends.
     linkers = step.new_links[:, 0] if snapshot.directed else step.new_links.ravel()
     return RankingSplit(
-        visible=snapshot,
+        visible=step.snapshot,
         queries=PairTable(snapshot, pairs, store),
         truth=truth,
         protocol="strict",

@@ -52,9 +52,10 @@ def snapshots(network: Network) -> pd.DataFrame:
 
 def classes_of(step: Step) -> dict[str, np.ndarray]:
     """Which new links are in each class. Classes overlap, and an undirected link can only be a closure."""
-    links, graph = step.new_links, structure_of(step.snapshot)
-    if not step.snapshot.directed:
-        return {"closure": common_neighbours(step.snapshot, links) > 0}
+    links, snapshot = step.new_links, step.working_copy()
+    graph = structure_of(snapshot)
+    if not snapshot.directed:
+        return {"closure": common_neighbours(snapshot, links) > 0}
     found = graph.features(links, ["reverse_link", "directed_common_neighbors"])
     mutual = (graph.directions[OUT] * graph.directions[IN])[None]
     return {
