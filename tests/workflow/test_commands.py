@@ -16,7 +16,9 @@ def own_run(cli, small, tmp_path_factory):
     """Two studies of a file whose name, ids and labels are all awkward."""
     folder = tmp_path_factory.mktemp("own")
     events = small["events"][["source", "target", "time"]]
-    renamed = dict(zip(events["source"].value_counts().index, [*RISKY, "007", "NA"], strict=False))
+    renamed = dict(
+        zip(events["source"].value_counts().index, ["<script>x", "$y^$", "=A1", "007", "NA"], strict=False)
+    )
     labels = small["labels"].replace(dict(zip(small["labels"]["label"].unique(), RISKY, strict=True)))
     edges, out = folder / "my 'net' {a}.csv", folder / 'out "{b}" $x'
     events.replace(renamed).to_csv(edges, index=False)

@@ -1,6 +1,7 @@
 """Read a user's files, and say what they hold and allow."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import typer
@@ -10,7 +11,9 @@ from tiecast.config.run import STUDIES
 from tiecast.config.snapshots import SnapshotSettings
 
 
-def inspect_input(files: InputSettings, snapshots: SnapshotSettings | None = None) -> dict[str, Any]:
+def inspect_input(
+    files: InputSettings, snapshots: SnapshotSettings | None = None, studies: Sequence[str] = STUDIES
+) -> dict[str, Any]:
     """The reader's summary, with its `notes`, the `horizon`, and why each study is `blocked`, if it is."""
     from tiecast.network.reading.read import read_input
     from tiecast.network.snapshots import cut_by, describe_horizon
@@ -18,7 +21,7 @@ def inspect_input(files: InputSettings, snapshots: SnapshotSettings | None = Non
 
     reading = read_input(files)
     network = cut_by(reading.network, snapshots or SnapshotSettings())
-    blocked = {name: make_study(name, {}).blocker(network) for name in STUDIES}
+    blocked = {name: make_study(name, {}).blocker(network) for name in studies}
     return reading.summary() | {
         "notes": reading.notes,
         "horizon": describe_horizon(network),

@@ -34,9 +34,9 @@ class Request:
 def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) -> None:
     files, name = request.files.resolved(), folder_name(request.files.name)
     snapshots = validated(SnapshotSettings, {"horizon": request.horizon})
-    inspection = _inspect_once(files, snapshots, Layout(out).inspection)
-    blocked = {study: inspection["blocked"][study] for study in request.studies or STUDIES}
-    show_inspection(inspection | {"blocked": blocked})
+    inspection = _inspect_once(files, snapshots, request.studies or STUDIES, Layout(out).inspection)
+    show_inspection(inspection)
+    blocked = inspection["blocked"]
     if all(blocked.values()):
         raise InputError("No study can run on this data; each says above what it needs.")
     dataset: dict[str, Any] = {
@@ -63,13 +63,21 @@ def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) ->
     run_config(config, out, cores, extra, inspection)
 
 
-def _inspect_once(files: InputSettings, snapshots: SnapshotSettings, saved: Path) -> dict[str, Any]:
+def _inspect_once(
+    files: InputSettings, snapshots: SnapshotSettings, studies: tuple[str, ...], saved: Path
+) -> dict[str, Any]:
     """A rerun repeats what the last run said of the same files, and need not read them."""
     present = [file for file in files.files() if file.is_file()]
-    made_from = [files.model_dump_json(), snapshots.model_dump_json(), checksums(present), library_digest()]
+    made_from = [
+        files.model_dump_json(),
+        snapshots.model_dump_json(),
+        *studies,
+        checksums(present),
+        library_digest(),
+    ]
     if saved.exists() and (inspection := read_json(saved))["made_from"] == made_from:
         return inspection
-    return inspect_input(files, snapshots) | {"made_from": made_from}
+    return inspect_input(files, snapshots, studies) | {"made_from": made_from}
 
 
 def _transfer_source(name_or_run: str, out: Path) -> tuple[str, dict[str, str]]:
