@@ -33,7 +33,8 @@ def against_pgmax() -> Iterator[Result]:
     from tiecast.datasets.catalogue import load
     from tiecast.structure.triangles import list_triangles
 
-    skeleton, rng = load("slashdot").skeleton, np.random.default_rng(0)
+    network: Any = load("slashdot")
+    skeleton, rng = network.skeleton, np.random.default_rng(0)
     scopes = list_triangles(skeleton).edges
     # Weak enough for one fixed point, which any order of updates must then reach.
     table, unary = rng.normal(scale=0.02, size=(2, 2, 2)), rng.normal(size=(skeleton.nnz // 2, 2))

@@ -91,7 +91,8 @@ def test_a_partial_reports_to_list_gives_the_other_employees_managers():
     tables = run(
         network_of(
             [(a, b, ("manager" if boss[a] == b else "other") if a in listed else None) for a, b in mail]
-        )
+        ),
+        repeats=5,
     )
     first = tables["candidates"].query("rank == 1").astype({"source": int, "target": int})
     assert set(first["source"]) == set(boss) - listed

@@ -17,7 +17,8 @@ def condition(
     the same message, which moves into `unary`.
     """
     unary, hidden = clamp(unary, labels), (labels < 0).astype(np.int8)
-    settled, remaining = [], []
+    settled: list[Potentials] = []
+    remaining: list[Potentials] = []
     for group in factors:
         n_hidden = sum(hidden.take(column) for column in group.scopes.T)
         for kept, rows in (

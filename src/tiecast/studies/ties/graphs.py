@@ -36,7 +36,6 @@ class Marginals:
 
     probabilities: np.ndarray
     traces: dict[str, list[float]]
-    converged: bool
     strength: float
     unary: np.ndarray
     actor_weights: np.ndarray
@@ -106,14 +105,14 @@ def factor_graph(
     fit = fit_pseudolikelihood(graphs, list(map(attribute_guesses, members)), l2=L2, most_labels=limits)
     traces = {"pseudo-likelihood": fit.trace}
     if by_gradient:
-        fit = fit_likelihood(graphs, fit.weights, l2=L2, steps=settings.gradient_steps, rate=0.03)
+        fit = fit_likelihood(graphs, fit.weights, l2=L2, steps=settings.gradient_steps, rate=0.01)
         traces["likelihood"] = fit.trace
     graph, centre = graphs[0], _correlations(ties)[1]
     actor_weights = fit.weights.get(ACTORS, np.empty((0, graph.n_states)))
     unary = graph.unary(fit.weights | {ACTORS: np.zeros_like(actor_weights)}) - centre @ actor_weights
     potentials = graph.potentials(fit.weights)
     beliefs, strength = infer_calmly(graph.unary(fit.weights), potentials, graph.labels)
-    return Marginals(beliefs.marginals, traces, beliefs.converged, strength, unary, actor_weights, potentials)
+    return Marginals(beliefs.marginals, traces, strength, unary, actor_weights, potentials)
 
 
 @per_object

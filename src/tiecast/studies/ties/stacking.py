@@ -3,11 +3,10 @@
 import numpy as np
 
 from tiecast.factorgraph.propagation import normalized
-from tiecast.learners.trees import BoostedTrees
 from tiecast.studies.ties.classifiers import Predictor, as_probabilities, fit_on_features, fit_regression
 from tiecast.studies.ties.graphs import plain_pfg
 from tiecast.studies.ties.inference import infer_at
-from tiecast.studies.ties.labelled import LabelledTies
+from tiecast.studies.ties.labelled import Features, LabelledTies
 
 EVEN_BLEND = 300
 
@@ -32,6 +31,7 @@ class GraphFeatures:
 
 def stacked(ties: LabelledTies, seed: int) -> Predictor:
     """The fewer the labels, the less the trees count beside the regression that they start from."""
+    from tiecast.learners.trees import BoostedTrees
 
     def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
         linear = fit_regression(features, labels, len(ties.shares))
@@ -52,5 +52,10 @@ def stacked(ties: LabelledTies, seed: int) -> Predictor:
         return blend
 
     evidence = ties.evidence
-    from_labels = [evidence.correlations, evidence.counts, evidence.extras, GraphFeatures(ties)]
+    from_labels: list[Features] = [
+        evidence.correlations,
+        evidence.counts,
+        evidence.extras,
+        GraphFeatures(ties),
+    ]
     return as_probabilities(fit_on_features(ties, from_labels, learn))

@@ -118,11 +118,13 @@ class TiesStudy(Study):
         fit = model.predictor if isinstance(model, TieModel) else None
         if not isinstance(fit, Marginals):
             return {}
-        tables = {"propagation": pd.DataFrame({"converged": [fit.converged], "strength": fit.strength})}
+        tables = {"propagation": pd.DataFrame({"strength": [fit.strength]})}
         if method in ("PFG", "PFG by gradient") and (split.protocol, split.repeat) == ("paper", 0):
             learner, trace = list(fit.traces.items())[-1]
-            steps = np.arange(len(trace)) + 1
-            tables["learning"] = pd.DataFrame({"learner": learner, "step": steps, "objective": trace})
+            # Where the optimiser stops depends on rounding, so the table has a fixed length.
+            steps = np.arange(self.settings.gradient_steps)
+            objective = np.take(trace or [0.0], steps, mode="clip")
+            tables["learning"] = pd.DataFrame({"learner": learner, "step": steps + 1, "objective": objective})
         return tables
 
     def candidates(self, dataset: Dataset) -> Sequence[str]:

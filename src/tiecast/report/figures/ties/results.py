@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import Bbox
 
 from tiecast.report.figures.base import (
     BLUE,
@@ -33,7 +34,7 @@ def datasets(table: pd.DataFrame) -> Figure:
     cells["reported type"] = table["focus"].astype("str") + table["focus_share"].map(" ({:.0%})".format)
     figure, (axes,) = panels(size=(9.0, 0.25 * len(table) + 0.5))
     drawn = axes.table(
-        cells.to_numpy(), colLabels=list(cells), bbox=(0, 0, 1, 1), edges="horizontal", colLoc="right"
+        cells.to_numpy(), colLabels=list(cells), bbox=Bbox.unit(), edges="horizontal", colLoc="right"
     )
     drawn.auto_set_font_size(False)
     drawn.auto_set_column_width(range(cells.shape[1]))
@@ -58,6 +59,7 @@ def methods(kind: str, table: pd.DataFrame) -> Figure | None:
             dots_with_intervals(axes, order.merge(found, how="left"))
             axes.set_title(", ".join([METRICS[metric], protocol, *found["setting"][:1]]), fontsize=8)
             axes.tick_params(labelleft=column == 0, labelsize=8)
+            axes.locator_params(axis="x", nbins=3)
         all_axes[row * len(COLUMNS)].set_ylabel(str(dataset), fontweight="bold")
     return figure
 

@@ -18,8 +18,8 @@ def _bars(axes: Axes, rows: pd.DataFrame, title: str, label: str) -> None:
         (-0.2, rows, BLUE, "Observed"),
         (0.2, shuffled, GREY, "Shuffled labels"),
     ):
-        bars = {"yerr": error_bars(table), "error_kw": {"ecolor": INK, "elinewidth": 0.8}}
-        axes.bar(places + offset, table["value"], 0.38, color=colour, label=name, **bars)
+        axes.bar(places + offset, table["value"], 0.38, color=colour, label=name)
+        axes.errorbar(places + offset, table["value"], error_bars(table), fmt="none", color=INK, lw=0.8)
     names = rows["statistic"].str.removeprefix("code ").str.replace("balanced ", "")
     if len(rows) < 6:
         names = names + [f"\nn = {cases:,}" for cases in rows["cases"]]
