@@ -4,7 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import igraph
 import numpy as np
@@ -28,12 +28,16 @@ TIMES_LOGISTIC = {"epinions-timed": 10, "mathoverflow": 5, "collegemsg": None}
 RANDOM_CLOSURE_RATE = 0.01
 
 
+def network_of(name: str) -> Network:
+    return cast(Network, load(name))
+
+
 def census() -> Result:
-    network = load("slashdot")
+    network = network_of("slashdot")
     graph = igraph.Graph(network.n_actors, network.links[["source", "target"]].to_numpy(), directed=True)
     _, first = timed(lambda: triad_census(network.adjacency), 1)
     ours, seconds = timed(lambda: triad_census(network.adjacency), 5)
-    theirs, peer = timed(graph.triad_census, 2)
+    theirs, peer = timed(graph.triad_census, 1)
     equal = all(theirs[shape] == count for shape, count in ours.items())
     measured = f"{peer / seconds:.0f}× ({seconds:.3f} s against {peer:.2f} s; first call {first:.1f} s)"
     return Result(
@@ -42,7 +46,7 @@ def census() -> Result:
 
 
 def listing() -> Result:
-    skeleton = load("epinions-signed").skeleton
+    skeleton = network_of("epinions-signed").skeleton
     graph = igraph.Graph(skeleton.shape[0], skeleton_edges(skeleton))
     _, first = timed(lambda: list_triangles(skeleton), 1)
     ours, seconds = timed(lambda: list_triangles(skeleton), 5)
@@ -51,7 +55,7 @@ def listing() -> Result:
         np.sort(np.ravel_multi_index(np.sort(t).T, [skeleton.shape[0]] * 3)) for t in (ours.actors, theirs)
     ]
     measured = f"{peer / seconds:.1f}× ({seconds:.3f} s against {peer:.2f} s; first call {first:.1f} s)"
-    met = np.array_equal(*keys) and peer >= 10 * seconds
+    met = np.array_equal(keys[0], keys[1]) and peer >= 10 * seconds
     return Result(f"Listing Epinions' {ours.total:,} triangles", "10× igraph, the same ones", measured, met)
 
 
@@ -72,7 +76,7 @@ def strict(table: pd.DataFrame, metric: str) -> dict[str, float]:
 
 
 def study_figures(name: str) -> dict[str, Any]:
-    network, study = cut_snapshots(load(name)), ClosureStudy(SETTINGS)
+    network, study = cut_snapshots(network_of(name)), ClosureStudy(SETTINGS)
     tables = conclude(study, network, [evaluate(study, network, 0)], 0)
     peak, calibration = peak_gigabytes(), tables["calibration"]
     control = evaluate(ClosureStudy(ClosureSettings()), with_random_closures(network), 0)["folds"]

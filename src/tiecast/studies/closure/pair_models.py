@@ -85,9 +85,9 @@ class PairMethod:
             kept = round(thinning.closed_share * len(closing))
             closing = closing[draw_distinct(len(closing), kept, derive_seed(seed, past.end, "closed"))]
             drawn = prospects_of(past.snapshot, TILT).draw(thinning.intensity, derive_seed(seed, past.end))
-            drawn = drawn[~past.closes(drawn)].closing_pairs
-            tables.append(thinning.table(past.snapshot, np.concatenate([closing, drawn])))
-            outcomes.append(np.repeat([True, False], [len(closing), len(drawn)]))
+            still_open = drawn[~past.closes(drawn)].closing_pairs
+            tables.append(thinning.table(past.snapshot, np.concatenate([closing, still_open])))
+            outcomes.append(np.repeat([True, False], [len(closing), len(still_open)]))
         closed = np.concatenate(outcomes)
         if closed.all():
             raise NotApplicable("Too few triads stayed open to learn from.")

@@ -30,12 +30,18 @@ def _shapes(past: Round, triads: Triads) -> np.ndarray:
 def by_interval(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
     """Exact counts."""
     rows = [
-        (number, past.snapshot.n_actors, len(past.snapshot.links), len(past.new_links))
-        + (past.open_triads.count, past.n_closed, len(past.closings[0]))
+        {
+            "interval": number,
+            "actors": past.snapshot.n_actors,
+            "links": len(past.snapshot.links),
+            "new_links": len(past.new_links),
+            "open_triads": past.open_triads.count,
+            "closed_triads": past.n_closed,
+            "closing_pairs": len(past.closings[0]),
+        }
         for number, past in enumerate(observed.rounds, 1)
     ]
-    columns = ["interval", "actors", "links", "new_links", "open_triads", "closed_triads", "closing_pairs"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows)
 
 
 def by_shape(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Glyphs of triads, and rates with the counts behind them."""
 
 from collections.abc import Iterable
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,13 @@ from tiecast.report.figures.base import GREY, INK, dots_with_intervals
 from tiecast.structure.triad_shapes import ARCS
 
 CORNERS = {"a": np.array([2.0, 2.0]), "b": np.array([13.0, 20.0]), "c": np.array([24.0, 2.0])}
-ARROW = {"width": 0.7, "head_width": 4, "head_length": 4, "length_includes_head": True, "linewidth": 0}
+ARROW: dict[str, Any] = {
+    "width": 0.7,
+    "head_width": 4,
+    "head_length": 4,
+    "length_includes_head": True,
+    "linewidth": 0,
+}
 
 
 def glyph(shape: str) -> DrawingArea:
@@ -26,7 +33,7 @@ def glyph(shape: str) -> DrawingArea:
     return area
 
 
-def label_with_glyphs(axes: Axes, shapes: Iterable[str], which: str) -> None:
+def label_with_glyphs(axes: Axes, shapes: Iterable[str], which: Literal["x", "y"]) -> None:
     """Name the shapes along the "x" or "y" axis, and draw each between its name and the axis."""
     names = list(shapes)
     getattr(axes, f"set_{which}ticks")(range(len(names)), names)

@@ -1,5 +1,7 @@
 """How well closure is predicted, and why."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,7 +18,7 @@ ON_WEIBO = {
     "TriadFG": (0.901, 0.953, 0.926, 0.931),
 }
 CONTRIBUTION_METRICS = {"random split": "f1", "forward in time": "average_precision"}
-OUTCOME_STYLES = {
+OUTCOME_STYLES: dict[str, dict[str, Any]] = {
     "hit": {"color": BLUE, "linewidth": 2.5},
     "miss": {"color": RED, "linewidth": 2.5, "linestyle": "--"},
     "false alarm": {"color": ORANGE, "linewidth": 2, "linestyle": ":"},
@@ -93,7 +95,7 @@ def draw_case_study(triads: pd.DataFrame) -> Figure:
             axes.annotate("", points[end], (0, 0), arrowprops=arrow, zorder=1).set_in_layout(False)
         for row in rows.itertuples():
             axes.plot(*points[[row.a, row.c]].T, **OUTCOME_STYLES[row.outcome])
-        axes.scatter(*np.vstack([points, [0, 0]]).T, color=INK, s=24, zorder=3)
+        axes.scatter([0, *points[:, 0]], [0, *points[:, 1]], color=INK, s=24, zorder=3)
         right = rows["outcome"].isin(["hit", "rightly left open"]).sum()
         axes.set(
             title=f"{method}: {right} of {len(rows)} right",
