@@ -74,7 +74,8 @@ def tables_of(*datasets):
 
 def spare_threads(wildcards):
     """Jobs run side by side first; a job gets more threads only where cores would stand idle."""
-    return min(8, max(1, workflow.cores // (len(plan.studies) * settings.shards or 1)))
+    cores = workflow.resource_settings.cores or 1  # `--report` is given none.
+    return min(8, max(1, cores // (len(plan.studies) * settings.shards or 1)))
 
 
 def scaled(floor, per_megabyte):
