@@ -11,7 +11,8 @@ from tiecast.network.network import Network
 from tiecast.structure.pair_sums import as_rows, entry_places
 from tiecast.studies.links import details
 from tiecast.studies.links.features import PairTable
-from tiecast.studies.links.methods import BLEND, CANDIDATES, FittedLearner, link_methods
+from tiecast.studies.links.learner import FittedLearner
+from tiecast.studies.links.methods import BLEND, CANDIDATES, link_methods
 from tiecast.studies.links.observations.catalogue import link_observations, link_tests
 from tiecast.studies.links.paper import is_balanced, paper_metrics, paper_splits
 from tiecast.studies.links.predictions import top_links
