@@ -16,6 +16,8 @@ Observation = Callable[[Any], pd.DataFrame]
 
 SELECTED = "Selected"
 """The method behind `predictions.csv`: the best candidate on validation data, calibrated there."""
+UNSCORED = -1e30
+"""At or below this score, an outside method gave no answer, and no label may be chosen for it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import InputError, NotApplicable
-from tiecast.evaluation.contract import SELECTED, Split, Study, Tables
+from tiecast.evaluation.contract import SELECTED, UNSCORED, Split, Study, Tables
 from tiecast.evaluation.evaluate import measure_split
 from tiecast.evaluation.intervals import metric_intervals, paired_differences
 from tiecast.network.network import Network
@@ -52,7 +52,7 @@ def compare(study: Study, dataset: Any, seed: int, answers: pd.DataFrame, folds:
     measured, coverage = [], []
     for number, split in open_splits(study, dataset, seed):
         scores = _aligned(study.describe(split), answers[answers["split"] == str(number)])
-        coverage.append((number, len(scores), int(np.isfinite(scores).sum())))
+        coverage.append((number, len(scores), int((~np.isnan(scores)).sum())))
         keys = {"method": YOURS, "protocol": split.protocol, "setting": split.setting, "repeat": split.repeat}
         measured.append(measure_split(study, split, _as_misses(scores, split.truth), seed).assign(**keys))
     if not any(scored for *_, scored in coverage):
@@ -91,6 +91,4 @@ def _aligned(queries: pd.DataFrame, answers: pd.DataFrame) -> np.ndarray:
 
 def _as_misses(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Unscored queries rank below all others, the true ones last, so none is ever found by luck."""
-    lowest = scores[np.isfinite(scores)].min(initial=0.0)
-    step = max(1.0, abs(lowest))
-    return np.where(np.isfinite(scores), scores, lowest - step * (1 + truth.ravel())).reshape(truth.shape)
+    return np.where(np.isnan(scores), UNSCORED * (1 + truth.ravel()), scores).reshape(truth.shape)
