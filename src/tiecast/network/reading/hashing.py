@@ -1,20 +1,24 @@
 """Number the distinct ids among many millions, several times faster than Arrow does.
 
-The time goes into waiting for memory, so the table is probed in batches whose waits overlap.
+The time goes into waiting for memory, so the entries of the next rows are fetched ahead.
 """
 
 from os.path import commonprefix
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from tiecast.runtime.kernels import kernel, map_threads, thread_count
 
 PIECE_ROWS = 1 << 16
-BATCH = 256
+AHEAD = 16
 MIXER = np.uint64(0x9E3779B97F4A7C15)
-HALF = np.uint64(32)
+ONE, TWO, HALF = np.uint64(1), np.uint64(2), np.uint64(32)
 LOW_HALF = np.uint64(0xFFFFFFFF)
 BYTE_MASKS = np.array([(1 << 8 * count) - 1 for count in range(9)], dtype=np.uint64)
 
@@ -53,7 +57,7 @@ def _encode(texts: pa.ChunkedArray, codes: np.ndarray) -> pa.Array:
     """A slot holds a hash's high half and a place in `pool`; there stand a length and code, then the text."""
     slots, pool = np.zeros(1, dtype=np.uint64), np.zeros(1, dtype=np.uint64)
     count, used, done, distinct = 0, 1, 0, []
-    scratch, firsts = np.empty((2, BATCH), dtype=np.uint64), np.empty(PIECE_ROWS, dtype=np.int32)
+    hashes, firsts = np.zeros(PIECE_ROWS + 2 * AHEAD, dtype=np.uint64), np.empty(PIECE_ROWS, dtype=np.int32)
     for chunk in texts.chunks:
         for start in range(0, len(chunk), PIECE_ROWS):
             piece = chunk[start : start + PIECE_ROWS]
@@ -61,9 +65,9 @@ def _encode(texts: pa.ChunkedArray, codes: np.ndarray) -> pa.Array:
             if len(slots) < 2 * (count + len(piece)):
                 old, slots = slots, np.zeros(1 << (2 * (count + len(piece))).bit_length(), dtype=np.uint64)
                 _move(old, slots)
-            if len(pool) < (needed := used + 2 * len(piece) + len(words) // 8 + 2):
+            if len(pool) < (needed := used + 2 * len(piece) + len(words) // 8):
                 pool = np.concatenate([pool[:used], np.zeros(2 * needed - used, dtype=np.uint64)])
-            new, used = _number(offsets, words, slots, pool, count, used, scratch, firsts, codes[done:])
+            new, used = _number(offsets, words, slots, pool, count, used, hashes, firsts, codes[done:])
             distinct.append(piece.take(firsts[:new]))
             count, done = count + new, done + len(piece)
     return pa.concat_arrays(distinct)
@@ -93,6 +97,22 @@ def _move(old: np.ndarray, slots: np.ndarray) -> None:
             slots[slot] = entry
 
 
+@intrinsic
+def _prefetch(_: Any, array: Any, index: Any) -> tuple[Any, Any]:
+    """Start loading `array[index]` into the cache. numba has no function for this LLVM instruction."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # For reading, into every cache, as data.
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *flags]
+        )
+
+    return types.void(array, index), generate
+
+
 @kernel(inline="always")
 def _word(words: np.ndarray, byte: int, end: int) -> np.uint64:
     return words[np.uint64(byte)] & BYTE_MASKS[np.uint64(min(end - byte, 8))]
@@ -106,49 +126,44 @@ def _number(
     pool: np.ndarray,
     count: int,
     used: int,
-    scratch: np.ndarray,
+    hashes: np.ndarray,
     firsts: np.ndarray,
     codes: np.ndarray,
 ) -> tuple[int, int]:
     """Fill `codes`, and `firsts` with the rows of new texts. Returns their number and the pool's new end."""
-    new, rows, size = 0, len(offsets) - 1, len(slots)
-    hashes, places = scratch[0], scratch[1]
-    for base in range(0, rows, BATCH):
-        batch = min(BATCH, rows - base)
-        for at in range(batch):
-            start, end = offsets[base + at], offsets[base + at + 1]
-            value = np.uint64(end - start) * MIXER
+    new, rows, size = 0, len(offsets) - 1, np.uint64(len(slots))
+    for row in range(rows):
+        start, end = offsets[row], offsets[row + 1]
+        value = np.uint64(end - start) * MIXER
+        while start < end:
+            value = (value ^ _word(words, start, end)) * MIXER
+            value ^= value >> HALF
+            start += 8
+        hashes[row] = value * MIXER >> HALF
+    for row in range(rows):
+        _prefetch(slots, hashes[row + 2 * AHEAD] * size >> HALF)
+        coming = slots[hashes[row + AHEAD] * size >> HALF] & LOW_HALF
+        _prefetch(pool, coming)
+        _prefetch(pool, coming + TWO)
+        start, end, mark = offsets[row], offsets[row + 1], hashes[row]
+        slot = mark * size >> HALF
+        while slots[slot]:
+            place = slots[slot] & LOW_HALF
+            if slots[slot] >> HALF == mark and pool[place] >> HALF == np.uint64(end - start):
+                byte = start
+                while byte < end and pool[place + ONE] == _word(words, byte, end):
+                    byte, place = byte + 8, place + ONE
+                if byte >= end:
+                    break
+            slot = (slot + ONE) & (size - ONE)
+        if not slots[slot]:
+            slots[slot] = mark << HALF | np.uint64(used)
+            pool[used] = np.uint64(end - start) << HALF | np.uint64(count + new)
+            used += 1
             for byte in range(start, end, 8):
-                value = (value ^ (_word(words, byte, end))) * MIXER
-                value ^= value >> HALF
-            hashes[at] = value * MIXER >> HALF
-        for at in range(batch):
-            places[at] = slots[hashes[at] * np.uint64(size) >> HALF] & LOW_HALF
-        touched = np.uint64(0)
-        for at in range(batch):
-            touched ^= pool[places[at]] ^ pool[places[at] + np.uint64(2)]
-        pool[0] = touched  # Stored, so that the compiler keeps the loads which fill the cache.
-        for at in range(batch):
-            start, end = offsets[base + at], offsets[base + at + 1]
-            slot = np.int64(hashes[at]) * size >> 32
-            while slots[slot]:
-                place = np.int64(slots[slot] & LOW_HALF)
-                same = slots[slot] >> HALF == hashes[at] and np.int64(pool[place] >> HALF) == end - start
-                if same:
-                    for byte in range(start, end, 8):
-                        word = _word(words, byte, end)
-                        same &= pool[place + 1 + ((byte - start) >> 3)] == word
-                    if same:
-                        break
-                slot = (slot + 1) & (size - 1)
-            if not slots[slot]:
-                slots[slot] = hashes[at] << HALF | np.uint64(used)
-                pool[used] = np.uint64(end - start) << HALF | np.uint64(count + new)
+                pool[used] = _word(words, byte, end)
                 used += 1
-                for byte in range(start, end, 8):
-                    pool[used] = _word(words, byte, end)
-                    used += 1
-                firsts[new] = base + at
-                new += 1
-            codes[base + at] = pool[np.int64(slots[slot] & LOW_HALF)] & LOW_HALF
+            firsts[new] = row
+            new += 1
+        codes[row] = pool[slots[slot] & LOW_HALF] & LOW_HALF
     return new, used
