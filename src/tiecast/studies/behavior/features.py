@@ -1,14 +1,12 @@
 """Everything that the methods derive from the ties alone, made once for all splits."""
 
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from tiecast.config.behavior import BehaviorSettings
-from tiecast.dimensions.baselines import BlockModel, ModMax, NodeCluster
-from tiecast.dimensions.edge_cluster import EdgeCluster
-from tiecast.dimensions.net_mf import WalkSketch
 from tiecast.dimensions.products import Matrix, unit_rows
 from tiecast.dimensions.spectrum import Spectrum, affordable_modes
 from tiecast.dimensions.store import DimensionStore
@@ -53,15 +51,19 @@ class TieFeatures:
     @cached_property
     def views(self) -> list[list[View]]:
         """The families of views that `Stacked` learns from."""
-        affiliations, spectrum = unit_rows(self.shared_dimensions), self.spectrum
+        affiliations, spectrum = sparse.csr_array(unit_rows(self.shared_dimensions)), self.spectrum
         return [
             [self._stored(partial(spectrum.directions, decay=BROAD))],
             [self._stored(partial(spectrum.directions, decay=COARSE))],
-            [self._stored(self._sketch(window).rows) for window in WINDOWS],
+            [self._stored(self._sketch(window)) for window in WINDOWS],
             [lambda actors: affiliations[actors].toarray()],
         ]
 
-    def extractor(self, name: str, n_dimensions: int) -> EdgeCluster | ModMax | BlockModel | NodeCluster:
+    def extractor(self, name: str, n_dimensions: int) -> Any:
+        # The estimators bring in scikit-learn, which a command that only asks for the blocker can do without.
+        from tiecast.dimensions.baselines import BlockModel, ModMax, NodeCluster
+        from tiecast.dimensions.edge_cluster import EdgeCluster
+
         kinds = {
             "EdgeCluster": EdgeCluster,
             "ModMax": ModMax,
@@ -106,9 +108,11 @@ class TieFeatures:
         model.fit(link_matrix(links[~new], n_actors)).partial_fit(link_matrix(links[new], n_actors))
         return model.transform(self.graph)
 
-    def _sketch(self, window: int) -> WalkSketch:
+    def _sketch(self, window: int) -> View:
+        from tiecast.dimensions.net_mf import WalkSketch
+
         count = min(SKETCH_DIMENSIONS, len(self.spectrum.values))
-        return WalkSketch(self.spectrum, window, count, derive_rng(self.store.seed, "sketch", window))
+        return WalkSketch(self.spectrum, window, count, derive_rng(self.store.seed, "sketch", window)).rows
 
     def _stored(self, view: View) -> View:
         """On a large network, rows are made when asked for, since all of them would fill the memory."""

@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import sparse
 
 from tiecast.dimensions.density import degree_bound, fit_power_law, power_law_bound, power_law_tail
-from tiecast.dimensions.edge_cluster import EdgeCluster
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import interval
 from tiecast.runtime.seeds import derive_seed
@@ -87,6 +86,8 @@ def degree_distribution(features: TieFeatures) -> pd.DataFrame:
 
 def example_partition(seed: int) -> pd.DataFrame:
     """The most cohesive of several two-cluster partitions of a network of nine actors."""
+    from tiecast.dimensions.edge_cluster import EdgeCluster
+
     starts = (derive_seed(seed, "example", start) for start in range(EXAMPLE_STARTS))
     fits = [EdgeCluster(2, random_state=start).fit(_example_graph()) for start in starts]
     best = max(fits, key=lambda fit: fit.cohesion_)
