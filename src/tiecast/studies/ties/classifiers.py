@@ -40,9 +40,11 @@ def fit_on_features(
         parts = [*(block[rows] for block in blocks), *(features(labels, rows) for features in from_labels)]
         return predict(np.hstack([np.zeros((len(rows), 1), np.float32), *parts]))
 
-    return lambda rows: np.vstack(
-        [score(rows[start : start + BLOCK]) for start in range(0, len(rows), BLOCK)]
-    )
+    return lambda rows: np.vstack([score(part) for part in in_blocks(rows)])
+
+
+def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
+    return [rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK)]
 
 
 def majority(ties: LabelledTies, seed: int) -> Predictor:

@@ -12,7 +12,7 @@ from tiecast.factorgraph.propagation import Potentials
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
 from tiecast.runtime.memo import per_object
 from tiecast.studies.ties.attributes import leader_patterns
-from tiecast.studies.ties.classifiers import attribute_guesses
+from tiecast.studies.ties.classifiers import attribute_guesses, in_blocks
 from tiecast.studies.ties.evidence import L2, THEORIES
 from tiecast.studies.ties.inference import infer_calmly
 from tiecast.studies.ties.labelled import LabelledTies
@@ -45,24 +45,25 @@ class Marginals:
         return self.probabilities[rows]
 
 
-@per_object
-def _correlations(ties: LabelledTies) -> tuple[np.ndarray, np.ndarray]:
-    """For every tie, centred, and the centre. A labelled tie sees the labels outside its fold."""
-    hidden = np.flatnonzero(ties.labels < 0)
-    first = ties.evidence.correlations(ties.labels, hidden)
-    block = np.empty((len(ties.labels), first.shape[1]), np.float32)
-    block[hidden] = first
+def _correlations(ties: LabelledTies) -> np.ndarray:
+    """For every tie, centred. A labelled tie sees the labels outside its fold."""
+    correlations, centre = ties.evidence.correlations, _centre(ties)
+    block = np.empty((len(ties.labels), len(centre)), np.float32)
+    for rows in in_blocks(np.flatnonzero(ties.labels < 0)):
+        block[rows] = correlations(ties.labels, rows) - centre
     for fold in ties.folds:
-        block[fold] = ties.evidence.correlations(ties.hiding(fold).labels, fold)
-    centre = block[ties.examples].mean(axis=0)
-    block -= centre
-    return block, centre
+        block[fold] = correlations(ties.hiding(fold).labels, fold) - centre
+    return block
+
+
+def _centre(ties: LabelledTies) -> np.ndarray:
+    return ties.training(ties.evidence.correlations).mean(axis=0)
 
 
 def build_graph(ties: LabelledTies, parts: Collection[str], owner: str) -> FactorGraph:
     """Only the theories' weights have names that another network's graph shares."""
     evidence = ties.evidence
-    blocks = evidence.attributes(without={"dimensions"} - set(parts)) | {"actors": _correlations(ties)[0]}
+    blocks = evidence.attributes(without={"dimensions"} - set(parts)) | {"actors": _correlations(ties)}
     attributes = {f"{owner} {name}": block for name, block in blocks.items()}
     if "OL" in parts and ties.layout is not None:
         attributes["OL"] = leader_patterns(ties.layout).astype(np.float32)
@@ -107,12 +108,15 @@ def factor_graph(
     if by_gradient:
         fit = fit_likelihood(graphs, fit.weights, l2=L2, steps=settings.gradient_steps, rate=0.01)
         traces["likelihood"] = fit.trace
-    graph, centre = graphs[0], _correlations(ties)[1]
+    graph, centre = graphs[0], _centre(ties)
     actor_weights = fit.weights.get(ACTORS, np.empty((0, graph.n_states)))
-    unary = graph.unary(fit.weights | {ACTORS: np.zeros_like(actor_weights)}) - centre @ actor_weights
-    potentials = graph.potentials(fit.weights)
-    beliefs, strength = infer_calmly(graph.unary(fit.weights), potentials, graph.labels)
-    return Marginals(beliefs.marginals, traces, strength, unary, actor_weights, potentials)
+    unary, potentials = graph.unary(fit.weights), graph.potentials(fit.weights)
+    bare = (graph.unary(fit.weights | {ACTORS: 0 * actor_weights}) - centre @ actor_weights).astype(
+        np.float32
+    )
+    del graph, graphs  # The counts are the largest array here, and inference does not need them.
+    beliefs, strength = infer_calmly(unary, potentials, ties.labels)
+    return Marginals(beliefs.marginals, traces, strength, bare, actor_weights, potentials)
 
 
 @per_object

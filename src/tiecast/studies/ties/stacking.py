@@ -3,7 +3,13 @@
 import numpy as np
 
 from tiecast.factorgraph.propagation import normalized
-from tiecast.studies.ties.classifiers import Predictor, as_probabilities, fit_on_features, fit_regression
+from tiecast.studies.ties.classifiers import (
+    Predictor,
+    as_probabilities,
+    fit_on_features,
+    fit_regression,
+    in_blocks,
+)
 from tiecast.studies.ties.graphs import plain_pfg
 from tiecast.studies.ties.inference import infer_at
 from tiecast.studies.ties.labelled import Features, LabelledTies
@@ -22,8 +28,11 @@ class GraphFeatures:
         if labels is not self._labels:
             fitted, hidden = self.fitted, np.flatnonzero(labels < 0)
             self._labels, self._unary = labels, fitted.unary.copy()
-            self._unary[hidden] += self.evidence.correlations(labels, hidden) @ fitted.actor_weights
-            self._beliefs = infer_at(fitted.strength, self._unary, fitted.potentials, labels).marginals
+            for part in in_blocks(hidden):
+                self._unary[part] += self.evidence.correlations(labels, part) @ fitted.actor_weights
+            self._beliefs = infer_at(
+                fitted.strength, self._unary, fitted.potentials, labels
+            ).marginals.astype(np.float32)
         told = np.log(self._beliefs[rows] + 1e-9) - np.log(normalized(self._unary[rows]) + 1e-9)
         around = self.evidence.around(self._beliefs, rows)
         return np.hstack([2 * (told[:, 1:] - told[:, :1]), around], dtype=np.float32)
