@@ -171,3 +171,9 @@ def test_what_cannot_be_studied_says_why(planted):
     assert "linked already" in blocker(nx.complete_graph(9))
     with pytest.raises(NotApplicable, match="paper_interval is 40"):
         next(study_with(paper_interval=40).splits(planted, 0))
+
+
+def test_three_waves_expect_about_as_many_links_as_come(planted):
+    waves = replace(planted, cuts=planted.cuts[1::2])
+    events = evaluate(study_with(ratios=()), waves, 0, [SELECTED])["calibration"].iloc[0]
+    assert 1 / 1.5 < events["predicted_events"] / events["observed_events"] < 1.5

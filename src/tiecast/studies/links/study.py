@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tiecast.config.links import LinksSettings
+from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
 from tiecast.network.network import Network
 from tiecast.structure.pair_sums import as_rows, entry_places
@@ -16,7 +17,7 @@ from tiecast.studies.links.methods import BLEND, CANDIDATES, link_methods
 from tiecast.studies.links.observations.catalogue import link_observations, link_tests
 from tiecast.studies.links.paper import is_balanced, paper_metrics, paper_splits
 from tiecast.studies.links.predictions import top_links
-from tiecast.studies.links.steps import past_steps, prepared
+from tiecast.studies.links.steps import forward_steps, past_steps, prepared
 from tiecast.studies.links.strict import RankingSplit, ranking_split, strict_splits
 
 FEWEST_LINKS = 20
@@ -73,9 +74,10 @@ class LinksStudy(Study):
         return CANDIDATES
 
     def validation(self, visible: Network, seed: int) -> Split:
-        return ranking_split(
-            past_steps(prepared(visible), 1)[0], self.settings, self.context.dimensions, seed
-        )
+        (step,) = past_steps(prepared(visible), 1)
+        if step.number and not any(forward_steps(step.snapshot)):
+            raise NotApplicable("Validation needs an interval to test on and an earlier one to learn from.")
+        return ranking_split(step, self.settings, self.context.dimensions, seed)
 
     def predict(self, dataset: Network, model: Model, seed: int) -> Tables:
         return {"predictions": top_links(dataset, model, self.settings, self.context)}
