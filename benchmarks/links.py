@@ -17,6 +17,7 @@ from tiecast.config.links import LinksSettings
 from tiecast.datasets.catalogue import load
 from tiecast.evaluation.contract import Context
 from tiecast.learners.rotation_forest import RotationForest
+from tiecast.network.network import Network
 from tiecast.runtime.kernels import thread_count
 from tiecast.structure.candidates import Candidates
 from tiecast.structure.pair_features import pair_features
@@ -30,9 +31,15 @@ TREES, REPEATS = 30, 3
 UNLIMITED = 10**10
 
 
+def network_named(name: str) -> Network:
+    network = load(name)
+    assert isinstance(network, Network)
+    return network
+
+
 def pair_indices(folder: Path) -> Iterator[Result]:
     """Our time includes checking the input. The peers get their graph and their list of pairs ready-made."""
-    network = load("blogcatalog")
+    network = network_named("blogcatalog")
     edges = network.links[["source", "target"]].to_numpy()
     pairs = np.random.default_rng(0).integers(network.n_actors, size=(1_010_000, 2))
     pairs = pairs[pairs[:, 0] != pairs[:, 1]][:1_000_000]
@@ -65,9 +72,9 @@ def rotation_forest(folder: Path) -> Iterator[Result]:
     """Both forests get the same structural features of a balanced sample: half to fit and half to predict."""
     python = peer_python("aeon", ["aeon==1.6.0"])
     for name, size in (("collegemsg", 2000), ("mathoverflow", 12_000)):
-        split = next(STUDY(LinksSettings(folds=2, paper_pairs=size)).splits(load(name), 0))
+        split = next(STUDY(LinksSettings(folds=2, paper_pairs=size)).splits(network_named(name), 0))
         assert split.known
-        data = {}
+        data: dict[str, np.ndarray] = {}
         for part, table, truth in (
             ("train", split.known.queries, split.known.truth),
             ("test", split.queries, split.truth),
@@ -96,7 +103,7 @@ def rotation_forest(folder: Path) -> Iterator[Result]:
 def rank_everything() -> dict[str, float]:
     """Learn, then score every candidate of the largest snapshot with the default model."""
     network, study = (
-        prepared(load("epinions-timed")),
+        prepared(network_named("epinions-timed")),
         STUDY(LinksSettings(candidate_pairs=UNLIMITED), Context()),
     )
     model = study.methods(network)[BLEND].fit(network, None, 0)

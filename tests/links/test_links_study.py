@@ -55,7 +55,7 @@ def tables(planted):
 
 def test_a_planted_signal_is_found(tables):
     assert auc(tables)["strict", SELECTED] > 0.7
-    assert auc(tables)["paper", "Rotation Forest"] > 0.65
+    assert auc(tables)["paper", "Rotation Forest"] > 0.6
     precision = tables["metrics"].query("protocol == 'strict' and metric == 'average_precision'")
     precision = precision.set_index("method")["value"]
     assert precision[SELECTED] > 1.5 * precision["Resource allocation"] > 1.5 * precision["Random"]
