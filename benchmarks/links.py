@@ -81,7 +81,7 @@ def rotation_forest(folder: Path) -> Iterator[Result]:
         ):
             columns = table.columns(["neighbourhood", "paths"])
             data |= {part: np.log1p(stacked(columns, list(columns), 0, len(truth))), f"{part}_truth": truth}
-        np.savez(folder / "forest.npz", **data)
+        np.savez(folder / "forest.npz", allow_pickle=False, **data)
         _, first = timed(partial(_fit_and_predict, data, 0), 1)
         runs = [timed(partial(_fit_and_predict, data, seed), 1) for seed in range(REPEATS)]
         auc, ours = (
