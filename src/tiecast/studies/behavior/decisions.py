@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tiecast.evaluation.contract import UNSCORED
 from tiecast.evaluation.metrics import Confusion
 
 
@@ -31,7 +32,7 @@ def likeliest_labels(scores: np.ndarray, per_actor: float) -> np.ndarray:
         threshold = np.partition(rest, -extra)[-extra]
         above, tied = np.flatnonzero(rest > threshold), np.flatnonzero(rest == threshold)
         decisions.flat[np.concatenate([above, tied])[:extra]] = True
-    return decisions
+    return decisions & (scores > UNSCORED)
 
 
 def paper_f1(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
