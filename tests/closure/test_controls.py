@@ -9,6 +9,7 @@ from tiecast.config.synthetic import SyntheticSettings
 from tiecast.evaluation.evaluate import Trial, evaluate, method_names
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.network.synthetic import generate
+from tiecast.studies.closure.splits import forward_splits
 from tiecast.studies.closure.study import ClosureStudy
 
 
@@ -60,3 +61,12 @@ def test_grouping_keeps_each_closing_pair_on_one_side(grown):
             hidden, known = (set(map(tuple, t.closing_pairs)) for t in (split.queries, split.known.queries))
             assert hidden.isdisjoint(known) == (split.setting == "closing pairs grouped")
             assert np.append(split.truth, split.known.truth).mean() == 0.5
+
+
+def test_triadfg_keeps_its_bearings_on_a_dense_network_with_no_label_known(real_dataset):
+    network = cut_snapshots(real_dataset("manufacturing"))
+    study = ClosureStudy(ClosureSettings(test_intervals=3))
+    for split in forward_splits(network, study.settings, 0):
+        scores = Trial(study, network, split, 0).outcome("TriadFG").scores
+        assert study.measure(split, scores)["auc"] > 0.55
+        assert 0.5 < scores.mean() / split.truth.mean() < 2

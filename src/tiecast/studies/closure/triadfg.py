@@ -4,7 +4,7 @@ Triads that share their closing pair close together. Their factor is an equality
 by giving them one variable. Triads that share a tie and a middle are joined by a learned factor.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -42,9 +42,14 @@ def triad_graph(triads: Triads, margins: np.ndarray, labels: np.ndarray, seed: i
     return FactorGraph(states, {"attributes": attributes}, [shared_tie])
 
 
-def _learn(graph: FactorGraph) -> Weights:
-    """Pseudo-likelihood sees the neighbours' labels. The slides' gradient then fits the graph without them."""
-    start = fit_pseudolikelihood([graph], most_labels=len(graph.labels)).weights
+def _learn(graph: FactorGraph, forward: bool) -> Weights:
+    """The slides' gradient, from a start that suits how the weights will be used.
+
+    Pseudo-likelihood leans on the neighbours' labels. Forward in time none is known, and on a dense graph its
+    weights then tip every belief one way, so there the start has no correlation.
+    """
+    first = replace(graph, factors=()) if forward else graph
+    start = fit_pseudolikelihood([first], most_labels=len(graph.labels)).weights
     return fit_likelihood([graph], start, steps=LIKELIHOOD_STEPS, sweeps=2).weights
 
 
@@ -63,7 +68,7 @@ class TriadFG:
             triads = queries + known.queries
             labels = np.append(np.full(len(queries), HIDDEN), known.truth)
             graph = triad_graph(triads, margins(network, triads), labels, seed)
-            return graph.infer(_learn(graph)).marginals[triads.pair_numbers[: len(queries)], 1]
+            return graph.infer(_learn(graph, forward=False)).marginals[triads.pair_numbers[: len(queries)], 1]
 
         if known is not None:
             return Scorer(partial(beside_known, known))
@@ -71,7 +76,7 @@ class TriadFG:
         sample = past.open_triads.sample(self.settings.test_triads, derive_seed(seed, "graph"))
         if not (closed := past.closes(sample)).any():
             raise NotApplicable("None of the triads sampled for training closed. Raise `test_triads`.")
-        weights = _learn(triad_graph(sample, margins(past.snapshot, sample), closed, seed))
+        weights = _learn(triad_graph(sample, margins(past.snapshot, sample), closed, seed), forward=True)
 
         def forward(queries: Triads) -> np.ndarray:
             graph = triad_graph(queries, margins(network, queries), np.full(len(queries), HIDDEN), seed)
