@@ -118,7 +118,7 @@ datasets:
       paper_interval: 4
       paper_pairs: 10000
       candidate_pairs: 100000000
-      test_pairs: 1500000
+      test_pairs: 2500000
   mathoverflow:
     studies: [links, closure]
     links:

@@ -582,7 +582,7 @@ $defs:
         type: integer
       candidate_pairs:
         default: 20000000
-        description: The most candidates in a snapshot. An actor with more than an even share keeps its most promising.
+        description: The most candidates in a snapshot. An actor with more than its share keeps its most promising.
         minimum: 1000
         title: Candidate Pairs
         type: integer
