@@ -73,6 +73,9 @@ def test_the_blocker_names_what_is_missing(grown, timed_network):
     assert STUDY.blocker(grown) is None
     assert "time column" in STUDY.blocker(replace(grown, events=grown.events.drop(columns="time"), cuts=()))
     assert "three or more" in STUDY.blocker(timed_network([("a", "b", 1), ("b", "c", 2)]))
+    assert "has 1." in STUDY.blocker(timed_network([("a", "b", time) for time in range(3)]))
+    assert "no triangle" in STUDY.blocker(timed_network([("hub", leaf, leaf) for leaf in range(5000)]))
+    assert "no triangle" in STUDY.blocker(timed_network([(i, (i + 1) % 20, i) for i in range(20)]))
 
 
 def test_a_star_in_which_nothing_closes_is_explained(timed_network, run_study):

@@ -11,6 +11,7 @@ from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.studies.closure.attributes import GROUPS
 from tiecast.studies.closure.baselines import Linear, Random, RecentActivity, SharedPair
+from tiecast.studies.closure.blocker import obstacle
 from tiecast.studies.closure.case_study import case_study
 from tiecast.studies.closure.demography import has_demography
 from tiecast.studies.closure.observations import closure_tests, gains, observations
@@ -34,16 +35,7 @@ class ClosureStudy(Study):
     baseline = "Random"
 
     def blocker(self, dataset: Dataset) -> str | None:
-        if not isinstance(dataset, Network):
-            return "It needs a network of actors, and this dataset is a ready-made factor graph."
-        if not dataset.timed:
-            return "It needs to know when each link formed. Add a time column to the edges."
-        if len(dataset.cuts) < 3:
-            return (
-                "It needs two intervals after the first snapshot, one to learn from and one to test on: "
-                "links at three or more different times, and a horizon under half of the history."
-            )
-        return None
+        return obstacle(dataset)
 
     def splits(self, dataset: Network, seed: int) -> Iterator[Split]:
         yield from balanced_splits(dataset, self.settings, seed)
