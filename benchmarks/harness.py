@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from platformdirs import user_cache_path
 
 Value = TypeVar("Value")
+NETWORKIT = ["networkit==11.2.1"]
 
 
 @dataclass(frozen=True)

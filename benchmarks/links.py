@@ -10,7 +10,7 @@ from pathlib import Path
 
 import igraph
 import numpy as np
-from harness import Result, in_fresh_process, main, peak_gigabytes, peer_python, timed
+from harness import NETWORKIT, Result, in_fresh_process, main, peak_gigabytes, peer_python, timed
 from sklearn.metrics import roc_auc_score
 
 from tiecast.config.links import LinksSettings
@@ -48,7 +48,7 @@ def pair_indices(folder: Path) -> Iterator[Result]:
     graph, listed = igraph.Graph(network.n_actors, edges.tolist()), list(map(tuple, pairs.tolist()))
     jaccard, by_igraph = timed(lambda: graph.similarity_jaccard(pairs=listed, loops=False), 5)
     np.savez(folder / "pairs.npz", edges=edges, pairs=pairs)
-    python = peer_python("networkit", ["networkit==11.2.1"])
+    python = peer_python("networkit", NETWORKIT)
     other = in_fresh_process(
         PEERS / "networkit_jaccard.py", folder / "pairs.npz", thread_count(), python=python
     )
