@@ -4,7 +4,8 @@
 # the paper's own `datasets` and of the `stand_ins`. With `method` and `minus`, it reads the paired
 # difference between two methods instead. The claim holds on a row if the interval lies within
 # `at_least` and `at_most`, and fails if it lies wholly outside. `strict` repeats a comparison under
-# the strict protocol. docs/reproducing.md says how rows and datasets add up to a verdict.
+# the strict protocol, and a `note` says what a test cannot show. docs/reproducing.md says how
+# rows and datasets add up to a verdict.
 
 behavior:
   - id: edgecluster-accuracy
@@ -54,6 +55,7 @@ behavior:
     published: 0.54%
     datasets: [blogcatalog]
     test: {table: sparsity, where: {statistic: youtube_bound}, at_least: 0.0053, at_most: 0.0055}
+    note: This evaluates the formula, and uses no data.
   - id: incremental
     slide: Overview of EdgeCluster Algorithm
     claim: Updating the centroids keeps up with new edges and actors.
@@ -75,6 +77,7 @@ ties:
     datasets: [epinions-signed, slashdot]
     stand_ins: [highschool]
     test: {table: theory_tests, where: {statistic: balance_gain}, at_least: 0}
+    note: Any sparse network has this gain; the balance figure also compares with shuffled labels.
   - id: structural-holes
     slide: "16"
     claim: Two strangers more often have the same type of tie with a structural hole spanner than chance gives.
@@ -88,6 +91,7 @@ ties:
     published: 99%; we allow 98%
     stand_ins: [manufacturing]
     test: {table: theory_tests, where: {statistic: status_consistent_share}, at_least: 0.98}
+    note: This says little, since ties to managers are so rare that shuffled labels agree too.
   - id: two-step-flow
     slide: "18"
     claim: Opinion leaders outrank ordinary users more often than chance gives.
@@ -236,12 +240,14 @@ closure:
     published: F1 0.926; we allow 0.90
     stand_ins: [epinions-timed, collegemsg, mathoverflow]
     test: {table: metrics, where: {method: TriadFG, protocol: paper, setting: random split, metric: f1}, at_least: 0.90}
+    note: The balanced sample leaks its labels; compare the Shared pair baseline, which uses only that leak.
   - id: triadfg-beats-logistic
     slide: "20"
     claim: Correlation between triads improves on logistic regression.
     published: F1 0.926 against 0.897
     stand_ins: [epinions-timed, collegemsg, mathoverflow]
     test: {method: TriadFG, minus: Logistic regression, where: {protocol: paper, setting: random split, metric: f1}, at_least: 0}
+    note: Forward in time, TriadFG has a history factor of our own; see TriadFG without history.
     strict: {metric: average_precision}
   - id: triadfg-beats-svm
     slide: "20"

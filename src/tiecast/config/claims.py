@@ -37,6 +37,7 @@ class Claim(Settings):
     stand_ins: tuple[str, ...] = ()
     test: Criterion | None = None
     strict: dict[str, str] | None = None
+    note: str | None = None
     untestable: str | None = None
 
     @model_validator(mode="after")

@@ -9,7 +9,6 @@ import pandas as pd
 from tiecast.config.claims import Claim, Criterion
 from tiecast.evaluation.contract import Tables
 from tiecast.evaluation.intervals import paired_differences
-from tiecast.report.findings import leading_rows
 from tiecast.report.wording import interval_text, metric_name
 
 Results = Mapping[tuple[str, str], Mapping[str, pd.DataFrame]]
@@ -39,7 +38,7 @@ def judge(claims: Sequence[Claim], results: Results) -> Tables:
         verdict, reason = _verdict(claim, own, stand_ins)
         found = own + stand_ins
         stated = {name: getattr(claim, name) for name in ("study", "id", "slide", "claim", "published")}
-        reason += _strict_caveat(claim, found, results)
+        reason += _strict_caveat(claim, found, results) + (f" {claim.note}" if found and claim.note else "")
         scorecard.append(
             stated | {"ours": "; ".join(map(str, found)) or "-", "verdict": verdict, "reason": reason}
         )
@@ -103,13 +102,14 @@ def _strict_caveat(claim: Claim, found: list[Evidence], results: Results) -> str
     """Name the datasets where a gain under the paper's protocol is gone under the strict one."""
     if not (claim.strict and claim.test):
         return ""
-    vanished = []
+    fates: dict[str, list[str]] = {"vanishes": [], "is no longer clear": []}
+    floor = min(claim.test.at_least, 0)
     for evidence in (evidence for evidence in found if evidence.outcome == HOLDS):
         tables = results[evidence.dataset, claim.study]
         rows = _rows(claim.test.model_copy(update={"where": {"protocol": "strict", **claim.strict}}), tables)
-        leading = rows[rows["setting"].isin(leading_rows(tables["metrics"])["setting"])]
-        rows = leading if len(leading) else rows
-        if len(rows) and not (rows["ci_low"] > min(claim.test.at_least, 0)).all():
-            vanished.append(evidence.dataset)
-    metric = metric_name(claim.strict["metric"])
-    return f" Under the strict protocol ({metric}) it vanishes on {', '.join(vanished)}." if vanished else ""
+        if not (rows["ci_low"] > floor).all():
+            fates["is no longer clear" if (rows["value"] > floor).all() else "vanishes"].append(
+                evidence.dataset
+            )
+    said = " and ".join(f"{fate} on {', '.join(names)}" for fate, names in fates.items() if names)
+    return f" Under the strict protocol ({metric_name(claim.strict['metric'])}) it {said}." if said else ""
