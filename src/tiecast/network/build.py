@@ -68,7 +68,7 @@ def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) 
     if types := {name: dtype for name, dtype in TYPES.items() if name in table}:
         table = table.astype(types)
     leading = [name for name in ("time", *actor_columns) if name in table]
-    key, used = np.zeros(len(table), dtype=np.int64), 0
+    key, used = np.full(len(table), 0, dtype=np.int64), 0  # np.zeros would fault each page twice.
     for name in (*leading, *table.columns.difference(leading)):
         count = n_actors if name in actor_columns else len(table)
         if used + count.bit_length() > KEY_BITS:
