@@ -97,8 +97,7 @@ def _move(old: np.ndarray, slots: np.ndarray) -> None:
             slots[slot] = entry
 
 
-@intrinsic
-def _prefetch(_: Any, array: Any, index: Any) -> tuple[Any, Any]:
+def _typed_prefetch(_: Any, array: Any, index: Any) -> tuple[Any, Any]:
     """Start loading `array[index]` into the cache. numba has no function for this LLVM instruction."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -111,6 +110,9 @@ def _prefetch(_: Any, array: Any, index: Any) -> tuple[Any, Any]:
         )
 
     return types.void(array, index), generate
+
+
+_prefetch: Any = intrinsic(_typed_prefetch)
 
 
 @kernel(inline="always")
