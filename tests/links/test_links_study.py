@@ -127,7 +127,9 @@ def test_ties_in_a_list_count_as_a_random_order():
     scores, truth = np.array([9, 5, 5, 5, 1, 3, 2, 4.0]), np.array([0, 1, 0, 0, 1, 1, 0, 0], bool)
     standing = Standing(scores, truth, np.array([0, 0, 0, 0, 0, 1, 1, 2]), k=2)
     np.testing.assert_allclose(standing.hits_at_k, [1 / 3, 1, 0])
-    np.testing.assert_allclose(standing.reciprocal_ranks, [1 / 3, 1, 0])
+    np.testing.assert_allclose(standing.reciprocal_ranks, [(1 / 2 + 1 / 3 + 1 / 4) / 3, 1, 0])
+    two_of_four = Standing(np.ones(4), np.array([1, 1, 0, 0], bool), np.zeros(4, int), k=1)
+    np.testing.assert_allclose(two_of_four.reciprocal_ranks, [3 / 6 + 2 / 6 / 2 + 1 / 6 / 3])
 
 
 def test_sampling_chances_spend_the_budget():

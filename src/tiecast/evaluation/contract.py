@@ -94,8 +94,6 @@ class Study(ABC):
     """The strict metric that leads the report and chooses `SELECTED`."""
     baseline: ClassVar[str]
     """The method that shows what chance scores; it runs on every strict split."""
-    exclusive: ClassVar[bool] = False
-    """Whether exactly one column of each query's truth is true."""
 
     def __init__(self, settings: Any, context: Context | None = None) -> None:
         self.settings = settings
@@ -124,6 +122,10 @@ class Study(ABC):
     def details(self, split: Split, method: str, model: Model, scores: np.ndarray) -> Tables:
         """Small tables about one fit, such as curves; method, protocol, setting and repeat are added."""
         return {}
+
+    def exclusive(self, visible: Any) -> bool:
+        """Whether scores have a column per label and exactly one is true, so that probabilities sum to 1."""
+        return False
 
     @abstractmethod
     def candidates(self, dataset: Any) -> Sequence[str]:

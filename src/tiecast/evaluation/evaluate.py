@@ -95,7 +95,7 @@ def _test(trial: Trial, split: Split, method: str) -> Tables:
     except NotApplicable as reason:
         return {"skipped": pd.DataFrame({"reason": [str(reason)]})}
     if isinstance(outcome.model, CalibratedModel):
-        details = calibration_tables(split, outcome.scores, trial.study.exclusive)
+        details = calibration_tables(split, outcome.scores, outcome.model.choice.calibration.exclusive)
         details["calibration"]["chosen"] = outcome.model.choice.method
     else:
         details = trial.study.details(split, method, outcome.model, outcome.scores)

@@ -32,7 +32,8 @@ class CalibratedModel:
 def choose(study: Study, visible: Any, seed: int) -> Choice:
     """The best candidate on a test made inside `visible`; the first, uncalibrated, if there can be none."""
     candidates, methods = study.candidates(visible), study.methods(visible)
-    unvalidated = Choice(candidates[0], Calibration(), {})
+    exclusive = study.exclusive(visible)
+    unvalidated = Choice(candidates[0], Calibration(exclusive=exclusive), {})
     try:
         split = study.validation(visible, derive_seed(seed, "validation"))
     except NotApplicable:
@@ -49,7 +50,7 @@ def choose(study: Study, visible: Any, seed: int) -> Choice:
     if not merits:
         return unvalidated
     best = max(merits, key=merits.__getitem__)
-    return Choice(best, fit_calibration(scores[best], split.truth, split.weights, study.exclusive), merits)
+    return Choice(best, fit_calibration(scores[best], split.truth, split.weights, exclusive), merits)
 
 
 def fit_selected(study: Study, dataset: Any, seed: int) -> CalibratedModel:

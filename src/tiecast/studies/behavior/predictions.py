@@ -18,8 +18,6 @@ def predict_labels(network: Network, model: Model, top: int) -> pd.DataFrame:
     labels, probabilities = np.empty((len(actors), top), np.int32), np.empty((len(actors), top))
     for block in blocks(len(actors), CELLS_AT_ONCE // len(known.names)):
         scores = model.score(Queries(actors[block], known.names))
-        if known.exclusive:
-            scores = scores / scores.sum(axis=1, keepdims=True)
         labels[block] = np.argsort(-scores, axis=1, kind="stable")[:, :top]
         probabilities[block] = np.take_along_axis(scores, labels[block], axis=1)
     return pd.DataFrame(

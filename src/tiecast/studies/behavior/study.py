@@ -85,6 +85,9 @@ class BehaviorStudy(Study):
     def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
         return measure(split, scores)
 
+    def exclusive(self, visible: Network) -> bool:
+        return known_labels(visible).exclusive
+
     def candidates(self, dataset: Network) -> Sequence[str]:
         """A few dozen validation cases would pick by luck, so then the safest method stands alone."""
         listed = [name for name in CANDIDATES if name in self.settings.methods] or ["Stacked"]

@@ -11,8 +11,9 @@ import pandas as pd
 from tiecast.config.ties import TiesSettings
 from tiecast.errors import InputError, NotApplicable
 from tiecast.evaluation.contract import SELECTED, Context, Examples, Model, Observation, Split, Study, Tables
+from tiecast.evaluation.selection import CalibratedModel
 from tiecast.network.ready_graph import Dataset, ReadyGraph
-from tiecast.studies.ties import classifiers, predictions, scoring, splits, summaries
+from tiecast.studies.ties import classifiers, listed_pairs, predictions, scoring, splits, summaries
 from tiecast.studies.ties.blockers import blocker
 from tiecast.studies.ties.classifiers import Predictor
 from tiecast.studies.ties.graphs import CRF_PARTS, PFG_PARTS, Marginals, factor_graph, plain_pfg
@@ -127,6 +128,10 @@ class TiesStudy(Study):
             tables["learning"] = pd.DataFrame({"learner": learner, "step": steps + 1, "objective": objective})
         return tables
 
+    def exclusive(self, visible: Dataset) -> bool:
+        """Two types get one column of scores."""
+        return len(self.store.of(visible).shares) > 2
+
     def candidates(self, dataset: Dataset) -> Sequence[str]:
         """With few examples of the rarer types, validation would choose by noise, so the first stands."""
         ties = self.store.of(dataset)
@@ -141,10 +146,15 @@ class TiesStudy(Study):
         return predictions.predict(self.store.of(dataset), model, self.context.top)
 
     def score_pairs(self, dataset: Dataset, model: Model, pairs: np.ndarray) -> pd.DataFrame:
-        ties = self.store.of(dataset)
-        if ties.layout is None:
+        if isinstance(dataset, ReadyGraph):
             return super().score_pairs(dataset, model, pairs)
-        return predictions.score_pairs(ties, model, ties.layout.find(pairs[:, 0], pairs[:, 1]))
+
+        def refit(grown: Dataset) -> Model:
+            assert isinstance(model, CalibratedModel)
+            method = self.methods(dataset)[model.choice.method]
+            return CalibratedModel(method.fit(grown, None, seed=0), model.choice)
+
+        return listed_pairs.score_pairs(self.store, dataset, model, refit, pairs)
 
     def describe(self, split: Split) -> pd.DataFrame:
         ties = self.store.of(split.visible)
@@ -169,9 +179,8 @@ class TiesStudy(Study):
             (f"column {name}", "It settles the type of every labelled tie, so it is not used as a feature.")
             for name in (ties.layout.withheld if ties.layout else ())
         ]
-        skipped = pd.concat(
-            [tables["skipped"], pd.DataFrame(withheld, columns=["what", "reason"], dtype="str")]
-        )
+        notes = pd.DataFrame(withheld + listed_pairs.left_unscored(tables), columns=["what", "reason"], dtype="str")
+        skipped = pd.concat([tables["skipped"], notes])
         return found | {
             "dataset": summaries.dataset_counts(dataset, ties),
             "skipped": skipped.reset_index(drop=True),
