@@ -247,7 +247,7 @@ closure:
     published: F1 0.926 against 0.897
     stand_ins: [epinions-timed, collegemsg, mathoverflow]
     test: {method: TriadFG, minus: Logistic regression, where: {protocol: paper, setting: random split, metric: f1}, at_least: 0}
-    note: Forward in time, TriadFG has a history factor of our own; see TriadFG without history.
+    note: TriadFG also has a history factor of our own, which the baselines lack; see TriadFG without history.
     strict: {metric: average_precision}
   - id: triadfg-beats-svm
     slide: "20"
@@ -255,4 +255,5 @@ closure:
     published: F1 0.926 against 0.866
     stand_ins: [epinions-timed, collegemsg, mathoverflow]
     test: {method: TriadFG, minus: SVM, where: {protocol: paper, setting: random split, metric: f1}, at_least: 0}
+    note: TriadFG also has a history factor of our own, which the baselines lack; see TriadFG without history.
     strict: {metric: average_precision}

@@ -81,6 +81,13 @@ def test_each_of_the_last_five_intervals_holds_a_tenth_of_the_links():
     assert [len(network.before(cut).links) for cut in network.cuts] == [50, 60, 70, 80, 90, 100]
 
 
+def test_uneven_intervals_give_a_horizon_in_links():
+    network = cut_snapshots(
+        network_of([(f"a{i}", f"a{i + 1}", i * i, None) for i in range(100)], clock="periods")
+    )
+    assert describe_horizon(network) == "about 10 new links (which last took 1880 periods)"
+
+
 def test_cuts_by_duration_and_by_date():
     by_duration = cut_by(chain(100), SnapshotSettings(horizon="30d"))
     assert np.divide(by_duration.cuts, 86400).tolist() == [9, 39, 69, 99]

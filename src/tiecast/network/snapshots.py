@@ -62,7 +62,7 @@ def cut_by(network: Network, settings: SnapshotSettings) -> Network:
 
 
 def describe_horizon(network: Network) -> str | None:
-    """The length of the last interval, which is how far ahead the predictions look."""
+    """How far ahead the predictions look: a length of time or, where the intervals' lengths differ, of links."""
     if len(network.cuts) < 2:
         return None
     length = network.cuts[-1] - network.cuts[-2]
@@ -73,7 +73,11 @@ def describe_horizon(network: Network) -> str | None:
     )
     unit = next((name for name, size in units.items() if length >= size), list(units)[-1])
     count = np.format_float_positional(length / units[unit], precision=3, fractional=False, trim="-")
-    return f"{count} {unit}{'' if count == '1' else 's'}"
+    duration = f"{count} {unit}{'' if count == '1' else 's'}"
+    if np.allclose(np.diff(network.cuts), length):
+        return duration
+    new_links = (network.positive_only().links["first"] > network.cuts[-2]).sum()
+    return f"about {new_links:,} new links (which last took {duration})"
 
 
 @dataclass(frozen=True, eq=False)
