@@ -10,7 +10,7 @@ run: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
