@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from tiecast.config.ties import TiesSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.network.build import build_network
-from tiecast.structure.roles import opinion_leaders
+from tiecast.structure.roles import hole_spanners, opinion_leaders
 from tiecast.studies.ties import factors, observations
+from tiecast.studies.ties.attributes import leader_patterns
 from tiecast.studies.ties.label_features import triad_counts
 from tiecast.studies.ties.labelled import TieStore
 from tiecast.studies.ties.scoring import decide
@@ -106,3 +107,30 @@ def test_types_are_decided_at_their_known_shares():
     scores = np.array([0.1, 0.4, 0.2, 0.3, 0.0])
     assert decide(np.column_stack([-scores, scores]), np.array([0.6, 0.4])).tolist() == [0, 1, 0, 1, 0]
     assert decide(np.zeros((5, 2)), np.array([0.2, 0.8])).tolist() == [1] * 5
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 1000))
+def test_a_hole_factor_joins_two_strangers_ties_with_one_spanner(seed):
+    pairs = np.random.default_rng(seed).integers(150, size=(500, 2))
+    layout = ties_of(
+        {"source": pairs[:, 0], "target": pairs[:, 1], "label": np.resize(["+", "-"], 500)}
+    ).layout
+    graph = nx.Graph(zip(layout.source, layout.target, strict=True))
+    spanners = set(np.flatnonzero(hole_spanners(layout.network)))
+    joined = factors.hole_pairs(layout, "his")
+    assert len(joined)
+    for ties in joined:
+        one, other = ({layout.source[tie], layout.target[tie]} for tie in ties)
+        assert one & other and one & other <= spanners
+        assert not graph.has_edge(*(one ^ other))
+
+
+def test_leader_flags_follow_the_direction_of_the_tie():
+    ends = [(f"fan {i}", "star") for i in range(20)] + [("star", "fan 0"), ("fan 1", "fan 2")]
+    layout = ties_of(pd.DataFrame(ends, columns=["source", "target"]).assign(label=["+", "-"] * 11)).layout
+    named = layout.ids(np.arange(len(layout)))
+    expected = np.column_stack(
+        [named["target"] == "star", named["source"] == "star", np.zeros(len(named), bool)]
+    )
+    np.testing.assert_array_equal(leader_patterns(layout), expected)
