@@ -4,6 +4,9 @@ An age is the share of the network's links that were formed since. It has no uni
 serve seconds and periods, a month of data and a decade.
 """
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -14,6 +17,7 @@ from tiecast.structure.pair_features import inverse
 from tiecast.structure.pair_sums import Term, entries_on, entry_places, shared_sums
 
 HALF_LIVES = {"latest": 0.01, "recent": 0.05, "lasting": 0.25}
+DECAYED = re.compile(r"(latest|recent|current)_(links|events|items|product|common|resource)")
 NEVER = 2.0
 """The age of what has not happened; real ages lie between 0 and 1."""
 
@@ -37,6 +41,16 @@ def ages(network: Network, times: pd.Series) -> np.ndarray:
 
 def decay(age: np.ndarray, span: str) -> np.ndarray:
     return np.exp2(-age / HALF_LIVES[span]).astype(np.float32)
+
+
+def clear_faded(rows: np.ndarray, names: Sequence[str], floor: float) -> None:
+    """Zero each decayed column of the training `rows` that nowhere reaches `floor`.
+
+    Standardising would blow such a trace up, and the next fresh event would then swamp every other feature.
+    """
+    for column, name in zip(rows.T, names, strict=False):
+        if DECAYED.search(name) and not (column >= floor).any():
+            column[column > 0] = 0
 
 
 @per_object

@@ -13,6 +13,7 @@ from tiecast.learners.linear import logistic_regression
 from tiecast.learners.trees import BoostedTrees
 from tiecast.network.network import Network
 from tiecast.runtime.seeds import derive_seed
+from tiecast.structure.activity import clear_faded
 from tiecast.structure.open_triads import Triads
 from tiecast.structure.triangles import draw_distinct
 from tiecast.studies.closure.baselines import training_rounds
@@ -22,6 +23,7 @@ from tiecast.studies.closure.rounds import friendly
 
 BLOCK = 100_000
 TILT = 0.5
+FADED = 0.5  # On the attributes' logarithmic scale, a hundredth of a fresh event.
 # A pair counts once for each of its triads. Weighting by nearly that puts the fit where the metric looks.
 EMPHASIS = 0.7
 
@@ -92,6 +94,7 @@ class PairMethod:
         if closed.all():
             raise NotApplicable("Too few triads stayed open to learn from.")
         table = np.concatenate(tables)
+        clear_faded(table, thinning.names, FADED)
         weights = table[:, 0] ** EMPHASIS
         weights /= weights.mean()
         classifiers = [

@@ -14,6 +14,7 @@ Fit = Callable[[np.ndarray, np.ndarray, np.ndarray | None, int], Predict]
 
 MOST_FOREST_ROWS = 30_000
 ENOUGH_LINKS = 1000
+NEGLIGIBLE = 1e-4
 
 
 def _compressor(rows: np.ndarray, zooms: tuple[float, ...]) -> Predict:
@@ -21,7 +22,7 @@ def _compressor(rows: np.ndarray, zooms: tuple[float, ...]) -> Predict:
 
     Most features have heavy tails, which would dominate a linear model or a principal axis.
     """
-    sizes = (size[size > 1e-4] for size in np.abs(rows[:: max(1, len(rows) // 5000)]).T)
+    sizes = (size[size > NEGLIGIBLE] for size in np.abs(rows[:: max(1, len(rows) // 5000)]).T)
     typical = np.array([np.median(size) if len(size) else 1 for size in sizes], np.float32)[:, None]
     return lambda values: np.concatenate([np.arcsinh(values.T * (zoom / typical)) for zoom in zooms]).T
 

@@ -12,7 +12,8 @@ from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Examples
 from tiecast.network.network import Network
-from tiecast.studies.links.classifiers import Fit, Predict
+from tiecast.structure.activity import clear_faded
+from tiecast.studies.links.classifiers import NEGLIGIBLE, Fit, Predict
 from tiecast.studies.links.features import QUICK_GROUPS, PairTable, stacked
 from tiecast.studies.links.sampling import Lesson, lesson_of, present_of
 from tiecast.studies.links.steps import past_steps, prepared
@@ -65,6 +66,7 @@ class Learner:
         rows = np.concatenate(
             [stacked(part, names, 0, len(lesson.truth)) for part, lesson in zip(parts, lessons, strict=True)]
         )
+        clear_faded(rows, names, NEGLIGIBLE)
         weights = np.concatenate([lesson.weights for lesson in lessons])
         weights /= weights[truth].mean()
         thinning = 1.0 if known else min(1.0, NON_LINK_MASS * truth.sum() / weights[~truth].sum())
