@@ -174,7 +174,20 @@ def test_listed_pairs_get_their_known_or_likeliest_type():
     tables = run(network, pairs=pairs.assign(source="a", target="b"), methods=("PFG",))
     assert tables["pairs"]["label"][0] == rows["label"][0]
     assert tables["pairs"]["probability"].tolist()[:2] == [1, tables["predictions"]["probability"][0]]
-    assert pd.isna(tables["pairs"]["label"][2])
+    assert tables["pairs"]["already_tied"].tolist() == [True, True, False]
+    assert tables["pairs"].filter(like="probability_").sum(axis=1).tolist() == pytest.approx([1, 1, 1])
+
+
+def test_untied_pairs_get_a_type_unless_they_would_swamp_the_network():
+    pairs = np.random.default_rng(0).integers(60, size=(300, 2))
+    network = network_of([(f"{a:02}", f"{b:02}", "foe" if b < 20 else "friend") for a, b in pairs])
+    untied = np.argwhere(network.adjacency.toarray() + np.eye(60) == 0)[::20]
+    listed = pd.DataFrame(untied, columns=["source_row", "target_row"]).assign(source="a", target="b")
+    few = run(network, pairs=listed[:60], methods=("PFG",))
+    assert ((few["pairs"]["label"] == "foe") == (untied[:60, 1] < 20)).mean() > 0.85
+    many = run(network, pairs=listed, methods=("PFG",))
+    assert many["pairs"]["label"].isna().all()
+    assert "listed pairs that are not tied" in set(many["skipped"]["what"])
 
 
 def test_transfer_helps_a_barely_labelled_network_that_obeys_the_same_theory():

@@ -58,12 +58,3 @@ def _candidates(ties: LabelledTies, rows: np.ndarray, probabilities: np.ndarray,
     ends = {"source": layout.network.ids.take(source[kept]), "target": layout.network.ids.take(target[kept])}
     label = ties.evidence.types[rarest]
     return pd.DataFrame(ends).assign(label=label, probability=chances[kept], rank=ranks[kept] + 1)
-
-
-def score_pairs(ties: LabelledTies, model: Model, rows: np.ndarray) -> pd.DataFrame:
-    """The likeliest type of the ties `rows`: a known one has probability 1, and -1 (no tie) has none."""
-    probabilities = np.eye(len(ties.shares))[ties.labels[rows]]
-    hidden = (rows >= 0) & (ties.labels[rows] < 0)
-    asked, places = np.unique(rows[hidden], return_inverse=True)
-    probabilities[hidden] = probabilities_of(ties, model, asked)[places]
-    return likeliest(ties, probabilities).where(pd.Series(rows >= 0), axis=0)

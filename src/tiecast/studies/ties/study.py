@@ -179,7 +179,9 @@ class TiesStudy(Study):
             (f"column {name}", "It settles the type of every labelled tie, so it is not used as a feature.")
             for name in (ties.layout.withheld if ties.layout else ())
         ]
-        notes = pd.DataFrame(withheld + listed_pairs.left_unscored(tables), columns=["what", "reason"], dtype="str")
+        notes = pd.DataFrame(
+            withheld + listed_pairs.left_unscored(tables), columns=["what", "reason"], dtype="str"
+        )
         skipped = pd.concat([tables["skipped"], notes])
         return found | {
             "dataset": summaries.dataset_counts(dataset, ties),
