@@ -1,11 +1,14 @@
+import networkx as nx
 import numpy as np
 from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from tiecast.dimensions.edge_cluster import EdgeCluster
 from tiecast.learners import entropy_tree
 from tiecast.learners.rotation_forest import RotationForest
 from tiecast.runtime import kernels
@@ -36,6 +39,15 @@ def test_rotation_finds_an_oblique_boundary_that_a_random_forest_misses():
         for forest in (RotationForest, RandomForestClassifier)
     )
     assert ours > 0.9 > plain
+
+
+def test_it_follows_sparse_dimensions_in_a_pipeline():
+    graph = nx.karate_club_graph()
+    adjacency, clubs = nx.to_scipy_sparse_array(graph), [club for _, club in graph.nodes(data="club")]
+    pipeline = make_pipeline(EdgeCluster(4), RotationForest(5, random_state=0)).fit(adjacency, clubs)
+    rows = pipeline[0].transform(adjacency).toarray()
+    on_dense = RotationForest(5, random_state=0).fit(rows, clubs).predict_proba(rows)
+    np.testing.assert_array_equal(pipeline.predict_proba(adjacency), on_dense)
 
 
 def test_it_tells_three_wines_apart():

@@ -18,7 +18,10 @@ def edge_keys(adjacency: Any) -> tuple[np.ndarray, int]:
     """
     entries = sparse.coo_array(adjacency)
     if entries.ndim != 2 or entries.shape[0] != entries.shape[1]:
-        raise InputError(f"An adjacency matrix must be square, but this one has shape {entries.shape}.")
+        raise InputError(
+            f"An adjacency matrix must be square, but this one has shape {entries.shape}. "
+            "To cross-validate, extract the whole network's dimensions first and split their rows."
+        )
     if not np.isfinite(entries.data).all():
         raise InputError("The adjacency matrix holds NaN or infinite entries.")
     keys = np.minimum(entries.row, entries.col).astype(np.int64)

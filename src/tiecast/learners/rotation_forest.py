@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -23,7 +24,8 @@ class RotationForest(ClassifierMixin, BaseEstimator):
     """Decision trees that each see all rows, through principal axes of random groups of features.
 
     A group's axes come from half the rows of a random subset of the classes, and all of them are kept.
-    NaN is taken as the feature's mean. The result is the same on any number of cores.
+    NaN is taken as the feature's mean, and sparse input is made dense, as any rotation of it would be.
+    The result is the same on any number of cores.
 
     >>> rows = np.arange(40.0).reshape(20, 2)
     >>> RotationForest(random_state=0).fit(rows, rows[:, 0] > 19).predict([[2, 3], [36, 37]])
@@ -40,13 +42,16 @@ class RotationForest(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         for name in ("n_estimators", "group_size", "min_leaf"):
             check_scalar(getattr(self, name), name, (int, np.integer), min_val=1)
-        rows, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        rows, labels = validate_data(
+            self, X, y, accept_sparse="csr", dtype=np.float64, ensure_all_finite="allow-nan"
+        )
+        rows = _dense(rows)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         known = np.maximum((~np.isnan(rows)).sum(axis=0), 1)
@@ -69,16 +74,21 @@ class RotationForest(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         rows = validate_data(
-            self, X, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan", reset=False
+            self,
+            X,
+            accept_sparse="csr",
+            dtype=[np.float64, np.float32],
+            ensure_all_finite="allow-nan",
+            reset=False,
         )
-        totals = np.zeros((len(rows), len(self.classes_)))
+        totals = np.zeros((rows.shape[0], len(self.classes_)))
 
         def work(start: int, stop: int) -> None:
-            columns = self._standardised(rows[start:stop])
+            columns = self._standardised(_dense(rows[start:stop]))
             for rotation, tree in self.estimators_:
                 tree.add_probabilities(_rotated(columns, rotation), totals[start:stop])
 
-        map_ranges(work, len(rows), BLOCK)
+        map_ranges(work, len(totals), BLOCK)
         return totals / totals.sum(axis=1, keepdims=True)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -89,6 +99,10 @@ class RotationForest(ClassifierMixin, BaseEstimator):
         columns = np.ascontiguousarray(((rows - self.mean_) / self.scale_).T, dtype=np.float32)
         columns[np.isnan(columns)] = 0
         return columns
+
+
+def _dense(rows: Any) -> np.ndarray:
+    return rows.toarray() if sparse.issparse(rows) else rows
 
 
 def _draw_rotation(
