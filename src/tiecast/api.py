@@ -57,7 +57,7 @@ def predict_ties(
     seed: int = 0,
     **settings: Any,
 ) -> StudyResult:
-    """The likeliest type of each unlabelled tie, and of `pairs` of ids, perhaps helped by a labelled network."""
+    """The likeliest type of each unlabelled tie, and of `pairs` of ids, and a test of `transfer_from`."""
     sources = {} if transfer_from is None else {"source": transfer_from}
     return _run(
         "ties", network, settings | {"transfer_from": tuple(sources)}, seed, top, pairs, sources=sources
@@ -99,11 +99,12 @@ def _run(
     horizon: Horizon = None,
     sources: dict[str, Dataset] | None = None,
 ) -> StudyResult:
-    if not isinstance(dataset, Dataset):
-        raise InputError(
-            f"A study takes a Network, not a {type(dataset).__name__}. "
-            "Convert it with read_network, from_pandas, from_networkx or from_scipy."
-        )
+    for given in (dataset, *(sources or {}).values()):
+        if not isinstance(given, Dataset):
+            raise InputError(
+                f"A study takes a Network, not a {type(given).__name__}. "
+                "Get one from load, read_network, from_pandas, from_networkx or from_scipy."
+            )
     if top < 1:
         raise InputError(f"top must be at least 1, not {top}.")
     listed = None
@@ -120,6 +121,11 @@ def _run(
 
 
 def _with_rows(pairs: Pairs, network: Network) -> pd.DataFrame:
-    rows = pairs.to_numpy(dtype=object) if isinstance(pairs, pd.DataFrame) else list(pairs)
+    if isinstance(pairs, pd.DataFrame):
+        named = {"source", "target"} <= set(pairs)
+        pairs = (pairs[["source", "target"]] if named else pairs).itertuples(index=False, name=None)
+    rows = list(pairs)
+    if any(isinstance(row, str) or len(row) != 2 for row in rows):
+        raise InputError("pairs must be pairs of ids, or a DataFrame with the columns source and target.")
     table = pd.DataFrame(rows, columns=["source", "target"], dtype=object).astype("str")
     return table.assign(**{f"{end}_row": network.ids.get_indexer(table[end]) for end in ("source", "target")})

@@ -99,6 +99,7 @@ def test_cuts_by_duration_and_by_date():
     ("clock", "settings", "cause"),
     [
         ("seconds", {"horizon": "30"}, "needs a unit"),
+        ("seconds", {"horizon": "1y"}, "longer than the whole history"),
         ("periods", {"horizon": "30d"}, "takes no unit"),
         ("seconds", {"at": ["1999-01-01"]}, "within the data's times"),
     ],

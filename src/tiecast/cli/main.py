@@ -69,7 +69,7 @@ def run(
     ] = None,
     transfer_from: Annotated[
         str | None,
-        typer.Option(metavar="DATASET_OR_RUN", help="Learn tie types with help from a labelled network."),
+        typer.Option(metavar="DATASET_OR_RUN", help="Test whether a labelled network helps with tie types."),
     ] = None,
     export_splits: Annotated[
         bool, typer.Option("--export-splits", help="Write the test splits, for `tiecast score`.")

@@ -9,7 +9,7 @@ from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Model, Study, Tables
 from tiecast.evaluation.evaluate import method_names
 from tiecast.evaluation.intervals import METRIC_KEYS, metric_intervals
-from tiecast.evaluation.selection import fit_selected
+from tiecast.evaluation.selection import Choice, fit_selected
 from tiecast.runtime.seeds import derive_seed
 
 
@@ -34,11 +34,7 @@ def conclude(
         except NotApplicable as reason:
             reasons.append((name, str(reason)))
     model = fit_selected(study, dataset, seed)
-    merits = model.choice.validation or {model.choice.method: float("nan")}
-    tables["selection"] = pd.DataFrame(
-        [(name, study.headline, merit, name == model.choice.method) for name, merit in merits.items()],
-        columns=["method", "metric", "validation", "chosen"],
-    )
+    tables["selection"] = _selection(model.choice, study.headline)
     tables |= study.predict(dataset, model, derive_seed(seed, study.name, "predict"))
     if pairs is not None:
         try:
@@ -55,6 +51,13 @@ def empty_tables() -> Tables:
         "metrics": pd.DataFrame(columns=[*METRIC_KEYS, "value", "ci_low", "ci_high"]),
         "predictions": pd.DataFrame(columns=["probability"]),
     }
+
+
+def _selection(choice: Choice, headline: str) -> pd.DataFrame:
+    if not choice.validation:
+        return pd.DataFrame({"method": [choice.method], "chosen": [True]})
+    rows = [(name, headline, merit, name == choice.method) for name, merit in choice.validation.items()]
+    return pd.DataFrame(rows, columns=["method", "metric", "validation", "chosen"])
 
 
 def _merge(shards: Sequence[Tables], methods: list[str]) -> Tables:

@@ -46,6 +46,10 @@ def cut_snapshots(
                 f"Cut points must lie within the data's times, {times[0]:.15g} to {times[-1]:.15g}."
             )
     elif horizon is not None:
+        if times[-1] - horizon < formed[0]:
+            raise InputError(
+                "The horizon is longer than the whole history, so nothing is left to learn from."
+            )
         cuts = times[-1] - horizon * np.arange(intervals + 1)
     elif len(times) <= MOST_PERIODS:
         cuts = times
