@@ -16,7 +16,9 @@ PAGE = HERE.parent / "docs" / "performance.md"
 
 def hardware() -> str:
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"{names[0] if names else platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    count = len(os.sched_getaffinity(0))
+    cores = "one core" if count == 1 else f"{count} cores"
+    return f"{names[0] if names else platform.machine()}, {cores}, Python {platform.python_version()}"
 
 
 def table_of(name: str) -> str:
