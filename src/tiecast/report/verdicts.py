@@ -40,7 +40,7 @@ def judge(claims: Sequence[Claim], results: Results) -> Tables:
         stated = {name: getattr(claim, name) for name in ("study", "id", "slide", "claim", "published")}
         reason += _strict_caveat(claim, found, results) + (f" {claim.note}" if found and claim.note else "")
         scorecard.append(
-            stated | {"ours": "; ".join(map(str, found)) or "-", "verdict": verdict, "reason": reason}
+            stated | {"ours": "; ".join(map(str, found)) or "no result", "verdict": verdict, "reason": reason}
         )
         figures += [{"study": claim.study, "id": claim.id, **asdict(evidence)} for evidence in found]
     columns = ["study", "id", *Evidence.__annotations__]
