@@ -79,3 +79,8 @@ def table(**values):
 )
 def test_the_check_names_each_number_that_moved(fresh, lines):
     assert list(differences(table(A=0.5, B=0.8), fresh)) == lines
+
+
+def test_only_a_sensitive_method_gets_the_wider_tolerance():
+    old, new = ({"Block model": value, "SVM": value} for value in (0.1, 0.108))
+    assert list(differences(table(**old), table(**new))) == ["metrics.csv, SVM: value was 0.1 and is 0.108"]

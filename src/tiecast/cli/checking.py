@@ -11,7 +11,7 @@ from tiecast.cli.papers import REFERENCE, narrowed, paper_config
 from tiecast.cli.session import compute
 from tiecast.config.layout import Layout
 from tiecast.errors import InputError, TiecastError
-from tiecast.report.reference import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, differences
+from tiecast.report.reference import differences
 from tiecast.runtime.tables import StoredTables
 
 
@@ -48,10 +48,11 @@ def check_reference(
         rmtree(new.root)
     for line in lines:
         typer.echo(line)
-    tolerance = f"{ABSOLUTE_TOLERANCE} plus {RELATIVE_TOLERANCE:.0%}"
     if lines:
-        raise TiecastError(f"{len(lines)} results differ from the reference by more than {tolerance}.")
-    typer.echo(f"All {len(studies)} studies agree with the reference to within {tolerance}.")
+        raise TiecastError(
+            f"{len(lines)} results differ from the reference by more than another processor explains."
+        )
+    typer.echo(f"All {len(studies)} studies agree with the reference.")
 
 
 def _tables(manifest: Path) -> StoredTables | dict:

@@ -64,7 +64,7 @@ def _show(tables: Tables, headline: str) -> None:
     for setting, rows in both[both["metric"] == headline].groupby("setting", sort=False):
         typer.echo(f"{metric_name(headline)}, {setting}")
         for row in rows.itertuples():
-            line = f"  {row.method:<28}{interval_text(row.value, row.ci_low, row.ci_high):<28}"
+            line = f"  {row.method:<34}{interval_text(row.value, row.ci_low, row.ci_high):<28}"
             if pd.notna(row.value_gain):
                 verdict = (
                     "better"

@@ -15,6 +15,10 @@ from tiecast.runtime.tables import PERSONAL_TABLES, StoredTables, write_tables
 UNKEPT = PERSONAL_TABLES | {"folds"}
 ABSOLUTE_TOLERANCE = 0.002
 RELATIVE_TOLERANCE = 0.01
+INTERVAL_SLACK = 3
+# These turn a change in the last digit into another factorisation or another tree.
+SENSITIVE_METHODS = "Block model|Rotation Forest"
+SENSITIVE_SLACK = 5
 FIGURE_COLOURS = 48
 NAMING_COLUMNS = ("repeat",)
 
@@ -74,6 +78,10 @@ def _table_differences(reference: pd.DataFrame, fresh: pd.DataFrame) -> Iterator
     yield from (f"{row}: missing" for row in old.index.difference(new.index))
     yield from (f"{row}: not in the reference" for row in new.index.difference(old.index))
     old, new = old.align(new, join="inner")
-    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE)
+    slack = np.outer(
+        np.where(old.index.str.contains(SENSITIVE_METHODS), SENSITIVE_SLACK, 1),
+        np.where(old.columns.str.endswith(("_low", "_high")), INTERVAL_SLACK, 1),
+    )
+    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE * slack)
     for row, column in np.argwhere(moved):
         yield f"{old.index[row]}: {old.columns[column]} was {old.iat[row, column]:g} and is {new.iat[row, column]:g}"
