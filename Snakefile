@@ -13,10 +13,6 @@ if settings.directory:
     workdir: settings.directory
 
 
-if plan.has_drifted_unseen():
-    workflow.dag_settings.forceall = True
-
-
 report: "workflow/report/workflow.rst"
 
 

@@ -104,6 +104,7 @@ def test_a_second_run_has_nothing_to_do(results):
 
 def planned(folder, *arguments):
     done = snakemake(folder, "--dry-run", *arguments)
+    assert done.returncode == 0, done.stderr
     return set(re.findall(r"^(?:local)?rule (\w+):", done.stdout + done.stderr, re.MULTILINE)) - {"all"}
 
 

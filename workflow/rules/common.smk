@@ -31,7 +31,7 @@ settings, layout = plan.settings, plan.layout
 
 def code(script, *modules):
     """A rule's script and the library files behind it, which as inputs rerun it when they change."""
-    return code_behind(ROOT / "scripts" / f"{script}.py", *modules)
+    return code_behind(ROOT / "scripts" / f"{script}.py", *modules) + plan.restart_marker
 
 
 def study_code(script):

@@ -12,7 +12,7 @@ from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings, merged
 from tiecast.config.validation import packaged_yaml, validated
 from tiecast.errors import InputError
-from tiecast.runtime.atomic import read_json, sha256_of
+from tiecast.runtime.atomic import read_json, sha256_of, write_json
 
 USES_DIMENSIONS = ("behavior", "ties", "links")
 
@@ -58,11 +58,14 @@ class Plan:
         downloads = [file for name in public for file in self.source_files(name)]
         return [*self.targets(), *tables, *downloads, self.layout.summary, self.layout.record]
 
-    def has_drifted_unseen(self) -> bool:
-        """Whether settings differ from the last run's, and Snakemake has lost the records that would say where."""
-        if not self.layout.record.exists() or any(Path(".snakemake/metadata").glob("*")):
-            return False
-        return read_json(self.layout.record)["config"] != self.settings.model_dump(mode="json")
+    @cached_property
+    def restart_marker(self) -> list[Path]:
+        """An input of every job, renewed if the settings changed and Snakemake has lost its record of them."""
+        record, marker = self.layout.record, self.layout.work(".restarted")
+        forgotten = record.exists() and not any(Path(".snakemake/metadata").glob("*"))
+        if forgotten and (config := self.settings.model_dump(mode="json")) != read_json(record)["config"]:
+            write_json(marker, config)
+        return [marker] if marker.exists() else []
 
     def entry_with(self, folder: str, file: str) -> Entry:
         return next(e for e in read_catalogue().values() if e.folder == folder and file in e.files)
