@@ -22,7 +22,7 @@ def read_workbook(name: str, data: bytes, shape: Shape, wanted: str | None, note
     if data.startswith(ZIP_MARK):
         _check_extent(name, data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names}
+    sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
     filled = [title for title, sheet in sheets.items() if sheet.height]
     likely = [
         title
