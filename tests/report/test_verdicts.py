@@ -84,3 +84,15 @@ def test_the_check_names_each_number_that_moved(fresh, lines):
 def test_only_a_sensitive_method_gets_the_wider_tolerance():
     old, new = ({"Block model": value, "SVM": value} for value in (0.1, 0.108))
     assert list(differences(table(**old), table(**new))) == ["metrics.csv, SVM: value was 0.1 and is 0.108"]
+
+
+@pytest.mark.parametrize(("value", "moved"), [(0.51, 0), (0.53, 1)])
+def test_a_number_may_move_by_a_sliver_of_its_interval(value, moved):
+    old = pd.DataFrame({"value": [0.5], "ci_low": [0.4], "ci_high": [0.6]})
+    assert len(list(differences({"t": old}, {"t": old.assign(value=value)}))) == moved
+
+
+def test_a_diagnostic_table_may_move_but_not_hold_a_nan():
+    old, moved, undefined = ({"reliability": pd.DataFrame({"observed": [rate]})} for rate in (0.5, 0.9, None))
+    assert list(differences(old, moved)) == []
+    assert list(differences(old, undefined)) == ["reliability.csv holds a NaN"]

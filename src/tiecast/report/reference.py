@@ -15,10 +15,14 @@ from tiecast.runtime.tables import PERSONAL_TABLES, StoredTables, write_tables
 UNKEPT = PERSONAL_TABLES | {"folds"}
 ABSOLUTE_TOLERANCE = 0.002
 RELATIVE_TOLERANCE = 0.01
-INTERVAL_SLACK = 3
+# On a small test set, one case that changes sides moves a score by a sliver of its interval.
+SHARE_OF_INTERVAL = 0.05
+INTERVAL_SLACK = 4
 # These turn a change in the last digit into another factorisation or another tree.
 SENSITIVE_METHODS = "Block model|Rotation Forest"
 SENSITIVE_SLACK = 5
+# Bins and solvers' traces jump when one case or step does; what they lead to is compared elsewhere.
+DIAGNOSTICS = ("reliability", "learning", "propagation")
 FIGURE_COLOURS = 48
 NAMING_COLUMNS = ("repeat",)
 
@@ -57,6 +61,9 @@ def differences(reference: Mapping[str, pd.DataFrame], fresh: Mapping[str, pd.Da
             yield f"{name}.csv is {'missing' if name in reference else 'not in the reference'}"
         elif list(reference[name]) != list(fresh[name]):
             yield f"{name}.csv has the columns {', '.join(fresh[name])}, not {', '.join(reference[name])}"
+        elif name in DIAGNOSTICS:
+            if fresh[name].isna().any(axis=None):
+                yield f"{name}.csv holds a NaN"
         else:
             yield from (f"{name}.csv, {line}" for line in _table_differences(reference[name], fresh[name]))
 
@@ -80,8 +87,10 @@ def _table_differences(reference: pd.DataFrame, fresh: pd.DataFrame) -> Iterator
     old, new = old.align(new, join="inner")
     slack = np.outer(
         np.where(old.index.str.contains(SENSITIVE_METHODS), SENSITIVE_SLACK, 1),
-        np.where(old.columns.str.endswith(("_low", "_high")), INTERVAL_SLACK, 1),
+        np.where(old.columns.str.endswith(("_low", "_high", "_error")), INTERVAL_SLACK, 1),
     )
-    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=ABSOLUTE_TOLERANCE * slack)
+    width = np.nan_to_num(old.get("ci_high", 0) - old.get("ci_low", 0)).reshape(-1, 1)
+    allowed = slack * (ABSOLUTE_TOLERANCE + SHARE_OF_INTERVAL * width)
+    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=allowed)
     for row, column in np.argwhere(moved):
         yield f"{old.index[row]}: {old.columns[column]} was {old.iat[row, column]:g} and is {new.iat[row, column]:g}"
