@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 Z = 1.959964
+INTERVAL = ["value", "ci_low", "ci_high"]
 METRIC_KEYS = ["method", "protocol", "setting", "metric"]
 
 

@@ -3,12 +3,11 @@
 import pandas as pd
 
 from tiecast.evaluation.contract import SELECTED
-from tiecast.evaluation.intervals import paired_differences
+from tiecast.evaluation.intervals import INTERVAL, paired_differences
 from tiecast.report.wording import STUDY_WORDING, figure_text, interval_text, metric_name
 from tiecast.runtime.tables import StoredTables
 
 FEWEST_EVENTS = 10
-INTERVAL = ["value", "ci_low", "ci_high"]
 
 
 def leading_rows(metrics: pd.DataFrame) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
+from tiecast.structure.matrices import skeleton_of
 from tiecast.structure.pair_features import inverse
 from tiecast.structure.pair_sums import Term, entries_on, entry_places, shared_sums
 
@@ -106,7 +107,7 @@ def decayed_links(network: Network) -> np.ndarray:
     links, skeleton = network.links, network.skeleton
     freshness = (NEVER - _link_ages(network)).astype(np.float32)
     arcs = sparse.csr_array((freshness, (links["source"], links["target"])), shape=skeleton.shape)
-    age = NEVER - entries_on(skeleton, arcs.maximum(arcs.T).tocsr())
+    age = NEVER - entries_on(skeleton, skeleton_of(arcs))
     return np.stack([skeleton.data, decay(age, "recent"), decay(age, "lasting")])
 
 

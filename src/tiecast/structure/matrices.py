@@ -24,5 +24,5 @@ def simple_arcs(adjacency: Any) -> sparse.csr_array:
 
 
 def skeleton_of(arcs: sparse.csr_array) -> sparse.csr_array:
-    """The symmetric form of what `simple_arcs` returns."""
+    """The symmetric form of a non-negative matrix: the larger of the two directions."""
     return arcs.maximum(arcs.T).tocsr()

@@ -5,10 +5,10 @@ import pandas as pd
 from tiecast.config.behavior import BehaviorSettings
 from tiecast.config.paths import workflow_root
 from tiecast.evaluation.contract import Tables
+from tiecast.evaluation.intervals import INTERVAL
 from tiecast.studies.behavior.splits import setting_name
 
 KEYS = ["method", "metric", "labelled_percent"]
-INTERVAL = ["value", "ci_low", "ci_high"]
 
 
 def curve_tables(metrics: pd.DataFrame, settings: BehaviorSettings) -> Tables:

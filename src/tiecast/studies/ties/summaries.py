@@ -5,11 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tiecast.evaluation.contract import Tables
-from tiecast.evaluation.intervals import paired_differences
+from tiecast.evaluation.intervals import INTERVAL, paired_differences
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.studies.ties.labelled import LabelledTies
-
-INTERVAL = ["value", "ci_low", "ci_high"]
 
 
 def kind_of(dataset: Dataset) -> str:
