@@ -24,6 +24,11 @@ wildcard_constraints:
     shard=r"\d+",
 
 
+onstart:
+    if workflow.local_exec and not IN_CONDA:
+        os.environ[launch.ADDRESS] = start_server()
+
+
 rule all:
     input:
         plan.targets(),

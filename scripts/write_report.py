@@ -2,7 +2,8 @@
 
 from tiecast.config.run import RunSettings
 from tiecast.report.page import write_page
-from tiecast.report.record import retire_stale, write_record
+from tiecast.report.record import write_record
+from tiecast.report.retiring import retire_stale
 from tiecast.runtime.job import run_job
 
 

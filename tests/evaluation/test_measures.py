@@ -58,7 +58,9 @@ def test_calibration_repairs_overconfidence_on_fresh_data_and_keeps_the_order():
     rng = np.random.default_rng(0)
     chances = rng.uniform(0.01, 0.6, (2, 20_000))
     truth, claimed = rng.random(chances.shape) < chances, chances**0.3
-    calibrated = fit_calibration(claimed[0], truth[0], None, exclusive=False).apply(claimed[1])
+    calibrated = fit_calibration(claimed[0], Split(None, None, truth[0], "strict", ""), False).apply(
+        claimed[1]
+    )
     split = Split(None, None, truth[1], "strict", "fresh")
     before, after = (
         calibration_tables(split, p, False)["calibration"].iloc[0] for p in (claimed[1], calibrated)
@@ -70,5 +72,17 @@ def test_calibration_repairs_overconfidence_on_fresh_data_and_keeps_the_order():
 
 def test_calibration_corrects_for_thinned_negatives():
     truth = np.arange(2000) < 1000
-    calibration = fit_calibration(np.full(2000, 0.5), truth, np.where(truth, 1.0, 99.0), exclusive=False)
+    split = Split(None, None, truth, "strict", "", weights=np.where(truth, 1.0, 99.0))
+    calibration = fit_calibration(np.full(2000, 0.5), split, exclusive=False)
     assert calibration.apply(np.array([0.5])) == pytest.approx(0.01, rel=0.02)
+
+
+@pytest.mark.parametrize(("persistence", "level"), [(1, 0.25), (0.5, 0.5), (0, 1)])
+def test_a_slow_validation_interval_lowers_the_level_only_as_far_as_it_persists(persistence, level):
+    rng = np.random.default_rng(0)
+    chances = 0.02 * rng.random(400_000) ** 2
+    claimed = np.sqrt(chances) * chances.sum() / np.sqrt(chances).sum()
+    split = Split(None, None, rng.random(len(chances)) < chances / 4, "strict", "", persistence=persistence)
+    calibration = fit_calibration(claimed, split, exclusive=False)
+    assert calibration.apply(claimed).sum() / claimed.sum() == pytest.approx(level, rel=0.1)
+    assert calibration.slope == pytest.approx(2, abs=0.3)

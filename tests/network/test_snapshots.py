@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,9 @@ from hypothesis import strategies as st
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.errors import InputError
 from tiecast.network.build import build_network
-from tiecast.network.snapshots import Interval, cut_by, cut_snapshots, describe_horizon
+from tiecast.network.history import Step, friendly
+from tiecast.network.links import stable_order
+from tiecast.network.snapshots import cut_by, cut_snapshots, describe_horizon
 from tiecast.network.storage import load_dataset, save_dataset
 
 actors = st.sampled_from("abcdefg")
@@ -49,8 +53,8 @@ def test_new_links_are_the_pairs_of_known_actors_first_tied_in_the_interval(rows
     expected = {
         p for p, time in pairs if start < time <= start + 3 and p[0] != p[1] and set(p) <= known
     } - old
-    interval = Interval(network_of(rows, directed=directed), start, start + 3)
-    assert pairs_of(interval.snapshot, interval.new_links) == expected
+    step = Step.last_of(replace(network_of(rows, directed=directed), cuts=(start, start + 3)))
+    assert pairs_of(step.snapshot, pd.DataFrame(step.new_links, columns=["source", "target"])) == expected
 
 
 @given(histories, st.randoms())
@@ -117,3 +121,40 @@ def test_a_stored_network_opens_unchanged(tmp_path):
     stored = load_dataset(tmp_path / "dataset.json")
     assert_same(stored, network)
     assert (stored.cuts, stored.positive, stored.signed) == (network.cuts, "x", True)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(["ab", "ba", "bc"]), st.sampled_from(["+", "-", None])), min_size=1)
+)
+def test_a_tie_is_a_link_unless_its_latest_known_type_is_hostile(history):
+    events = pd.DataFrame(
+        [(*pair, time, sign) for time, (pair, sign) in enumerate(history)],
+        columns=["source", "target", "time", "label"],
+    )
+    for directed in (True, False):
+        network = build_network(events, positive="+", signed=True, directed=directed)
+        for cut in range(len(history)):
+            signed, friends = network.before(cut), friendly(network).before(cut)
+            expected = pairs_of(signed, signed.links[signed.links["label"].fillna("+") == "+"])
+            assert pairs_of(friends, friends.links) == expected
+        assert pairs_of(network, friendly(network).links) == expected
+
+
+def test_without_times_an_unsigned_repeat_of_a_hostile_tie_is_no_link():
+    events = pd.DataFrame({"source": ["a", "a", "b"], "target": ["b", "b", "c"], "label": [None, "-", "+"]})
+    network = build_network(events, positive="+", signed=True)
+    assert pairs_of(network, friendly(network).links) == {("b", "c")}
+
+
+def test_a_prediction_sees_no_undated_item_of_a_kind_that_snapshots_hold_by_date():
+    events = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"], "time": [1, 3]})
+    items = pd.DataFrame(
+        {"node": "a", "item": [*"xyz"], "kind": ["book", "book", "club"], "time": [1, None, None]}
+    )
+    assert sorted(friendly(build_network(events, items=items)).items["item"]) == ["x", "z"]
+
+
+@given(st.lists(st.sampled_from([0, 1, 7, 2**40, 2**59, 2**62])))
+def test_the_packed_sort_is_stable_for_keys_of_any_size(keys):
+    order = stable_order(np.array(keys, np.int64))
+    assert order.tolist() == sorted(range(len(keys)), key=keys.__getitem__)

@@ -21,7 +21,7 @@ def test_one_lucky_draw_of_the_baseline_does_not_decide(tmp_path, ours, random, 
         "metrics": pd.DataFrame(rows, columns=["method", "value", "ci_low", "ci_high"]).assign(
             **keys, metric="auc"
         ),
-        "calibration": pd.DataFrame([keys | {"observed_events": events}]),
+        "calibration": pd.DataFrame([keys | {"observed_events": 500, "rarer_outcomes": events}]),
         "predictions": pd.DataFrame(columns=["probability"]),
     }
     write_tables(tmp_path / "tables.json", tables, headline="auc", baseline="Random")

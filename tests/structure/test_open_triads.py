@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from tiecast.network.build import build_network
 from tiecast.network.network import Network
+from tiecast.runtime.sampling import draw_distinct
 from tiecast.structure.open_triads import OpenTriads
 from tiecast.structure.triad_shapes import SHAPES
-from tiecast.structure.triangles import draw_distinct
 
 events = st.lists(st.tuples(*[st.sampled_from("abcdefgh")] * 2, st.integers(1, 4)), min_size=1, max_size=30)
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tiecast.errors import InputError
-from tiecast.structure.pair_features import FEATURES, INDICES, pair_features
+from tiecast.structure.pair_features import FEATURES, INDICES, PairStructure, pair_features
 
 graphs = st.builds(
     nx.gnp_random_graph, st.integers(2, 12), st.floats(0, 0.7), st.integers(0, 999), st.booleans()
@@ -106,3 +106,10 @@ def test_no_pairs_give_an_empty_table():
 def test_bad_input_is_named(pairs, features, message):
     with pytest.raises(InputError, match=message):
         pair_features(sparse.eye_array(3), pairs, features)
+
+
+def test_only_the_studies_give_up_on_a_long_path():
+    ring = sparse.csr_array(nx.to_scipy_sparse_array(nx.cycle_graph(40), dtype=np.float32))
+    pairs = np.array([(0, 8), (0, 9), (0, 20)])
+    assert pair_features(ring, pairs, ["distance"])["distance"].tolist() == [8, 9, 20]
+    assert PairStructure(ring, ring).features(pairs, ["distance"])["distance"].tolist() == [8, np.inf, np.inf]

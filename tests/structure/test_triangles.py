@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tiecast.structure import triangles
-from tiecast.structure.triangles import count_triangles, list_triangles, skeleton_edges, triangles_by_actor
+from tiecast.structure.triangles import list_triangles, skeleton_edges, triangles_by_actor
 
 graphs = st.builds(nx.gnp_random_graph, st.integers(1, 14), st.floats(0, 1), st.integers(0, 999))
 
@@ -22,7 +22,7 @@ def test_each_triangle_is_listed_once_with_its_edges(graph):
     expected = [t for t in combinations(graph, 3) if all(graph.has_edge(*e) for e in combinations(t, 2))]
     listed = list_triangles(skeleton)
     assert sorted(map(tuple, listed.actors.tolist())) == expected
-    assert listed.total == count_triangles(skeleton) == len(expected)
+    assert listed.total == len(expected)
     assert listed.actors.dtype == listed.edges.dtype == np.int32
     assert np.array_equal(skeleton_edges(skeleton)[listed.edges], listed.actors[:, [[0, 1], [0, 2], [1, 2]]])
     assert triangles_by_actor(skeleton).tolist() == list(nx.triangles(graph).values())

@@ -14,9 +14,9 @@ from tiecast.structure.roles import hole_spanners, opinion_leaders
 from tiecast.studies.ties import factors, observations
 from tiecast.studies.ties.attributes import leader_patterns
 from tiecast.studies.ties.label_features import triad_counts
-from tiecast.studies.ties.labelled import TieStore
 from tiecast.studies.ties.scoring import decide
 from tiecast.studies.ties.splits import draw_hidden
+from tiecast.studies.ties.store import TieStore
 
 
 def ties_of(events, **facts):

@@ -13,6 +13,7 @@ from tiecast.network.build import build_network
 from tiecast.network.ready_graph import ReadyGraph
 from tiecast.network.synthetic import generate
 from tiecast.report.figures.ties import FIGURES
+from tiecast.studies.ties.factors import interaction_factors
 from tiecast.studies.ties.study import STUDY
 
 EVERY_METHOD = ("SVM", "Logistic regression", "CRF", "PFG", "PFG by gradient", "Stacked")
@@ -232,3 +233,20 @@ def test_every_figure_is_drawn():
 )
 def test_beats_the_authors_program(real_dataset, name, theirs):
     assert strict(run(real_dataset(name), methods=("PFG",)), "f1")["PFG"] > theirs
+
+
+def test_a_fact_about_a_pair_with_many_events_is_no_giveaway():
+    rng = np.random.default_rng(0)
+    ties = pd.DataFrame(
+        {"source": range(100), "target": rng.integers(100, 130, size=100), "km": rng.random(100)}
+    )
+    events = pd.concat([ties.assign(label=rng.choice(["kin", "work"], 100))] * 12)
+    assert "column km" not in set(
+        run(build_network(events), methods=("Logistic regression",))["skipped"]["what"]
+    )
+
+
+def test_with_many_types_a_pair_of_ties_has_a_weight_for_sharing_each():
+    shares = np.full(30, 1 / 30)
+    tables = interaction_factors("mirror", np.array([[0, 1]]), shares).basis.toarray().T.reshape(-1, 30, 30)
+    assert [divmod(table.argmax(), 30) for table in tables] == [(label, label) for label in range(1, 30)]

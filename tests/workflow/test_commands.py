@@ -144,3 +144,19 @@ def test_a_figure_is_redrawn_from_the_reference(cli, tmp_path):
     assert [path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.pdf")] == [
         "ppi/behavior/figures/comparison.pdf"
     ]
+
+
+def test_a_fault_in_the_pairs_shows_before_any_job(cli, behavior_run, tmp_path):
+    (tmp_path / "pairs.csv").write_text("source,target\nnobody,stranger\n")
+    said = cli(*behavior_run, "--pairs", tmp_path / "pairs.csv", "--out", tmp_path / "out", status=2)
+    assert "pairs.csv" in said and "Progress" not in said
+
+
+def test_an_edited_config_is_kept_when_the_command_replaces_it(cli, behavior_run, tmp_path):
+    preview, config = [*behavior_run, "--out", tmp_path / "out", "--", "-n"], tmp_path / "out/config.yaml"
+    cli(*preview)
+    assert "edited" not in cli(*preview).partition("Progress")[0]
+    for number in (1, 2):
+        config.write_text(edited := config.read_text() + f"# note {number}\n")
+        assert f"config.edited-{number}.yaml" in cli(*preview)
+        assert config.with_name(f"config.edited-{number}.yaml").read_text() == edited

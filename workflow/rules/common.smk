@@ -9,15 +9,23 @@ from tiecast.config.paths import workflow_root
 from tiecast.config.plan import Plan, checksums
 from tiecast.config.run import STUDIES
 from tiecast.errors import InputError
+from tiecast.runtime import launch
+from tiecast.runtime.fork_server import start_server
 from tiecast.runtime.lending import lent_library
 
 # Scripts come with the library that they call, even where this file is read from a URL.
 ROOT = workflow_root()
 ENVIRONMENT = str(ROOT / "envs" / "tiecast.yaml")
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = 'PYTHONPATH="$TIECAST_LIBRARY" python -s' if IN_CONDA else '"$TIECAST_PYTHON"'
+PYTHON = (
+    'PYTHONPATH="$TIECAST_LIBRARY" python -s' if IN_CONDA else '"$TIECAST_PYTHON" -SP "$TIECAST_LAUNCHER"'
+)
 # Written into the commands, another spelling of the same path would rerun every job.
-os.environ.update(TIECAST_PYTHON=sys.executable, TIECAST_LIBRARY=str(lent_library()) if IN_CONDA else "")
+os.environ.update(
+    TIECAST_PYTHON=sys.executable,
+    TIECAST_LAUNCHER=launch.__file__,
+    TIECAST_LIBRARY=str(lent_library()) if IN_CONDA else "",
+)
 
 if workflow.modifier.path_modifier.prefix:
     sys.exit("The tiecast module takes no `prefix`. Set `output` in its config instead.")

@@ -195,8 +195,7 @@ $defs:
         - type: string
         - type: 'null'
         default: null
-        description: 'The actors'' column that says where they are. By default: town, place, location, region or
-          country.'
+        description: 'The actors'' column that says where they are. By default: the finest, from town to country.'
         title: Place
       candidate_triads:
         default: 500000

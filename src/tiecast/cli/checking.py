@@ -11,7 +11,7 @@ from tiecast.cli.papers import REFERENCE, narrowed, paper_config
 from tiecast.cli.session import compute
 from tiecast.config.layout import Layout
 from tiecast.errors import InputError, TiecastError
-from tiecast.report.reference import differences
+from tiecast.report.drift import differences
 from tiecast.runtime.tables import StoredTables
 
 

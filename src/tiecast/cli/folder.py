@@ -6,9 +6,11 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
+import typer
 import yaml
 from filelock import FileLock, Timeout
 
@@ -18,7 +20,7 @@ from tiecast.config.plan import Plan
 from tiecast.config.run import RunSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError, TiecastError
-from tiecast.runtime.atomic import read_json, write_json, write_text
+from tiecast.runtime.atomic import read_json, sha256_of, write_json, write_text
 from tiecast.runtime.folders import written_in
 
 STATE = ".snakemake"
@@ -93,7 +95,13 @@ def save_config(config: dict[str, Any], out: Path) -> None:
     header = "".join(
         f"# {line}\n" for line in ["Edit this file, then rerun with:", *f"{command} --cores all".splitlines()]
     )
-    write_text(path, header + yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+    as_written = Layout(out).work(".config.yaml")
+    if path.exists() and as_written.exists() and sha256_of(path) != sha256_of(as_written):
+        names = (path.with_name(f"config.edited-{number}.yaml") for number in count(1))
+        kept = path.rename(next(name for name in names if not name.exists()))
+        typer.echo(f"The command's options replace your edited {path.name}, which is now {kept}.")
+    for copy in (as_written, path):
+        write_text(copy, header + yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
 
 
 def saved_config(out: Path) -> dict[str, Any]:

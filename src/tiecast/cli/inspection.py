@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -12,15 +13,23 @@ from tiecast.config.snapshots import SnapshotSettings
 
 
 def inspect_input(
-    files: InputSettings, snapshots: SnapshotSettings | None = None, studies: Sequence[str] = STUDIES
+    files: InputSettings,
+    snapshots: SnapshotSettings | None = None,
+    studies: Sequence[str] = STUDIES,
+    pairs: Path | None = None,
 ) -> dict[str, Any]:
-    """The reader's summary, with its `notes`, the `horizon`, and why each study is `blocked`, if it is."""
-    from tiecast.network.reading.read import read_input
+    """The reader's summary, with its `notes`, the `horizon`, and why each study is `blocked`, if it is.
+
+    `pairs` is read too, so that a fault in it shows before any study has run.
+    """
+    from tiecast.network.reading.read import read_input, read_pairs
     from tiecast.network.snapshots import cut_by, describe_horizon
     from tiecast.studies.loading import make_study
 
     reading = read_input(files)
     network = cut_by(reading.network, snapshots or SnapshotSettings())
+    if pairs:
+        read_pairs(pairs, network)
     blocked = {name: make_study(name, {}).blocker(network) for name in studies}
     return reading.summary() | {
         "notes": reading.notes,

@@ -1,8 +1,11 @@
 """Turn the options of `tiecast run` into a config for the workflow."""
 
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import typer
 
 from tiecast.cli.folder import saved_settings
 from tiecast.cli.inspection import inspect_input, show_inspection
@@ -17,6 +20,7 @@ from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError
 from tiecast.runtime.atomic import read_json
+from tiecast.runtime.fork_server import start_server
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Request:
 def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) -> None:
     files, name = request.files.resolved(), folder_name(request.files.name)
     snapshots = validated(SnapshotSettings, {"horizon": request.horizon})
-    inspection = _inspect_once(files, snapshots, request.studies or STUDIES, Layout(out).inspection)
+    inspection = _inspect_once(request, snapshots, Layout(out).inspection)
     show_inspection(inspection)
     blocked = inspection["blocked"]
     if all(blocked.values()):
@@ -45,8 +49,13 @@ def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) ->
         "skipped": {study: reason for study, reason in blocked.items() if reason},
     }
     datasets = {name: dataset}
+    for option, given, users in (
+        ("--pairs", request.pairs, ["ties", "links"]),
+        ("--transfer-from", request.transfer_from, ["ties"]),
+    ):
+        if given and not set(users) & set(dataset["studies"]):
+            typer.echo(f"  {option} has no effect without the {' or '.join(users)} study.")
     if request.pairs:
-        checksums([request.pairs])
         dataset["pairs"] = str(request.pairs.absolute())
     if request.transfer_from:
         source_name, source = _transfer_source(request.transfer_from, out)
@@ -63,21 +72,23 @@ def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) ->
     run_config(config, out, cores, extra, inspection)
 
 
-def _inspect_once(
-    files: InputSettings, snapshots: SnapshotSettings, studies: tuple[str, ...], saved: Path
-) -> dict[str, Any]:
+def _inspect_once(request: Request, snapshots: SnapshotSettings, saved: Path) -> dict[str, Any]:
     """A rerun repeats what the last run said of the same files, and need not read them."""
-    present = [file for file in files.files() if file.is_file()]
+    files, studies = request.files.resolved(), request.studies or STUDIES
     made_from = [
         files.model_dump_json(),
         snapshots.model_dump_json(),
         *studies,
-        checksums(present),
+        checksums([*filter(Path.is_file, files.files()), *filter(None, [request.pairs])]),
         library_digest(),
     ]
     if saved.exists() and (inspection := read_json(saved))["made_from"] == made_from:
         return inspection
-    return inspect_input(files, snapshots, studies) | {"made_from": made_from}
+    start_server()  # Jobs will follow, so their libraries load meanwhile.
+    # In a process of its own, whose memory is all given back before the jobs need it.
+    with ProcessPoolExecutor(1) as apart:
+        inspection = apart.submit(inspect_input, files, snapshots, studies, request.pairs).result()
+    return inspection | {"made_from": made_from}
 
 
 def _transfer_source(name_or_run: str, out: Path) -> tuple[str, dict[str, str]]:

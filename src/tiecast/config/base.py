@@ -1,6 +1,10 @@
 """The base of every group of settings."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Settings(BaseModel):

@@ -1,12 +1,11 @@
 """Settings of the behavior study."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from tiecast.config.base import Settings
+from tiecast.config.base import Settings, Share
 
-Share = Annotated[float, Field(gt=0, lt=1)]
 MethodName = Literal[
     "Stacked",
     "EdgeCluster",

@@ -1,5 +1,6 @@
 """The public datasets that `config/datasets.yaml` lists."""
 
+from functools import cache
 from typing import Literal
 
 import yaml
@@ -40,6 +41,7 @@ class Entry(Settings):
     """What the converted dataset must hold."""
 
 
+@cache
 def read_catalogue() -> dict[str, Entry]:
     text = (workflow_root() / "config/datasets.yaml").read_text(encoding="utf-8")
     return {name: Entry.model_validate(entry) for name, entry in yaml.safe_load(text).items()}

@@ -31,7 +31,7 @@ class ClosureSettings(Settings):
     spanners: Literal["his", "constraint"] = "his"
     """How to find structural hole spanners: by HIS, or by the lowest of Burt's constraint."""
     place: str | None = None
-    """The actors' column that says where they are. By default: town, place, location, region or country."""
+    """The actors' column that says where they are. By default: the finest, from town to country."""
     candidate_triads: int = Field(500_000, ge=100)
     """How many promising open triads to score for the predictions, if there are more."""
     predictions: int = Field(1000, ge=1)

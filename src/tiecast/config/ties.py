@@ -1,12 +1,11 @@
 """Settings of the ties study."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
-from tiecast.config.base import Settings
+from tiecast.config.base import Settings, Share
 
-Share = Annotated[float, Field(gt=0, lt=1)]
 MethodName = Literal["SVM", "Logistic regression", "CRF", "PFG", "PFG by gradient", "Stacked"]
 
 

@@ -31,6 +31,7 @@ def open_source(source: Source, downloads: Path, seed: int) -> tuple[Dataset, di
     return convert(entry, folder), {
         "title": entry.title,
         "credit": entry.credit,
+        "licence": entry.licence,
         "caveat": entry.stands_in_for and f"Stands in for {entry.stands_in_for}",
         "checksums": {file: sha256_of(folder / file) for file in entry.files},
     }

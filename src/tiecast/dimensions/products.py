@@ -67,7 +67,3 @@ def unit_rows(matrix: Matrix) -> Matrix:
     lengths = np.sqrt((matrix * matrix).sum(axis=1))
     scales = (1 / np.maximum(lengths, 1e-12)).astype(np.float32)
     return matrix * scales[:, None] if isinstance(matrix, np.ndarray) else scaled(matrix, scales)
-
-
-def blocks(count: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

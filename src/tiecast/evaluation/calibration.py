@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.optimize import brentq, minimize
+from scipy.special import expit
 
 from tiecast.evaluation.contract import Split, Tables
+from tiecast.learners.linear import log_odds
 
 BINS = 10
 SMALLEST_SLOPE = 0.05
@@ -22,37 +23,42 @@ class Calibration:
     exclusive: bool = False
 
     def apply(self, probabilities: np.ndarray) -> np.ndarray:
-        calibrated = expit(self.slope * _log_odds(probabilities) + self.intercept)
+        calibrated = expit(self.slope * log_odds(probabilities) + self.intercept)
         return calibrated / calibrated.sum(axis=1, keepdims=True) if self.exclusive else calibrated
-
-
-def _log_odds(probabilities: np.ndarray) -> np.ndarray:
-    return logit(np.clip(probabilities.astype(np.float64), 1e-15, 1 - 1e-15))
 
 
 def _cell_weights(weights: np.ndarray | None, truth: np.ndarray) -> np.ndarray:
     return np.ones(truth.size) if weights is None else np.repeat(weights, truth.size // len(truth))
 
 
-def fit_calibration(
-    probabilities: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, exclusive: bool
-) -> Calibration:
+def fit_calibration(probabilities: np.ndarray, split: Split, exclusive: bool) -> Calibration:
     """Maximum likelihood, drawn towards no change so that a few validation cases cannot run away with it."""
-    log_odds, outcomes, cells = _log_odds(probabilities).ravel(), truth.ravel(), _cell_weights(weights, truth)
+    logits, outcomes = log_odds(probabilities).ravel(), split.truth.ravel()
+    cells = _cell_weights(split.weights, split.truth)
     # Sampling weights say what a case stands for, not how much evidence there is.
     cells = cells / (cells[outcomes].mean() if outcomes.any() else 1.0)
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        margins = parameters[0] * log_odds + parameters[1]
+        margins = parameters[0] * logits + parameters[1]
         errors = cells * (expit(margins) - outcomes)
         change = parameters - (1.0, 0.0)
         pull = change * (2.0, 0.1)
         value = np.sum(cells * (np.logaddexp(0, margins) - outcomes * margins)) + np.sum(pull * change) / 2
-        return value, np.array([np.sum(errors * log_odds), errors.sum()]) + pull
+        return value, np.array([np.sum(errors * logits), errors.sum()]) + pull
 
     bounds = [(SMALLEST_SLOPE, None), (None, None)]
     slope, intercept = minimize(loss, (1.0, 0.0), jac=True, method="L-BFGS-B", bounds=bounds).x
+    if split.persistence < 1:
+        intercept += (1 - split.persistence) * (
+            shift_to_total(slope * logits, cells, np.sum(cells * expit(logits))) - intercept
+        )
     return Calibration(float(slope), float(intercept), exclusive)
+
+
+def shift_to_total(logits: np.ndarray, weights: np.ndarray, total: float) -> float:
+    """What to add to the log odds, so that the weighted probabilities add up to `total`."""
+    reach = np.abs(logits).max() + 100
+    return brentq(lambda shift: np.sum(weights * expit(logits + shift)) - total, -reach, reach)
 
 
 def calibration_tables(split: Split, probabilities: np.ndarray, exclusive: bool) -> Tables:
@@ -76,6 +82,7 @@ def calibration_tables(split: Split, probabilities: np.ndarray, exclusive: bool)
         "calibration_error": np.abs(predicted - observed).sum() / cases.sum(),
         "predicted_events": predicted.sum(),
         "observed_events": observed.sum(),
+        "rarer_outcomes": min(np.count_nonzero(split.truth), np.count_nonzero(~split.truth)),
     }
     totals = pd.DataFrame({"cases": cases, "predicted": predicted, "observed": observed}).query("cases > 0")
     rates = totals.assign(predicted=totals.predicted / totals.cases, observed=totals.observed / totals.cases)

@@ -41,6 +41,7 @@ def conclude(
             tables["pairs"] = _score_pairs(study, dataset, model, pairs)
         except NotApplicable as reason:
             reasons.append(("pairs", str(reason)))
+    reasons += study.omissions(dataset, tables)
     tables["skipped"] = pd.DataFrame(reasons, columns=["what", "reason"], dtype="str")
     return tables | study.summarise(dataset, tables)
 

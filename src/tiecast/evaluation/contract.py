@@ -20,6 +20,10 @@ UNSCORED = -1e30
 """At or below this score, an outside method gave no answer, and no label may be chosen for it."""
 
 
+def labelled_setting(share: float) -> str:
+    return f"{100 * share:g}% labelled"
+
+
 @dataclass(frozen=True, eq=False)
 class Examples:
     """Answered queries that a protocol hands to a method, as cross-validation over sampled pairs does."""
@@ -44,6 +48,8 @@ class Split:
         weights: how many queries each sampled one stands for.
         bootstrap: set where a setting has this split alone. The interval then comes from reweighting
             the queries, by whole `groups` (integers from 0) if given.
+        persistence: for a validation split, how much of its error in the total number of events is
+            expected to recur. It is below 1 forward in time, where each interval has a pace of its own.
     """
 
     visible: Any
@@ -56,6 +62,7 @@ class Split:
     weights: np.ndarray | None = None
     bootstrap: bool = False
     groups: np.ndarray | None = None
+    persistence: float = 1.0
 
 
 class Model(Protocol):
@@ -150,6 +157,10 @@ class Study(ABC):
     def observations(self, seed: int) -> Mapping[str, Observation]:
         """Analyses by table name. One that the data does not allow raises `NotApplicable`."""
         return {}
+
+    def omissions(self, dataset: Any, tables: Tables) -> list[tuple[str, str]]:
+        """What else was left out, and why, for the table `skipped`."""
+        return []
 
     def summarise(self, dataset: Any, tables: Tables) -> Tables:
         """More tables derived from the finished ones, which include `metrics`, `folds` and `timings`."""

@@ -17,11 +17,17 @@ def interval(value: ArrayLike, margin: ArrayLike) -> dict[str, np.ndarray]:
     return {"value": centre, "ci_low": centre - np.asarray(margin), "ci_high": centre + np.asarray(margin)}
 
 
-def mean_intervals(table: pd.DataFrame, keys: Sequence[str], column: str = "value") -> pd.DataFrame:
-    """Student's interval for the mean of `column` in each group, with its `count`; none for a group of one."""
-    groups = table.groupby(list(keys), sort=False)[column].agg(["mean", "sem", "count"]).reset_index()
+def mean_intervals(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """Student's interval for the mean of `value` in each group, with its `count`; none for a group of one."""
+    groups = table.groupby(list(keys), sort=False)["value"].agg(["mean", "sem", "count"]).reset_index()
     margin = stdtrit(groups["count"] - 1, 0.975) * groups["sem"]
     return groups[list(keys)].assign(**interval(groups["mean"], margin), count=groups["count"])
+
+
+def bounded(table: pd.DataFrame, low: float | None = 0, high: float | None = 1) -> pd.DataFrame:
+    """For drawing: intervals end where the quantity does, and a missing one has no width."""
+    ends = {end: table[end].fillna(table["value"]).clip(low, high) for end in INTERVAL[1:]}
+    return table.assign(**ends)
 
 
 def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> dict[str, np.ndarray]:
@@ -54,3 +60,9 @@ def paired_differences(folds: pd.DataFrame, method: str, other: str) -> pd.DataF
     ours, theirs = (folds[folds["method"] == name] for name in (method, other))
     both = ours.merge(theirs, on=[*keys, "repeat", "resample"], suffixes=("", "_other"))
     return fold_intervals(both.assign(value=both["value"] - both["value_other"]), keys)
+
+
+def paired_gains(folds: pd.DataFrame, methods: Sequence[str], over: str) -> pd.DataFrame:
+    """The `paired_differences` of each of `methods`, which the column `method` names."""
+    gains = [paired_differences(folds, method, over).assign(method=method) for method in methods]
+    return pd.concat(gains, ignore_index=True) if gains else pd.DataFrame()

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +32,6 @@ class Ranking:
         precision = share(self.hits, self.hits + self.false_alarms)
         average_precision = np.sum(gained * precision) / (self.hits[-1] + missed)
         return {"auc": float(auc), "average_precision": float(average_precision)}
-
-    def curves(self, missed: float = 0.0, points: int = 50) -> pd.DataFrame:
-        """`recall`, `false_positive_rate` and `precision`, at up to `points` even steps of recall."""
-        steps = np.unique(np.searchsorted(self.hits, np.linspace(0, 1, points + 1)[1:] * self.hits[-1]))
-        hits, false_alarms = self.hits[steps], self.false_alarms[steps]
-        return pd.DataFrame(
-            {
-                "recall": hits / (self.hits[-1] + missed),
-                "false_positive_rate": false_alarms / self.false_alarms[-1],
-                "precision": hits / (hits + false_alarms),
-            }
-        )
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -83,6 +70,11 @@ class Confusion:
     @property
     def macro_f1(self) -> float:
         return float(self.f1.mean())
+
+    @property
+    def tested_macro_f1(self) -> float:
+        """Over the labels that some query has."""
+        return float(self.f1[self.actual > 0].mean())
 
     @property
     def micro_f1(self) -> float:

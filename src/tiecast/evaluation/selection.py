@@ -50,7 +50,7 @@ def choose(study: Study, visible: Any, seed: int) -> Choice:
     if not merits:
         return unvalidated
     best = max(merits, key=merits.__getitem__)
-    return Choice(best, fit_calibration(scores[best], split.truth, split.weights, exclusive), merits)
+    return Choice(best, fit_calibration(scores[best], split, exclusive), merits)
 
 
 def fit_selected(study: Study, dataset: Any, seed: int) -> CalibratedModel:

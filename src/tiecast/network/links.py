@@ -22,11 +22,19 @@ def find_keys(sorted_keys: np.ndarray, keys: np.ndarray) -> np.ndarray:
     return np.where(sorted_keys[positions] == keys, positions, -1)
 
 
+def stable_order(keys: np.ndarray) -> np.ndarray:
+    """A stable argsort of int64 from 0. Where a key's place fits beside it, a plain sort is far faster."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.sort(keys << bits | np.arange(len(keys))) & ((1 << bits) - 1)
+
+
 def distinct_links(events: pd.DataFrame, n_actors: int, directed: bool) -> pd.DataFrame:
     """Group events, which must be in time order, by pair. See `Network.links` for the columns."""
     rows = np.flatnonzero(events["source"].to_numpy() != events["target"].to_numpy())
     keys = pair_keys(events["source"], events["target"], n_actors, directed)[rows]
-    order = np.argsort(keys, kind="stable")
+    order = stable_order(keys)
     rows, keys = rows[order], keys[order]
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     counts = np.diff(starts, append=len(keys))
@@ -45,8 +53,31 @@ def distinct_links(events: pd.DataFrame, n_actors: int, directed: bool) -> pd.Da
     return links
 
 
+def friendly_events(
+    events: pd.DataFrame, positive: str | None, n_actors: int, directed: bool
+) -> pd.DataFrame:
+    """Without the events of ties while they are hostile. A tie that turns hostile ends at that time."""
+    typed = events["label"].notna().to_numpy()
+    hostile = typed & (events["label"] != positive).to_numpy()
+    keys = pd.Series(pair_keys(events["source"], events["target"], n_actors, directed))
+    ever_hostile = keys.isin(keys[hostile]).to_numpy()
+    if "time" not in events or not (ever_hostile & ~hostile).any():
+        return events[~ever_hostile].reset_index(drop=True)
+    turned = events["time"].where(hostile).groupby(keys).bfill()
+    # An event without a type leaves its tie as it was.
+    hostile_then = pd.Series(hostile, dtype=float).where(typed).groupby(keys).ffill() == 1
+    return events.assign(until=np.fmin(turned, events.get("until", np.nan)))[~hostile_then].reset_index(
+        drop=True
+    )
+
+
 def link_matrix(links: pd.DataFrame, n_actors: int) -> sparse.csr_array:
     """A float32 matrix of ones, with int32 indices, from sorted distinct pairs."""
     starts = np.searchsorted(links["source"], np.arange(n_actors + 1)).astype(np.int32)
     targets = links["target"].to_numpy(dtype=np.int32, copy=True)
     return sparse.csr_array((np.ones(len(links), np.float32), targets, starts), shape=(n_actors, n_actors))
+
+
+def skeleton_of(arcs: sparse.csr_array) -> sparse.csr_array:
+    """The symmetric form of a non-negative matrix: the larger of the two directions."""
+    return arcs.maximum(arcs.T).tocsr()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tiecast.network.links import distinct_links, link_matrix
+from tiecast.network.links import distinct_links, friendly_events, link_matrix, skeleton_of
 
 ACTOR_COLUMNS = {
     "events": ("source", "target"),
@@ -87,8 +87,7 @@ class Network:
     @cached_property
     def skeleton(self) -> sparse.csr_array:
         """The symmetric adjacency that ignores direction."""
-        arcs = link_matrix(self.links, self.n_actors)
-        return arcs.maximum(arcs.T).tocsr()
+        return skeleton_of(link_matrix(self.links, self.n_actors))
 
     def positions_in(self, other: "Network") -> np.ndarray:
         """Each actor's row in `other`, or -1 if it is not there."""
@@ -106,8 +105,8 @@ class Network:
         """Without the hostile ties of a signed network; any other network is returned as it is."""
         if not self.signed:
             return self
-        hostile = self.events["label"].notna() & (self.events["label"] != self.positive)
-        return replace(self, events=self.events[~hostile].reset_index(drop=True), signed=False)
+        events = friendly_events(self.events, self.positive, self.n_actors, self.directed)
+        return replace(self, events=events, signed=False)
 
     def before(self, cut: float) -> Self:
         """The snapshot at `cut`, inclusive: no later event, item, ending, cut or actor is in it.

@@ -1,15 +1,13 @@
-"""Choose where a timed network is cut, and walk through the intervals between the cuts."""
+"""Choose where a timed network is cut."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.errors import InputError
-from tiecast.network.links import distinct_links, find_keys, pair_keys
+from tiecast.network.links import distinct_links
 from tiecast.network.network import Network
 
 MOST_PERIODS = 24
@@ -82,37 +80,3 @@ def describe_horizon(network: Network) -> str | None:
         return duration
     new_links = (network.positive_only().links["first"] > network.cuts[-2]).sum()
     return f"about {new_links:,} new links (which last took {duration})"
-
-
-@dataclass(frozen=True, eq=False)
-class Interval:
-    """The time from just after `start` up to and including `end`."""
-
-    network: Network
-    start: float
-    end: float
-
-    @cached_property
-    def snapshot(self) -> Network:
-        """All that was known at the start."""
-        return self.network.before(self.start)
-
-    @cached_property
-    def new_links(self) -> pd.DataFrame:
-        """`source`, `target`, `time` of the links formed between the snapshot's actors, in its numbering."""
-        snapshot, events = self.snapshot, self.network.events
-        events = events[(events["time"] > self.start) & (events["time"] <= self.end)]
-        rows = self.network.positions_in(snapshot)
-        source, target = rows[events["source"]], rows[events["target"]]
-        usable = (source >= 0) & (target >= 0) & (source != target)
-        n_actors, directed = snapshot.n_actors, snapshot.directed
-        keys, earliest = np.unique(pair_keys(source, target, n_actors, directed)[usable], return_index=True)
-        new = find_keys(pair_keys(snapshot.links["source"], snapshot.links["target"], n_actors), keys) < 0
-        source, target = np.divmod(keys[new], n_actors)
-        links = pd.DataFrame({"source": source, "target": target}, dtype=np.int32)
-        return links.assign(time=events["time"].to_numpy()[usable][earliest[new]])
-
-
-def intervals_of(network: Network) -> list[Interval]:
-    """The intervals between the network's cuts, oldest first. Each builds its snapshot when asked."""
-    return [Interval(network, start, end) for start, end in zip(network.cuts, network.cuts[1:], strict=False)]

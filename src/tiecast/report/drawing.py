@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable
 from importlib import import_module
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib as mpl
 import pandas as pd
 
-from tiecast.report.figures.base import STYLE, Chart
+from tiecast.report.figures.base import STYLE, Chart, panels
 from tiecast.report.figures.shared import shared_charts
 from tiecast.runtime.atomic import atomic_path, sha256_of
 from tiecast.runtime.folders import claim_files
@@ -30,6 +31,13 @@ def wanted_charts(
         for chart in charts_of(study, headline)
         if chart.across_datasets == across_datasets and (only is None or f"{study}/{chart.name}" in only)
     ]
+
+
+def prepare_fonts() -> None:
+    """Do what matplotlib otherwise does when it saves its first figure."""
+    with mpl.rc_context(STYLE):
+        for suffix in METADATA:
+            panels(size=(1, 1))[0].savefig(BytesIO(), format=suffix)
 
 
 def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> list[dict[str, str]]:

@@ -44,7 +44,7 @@ def _performance(subject: str, tables: StoredTables) -> str:
     else:
         gains = paired_differences(tables["folds"], SELECTED, baseline).merge(setting)
         gain = gains.set_index("metric").loc[headline, INTERVAL]
-    if tables["calibration"].merge(setting)["observed_events"].sum() < FEWEST_EVENTS:
+    if tables["calibration"].merge(setting)["rarer_outcomes"].sum() < FEWEST_EVENTS:
         verdict = "had too few test cases to compare with chance"
     elif gain["ci_low"] > 0:
         verdict = "can be predicted better than chance"
@@ -62,7 +62,7 @@ def _performance(subject: str, tables: StoredTables) -> str:
 
 
 def _provenance(tables: StoredTables) -> str:
-    if tables["predictions"].empty:
+    if tables.likeliest("predictions", 1).empty:
         return "Nothing is left to predict."
     return f"The predictions come from the method “{tables['selection'].query('chosen')['method'].iloc[0]}”."
 

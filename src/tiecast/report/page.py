@@ -55,7 +55,7 @@ def _dataset(settings: RunSettings, name: str) -> dict[str, Any]:
         for study in STUDIES
         if study in own.studies or study in own.skipped
     ]
-    about = {"title": None, "credit": None, "caveat": None, "notes": []} | network["about"]
+    about = {"title": None, "credit": None, "licence": None, "caveat": None, "notes": []} | network["about"]
     counts = {kind.replace("_", " "): count for kind, count in network["counts"].items() if count}
     horizon = read_manifest(layout.snapshots(name))["horizon"]
     return {"name": name, **about, "counts": counts, "horizon": horizon, "studies": studies}
@@ -64,14 +64,15 @@ def _dataset(settings: RunSettings, name: str) -> dict[str, Any]:
 def _study(name: str, tables: StoredTables, figures: list[dict[str, str]]) -> dict[str, Any]:
     if tables.facts["blocked"]:
         return {"name": name, "blocked": tables.facts["blocked"]}
-    listed = [table for table in ("predictions", "candidates") if table in tables and len(tables[table])]
+    listed = (table for table in ("predictions", "candidates") if table in tables)
+    tops = {table: tables.likeliest(table, SHOWN_PREDICTIONS) for table in listed}
     return {
         "name": name,
         "blocked": None,
         "finding": finding(name, tables),
         "scores": _scores(leading_rows(tables["metrics"]), tables.facts["headline"]),
         "figures": _figures(tables.folder, figures),
-        "predictions": {table: _top(tables[table]) for table in listed},
+        "predictions": {table: _shown(top) for table, top in tops.items() if len(top)},
         "skipped": tables["skipped"].groupby("reason", sort=False)["what"].agg(", ".join).to_dict(),
     }
 
@@ -87,8 +88,7 @@ def _scores(rows: pd.DataFrame, headline: str) -> pd.DataFrame:
     return table.rename(columns=metric_name).fillna("").reset_index()
 
 
-def _top(predictions: pd.DataFrame) -> pd.DataFrame:
-    top = predictions.nlargest(SHOWN_PREDICTIONS, "probability")
+def _shown(top: pd.DataFrame) -> pd.DataFrame:
     return top.assign(probability=top["probability"].map("{:.3g}".format)).fillna("")
 
 

@@ -1,14 +1,15 @@
 """What a run was made from, and what it cost."""
 
 import platform
+import re
 from importlib.metadata import version
 from typing import Any
 
 from tiecast.config.layout import Layout
-from tiecast.config.run import STUDIES, RunSettings
+from tiecast.config.run import RunSettings
 from tiecast.report.findings import finding
-from tiecast.runtime.atomic import sha256_of, write_json
-from tiecast.runtime.folders import FORMAT_VERSION, LEDGER, claim_files, read_manifest
+from tiecast.runtime.atomic import write_json
+from tiecast.runtime.folders import FORMAT_VERSION, read_manifest
 from tiecast.runtime.job import read_cost
 from tiecast.runtime.tables import StoredTables
 
@@ -37,14 +38,19 @@ def write_record(settings: RunSettings) -> dict[str, Any]:
         "versions": {"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
         "checksums": {name: read_manifest(path)["about"]["checksums"] for name, path in converted.items()},
         "jobs": {
-            job: cost
-            for job, log in jobs.items()
-            if job.split("/")[0] in (*settings.datasets, "downloads", "summary") and (cost := read_cost(log))
+            job: cost for job, log in jobs.items() if _is_current(job, settings) and (cost := read_cost(log))
         },
         "config": settings.model_dump(mode="json"),
     }
     write_json(layout.record, record)
     return record
+
+
+def _is_current(job: str, settings: RunSettings) -> bool:
+    """An earlier run with other datasets or more shards leaves logs behind."""
+    shard = re.search(r"/evaluate_study-(\d+)$", job)
+    known = job.split("/")[0] in (*settings.datasets, "downloads", "summary")
+    return known and not (shard and int(shard[1]) >= settings.shards)
 
 
 def _findings(settings: RunSettings) -> list[str]:
@@ -64,20 +70,3 @@ def _findings(settings: RunSettings) -> list[str]:
         totals = summary["claims"]["verdict"].value_counts()
         lines.append(f"Claims: {', '.join(f'{count} {verdict}' for verdict, count in totals.items())}.")
     return lines
-
-
-def retire_stale(settings: RunSettings) -> None:
-    """Remove what a study that is no longer run made from another version of its dataset."""
-    layout = Layout(settings.output)
-    for name, dataset in settings.datasets.items():
-        for study in STUDIES:
-            for manifest in (layout.splits(name, study), layout.tables(name, study)):
-                unwanted = study not in dataset.studies or (
-                    manifest.name == "splits.json" and not settings.export_splits
-                )
-                if not (unwanted and manifest.exists() and layout.network(name).exists()):
-                    continue
-                if read_manifest(manifest).get("network") != sha256_of(layout.network(name)):
-                    for ledger in [*manifest.parent.rglob(LEDGER)]:
-                        claim_files(ledger.parent, [])
-                    manifest.unlink()

@@ -15,16 +15,16 @@ STUDY_WORDING = {
         "Behavior",
         "Actors' labels",
         "Actors' labels were predicted from social dimensions, which EdgeCluster extracts by partitioning the "
-        "edges (Tang & Liu 2009). Methods were tested on actors whose labels were hidden, and were not told how "
-        "many labels each actor has.",
+        "edges (Tang & Liu 2009), from neighbours' labels, and from a stack of both with spectral embeddings. "
+        "Methods were tested on actors whose labels were hidden, and were not told how many labels each has.",
         "Tang, L. & Liu, H. (2009). Scalable learning of collective behavior based on sparse social dimensions. CIKM.",
     ),
     "ties": Wording(
         "Tie types",
         "The types of ties",
         "Tie types were inferred with a partially labelled factor graph that encodes social theories (Tang, Lou "
-        "& Kleinberg 2012), beside classifiers on the ties' attributes. Methods were tested on ties whose types "
-        "were hidden in both directions at once.",
+        "& Kleinberg 2012), with classifiers on the ties' attributes, and with a stack of both. Methods were "
+        "tested on ties whose types were hidden in both directions at once.",
         "Tang, J., Lou, T. & Kleinberg, J. (2012). Inferring social ties across heterogeneous networks. WSDM.",
     ),
     "links": Wording(
@@ -39,15 +39,15 @@ STUDY_WORDING = {
     "closure": Wording(
         "Triadic closure",
         "The triads that close",
-        "The closure of open triads was predicted with a triad factor graph (Huang et al. 2014), beside "
-        "classifiers on the triads' attributes. Methods were tested on triads sampled without regard to whether "
-        "they close.",
+        "The closure of open triads was predicted from the neighbourhood and recent activity of the pair that "
+        "would close each, and compared with a triad factor graph (Huang et al. 2014) and classifiers on the "
+        "triads' attributes. Methods were tested on triads sampled without regard to whether they close.",
         "Huang, H., Tang, J., Wu, S., Liu, L. & Fu, X. (2014). Mining triadic closure patterns in social "
         "networks. WWW.",
     ),
 }
 
-METRIC_NAMES = {"auc": "AUC", "f1": "F1", "micro_f1": "Micro-F1", "macro_f1": "Macro-F1", "mrr": "MRR"}
+METRIC_NAMES = {"auc": "AUC", "f1": "F1", "micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
 
 
 def metric_name(metric: str) -> str:

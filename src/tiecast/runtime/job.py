@@ -32,13 +32,14 @@ def run_job(work: Callable[..., None]) -> None:
         parse: Any = kind if kind in (str, Path) else TypeAdapter(kind).validate_json
         parser.add_argument(f"--{name}", type=parse, nargs="*" if many else None, required=True)
     _stop_with_owner()
+    started = time.perf_counter()
     try:
         work(**vars(parser.parse_args()))
     except (TiecastError, OSError) as error:
         sys.exit(f"{BAD_INPUT if isinstance(error, InputError) else FAILURE}{error}")
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit
-    seconds = time.time() - psutil.Process().create_time()
+    seconds = time.perf_counter() - started
     print(json.dumps({"seconds": round(seconds, 1), "peak_mb": round(peak / 1e6)}))
 
 

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
 Task = TypeVar("Task")
@@ -46,9 +47,15 @@ def _read_source(path: str) -> bytes:
     return Path(path).read_bytes()
 
 
+def prepare_compiler() -> None:
+    """Do what numba otherwise does when it loads its first kernel."""
+    cpu_target.target_context.refresh()
+
+
 def thread_count() -> int:
     """The threads that this process may use: `NUMBA_NUM_THREADS`, or else every core."""
-    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    # Read afresh, because a forked job has other variables than numba saw when it was imported.
+    return int(os.environ.get("NUMBA_NUM_THREADS") or numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
 
 
 @cache

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from tiecast.runtime.atomic import atomic_path
+from tiecast.runtime.blocks import blocks
 from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
 from tiecast.runtime.frames import write_parquet
 
@@ -15,6 +18,7 @@ PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs"}
 """The tables that name actors. They always get a Parquet twin, and never enter the reference results."""
 
 DIGITS = 6
+ROWS_AT_ONCE = 1_000_000
 FORMULA = r"\s*[=+\-@]|[\t\r]"
 PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"
 
@@ -24,13 +28,15 @@ def _text_columns(table: pd.DataFrame) -> list[str]:
 
 
 def _formulas(texts: pd.Series) -> pd.Series:
-    texts = texts.astype("str")
-    return texts.str.match(FORMULA) & ~texts.str.fullmatch(PLAIN_NUMBER)
+    """The distinct texts that a spreadsheet would run."""
+    distinct = texts.astype("str").drop_duplicates()
+    suspects = distinct[distinct.str.match(FORMULA)]
+    return suspects[~suspects.str.fullmatch(PLAIN_NUMBER)]
 
 
 def defused(texts: pd.Series) -> pd.Series:
     texts = texts.astype("str")
-    return texts.mask(_formulas(texts), "'" + texts)
+    return texts.mask(texts.isin(formulas), "'" + texts) if len(formulas := _formulas(texts)) else texts
 
 
 def _rounded(numbers: pd.Series) -> pd.Series:
@@ -43,15 +49,21 @@ def _rounded(numbers: pd.Series) -> pd.Series:
 
 def write_csv(path: Path, table: pd.DataFrame, exact: bool = False) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    shown = table.copy(deep=False)
-    for name in _text_columns(table):
-        shown[name] = defused(table[name])
-    for name in () if exact else table.select_dtypes("floating"):
-        shown[name] = _rounded(table[name])
-    with atomic_path(path) as scratch:
-        shown.to_csv(
-            scratch, index=False, header=list(defused(table.columns.to_series())), lineterminator="\n"
-        )
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        header = list(defused(table.columns.to_series()))
+        table.head(0).to_csv(file, index=False, header=header, lineterminator="\n")
+        for block in blocks(len(table), ROWS_AT_ONCE):
+            _write_rows(file, table.iloc[block], exact)
+
+
+def _write_rows(file: BinaryIO, rows: pd.DataFrame, exact: bool) -> None:
+    texts = {name: defused(rows[name]) for name in _text_columns(rows)}
+    shown = texts | {name: rows[name].astype("str") for name in rows.select_dtypes("bool")}
+    shown |= {name: _rounded(rows[name]) for name in (() if exact else rows.select_dtypes("floating"))}
+    # Arrow quotes all text or none.
+    quoted = any(column.drop_duplicates().str.contains('[,"\r\n]').any() for column in texts.values())
+    options = csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+    csv.write_csv(pa.table([shown.get(name, rows[name]) for name in rows], names=list(rows)), file, options)
 
 
 def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: Any) -> None:
@@ -62,7 +74,7 @@ def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: An
         for name, table in tables.items()
         if name in PERSONAL_TABLES
         or any(
-            _formulas(texts).any()
+            len(_formulas(texts))
             for texts in (table.columns.to_series(), *map(table.get, text_columns[name]))
         )
     ]
@@ -91,6 +103,16 @@ class StoredTables(Mapping[str, pd.DataFrame]):
 
     def __contains__(self, name: object) -> bool:
         return name in self.facts["text_columns"]
+
+    def likeliest(self, name: str, count: int) -> pd.DataFrame:
+        """A personal table's `count` rows of highest `probability`, without holding all of its text."""
+        path = self.folder / f"{name}.parquet"
+        best = pd.read_parquet(path, columns=["probability"])["probability"].astype(float).nlargest(count)
+        if best.empty:
+            return self[name]
+        return pd.read_parquet(path, filters=[("probability", ">=", best.min())]).nlargest(
+            count, "probability"
+        )
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         types = dict.fromkeys(self.facts["text_columns"][name], "str")

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
-from tiecast.structure.matrices import skeleton_of
+from tiecast.structure.entries import entry_places
 from tiecast.structure.pair_features import inverse
-from tiecast.structure.pair_sums import Term, entries_on, entry_places, shared_sums
+from tiecast.structure.pair_sums import Term, shared_sums
 
 HALF_LIVES = {"latest": 0.01, "recent": 0.05, "lasting": 0.25}
 DECAYED = re.compile(r"(latest|recent|current)_(links|events|items|product|common|resource)")
@@ -68,7 +69,7 @@ def actor_activity(network: Network) -> pd.DataFrame:
         return pd.DataFrame(index=pd.RangeIndex(n_actors))
     links, events = network.links, network.events[["source", "target", "time"]]
     events = events[events["source"] != events["target"]]
-    link_ages, event_ages = ages(network, links["first"]), ages(network, events["time"])
+    first_ages, event_ages = ages(network, links["first"]), ages(network, events["time"])
     both = ["source", "target"]
 
     def total(table: pd.DataFrame, ends: list[str], weights: np.ndarray) -> np.ndarray:
@@ -82,11 +83,11 @@ def actor_activity(network: Network) -> pd.DataFrame:
 
     for way, ends in ({"out": ["source"], "in": ["target"]} if network.directed else {"out": both}).items():
         for span in HALF_LIVES:
-            columns[f"{span}_links_{way}"] = total(links, ends, decay(link_ages, span))
+            columns[f"{span}_links_{way}"] = total(links, ends, decay(first_ages, span))
         for span in ("latest", "recent"):
             columns[f"{span}_events_{way}"] = total(events, ends, decay(event_ages, span))
         columns[f"idle_{way}"] = least(events, ends, event_ages)
-    columns["recent_links"] = total(links, both, decay(link_ages, "recent"))
+    columns["recent_links"] = total(links, both, decay(first_ages, "recent"))
     columns["tenure"] = np.maximum(-least(events, both, -event_ages), 0)
     if "time" in network.items and len(items := network.items[["node", "time"]].dropna()):
         item_ages = ages(network, items["time"])
@@ -97,7 +98,8 @@ def actor_activity(network: Network) -> pd.DataFrame:
 
 
 @per_object
-def _link_ages(network: Network) -> np.ndarray:
+def link_ages(network: Network) -> np.ndarray:
+    """By each link's last event."""
     return ages(network, network.links["last"])
 
 
@@ -105,9 +107,9 @@ def _link_ages(network: Network) -> np.ndarray:
 def decayed_links(network: Network) -> np.ndarray:
     """Rows PLAIN, RECENT and LASTING: the weight of each entry of the skeleton, by its tie's last event."""
     links, skeleton = network.links, network.skeleton
-    freshness = (NEVER - _link_ages(network)).astype(np.float32)
+    freshness = (NEVER - link_ages(network)).astype(np.float32)
     arcs = sparse.csr_array((freshness, (links["source"], links["target"])), shape=skeleton.shape)
-    age = NEVER - entries_on(skeleton, skeleton_of(arcs))
+    age = NEVER - skeleton_of(arcs).data
     return np.stack([skeleton.data, decay(age, "recent"), decay(age, "lasting")])
 
 
@@ -125,6 +127,6 @@ def pair_activity(network: Network, pairs: np.ndarray) -> pd.DataFrame:
     if network.directed:
         places = entry_places(network.adjacency, pairs[:, 1], pairs[:, 0])
         age = np.full(len(pairs), NEVER, np.float32)
-        age[places >= 0] = _link_ages(network)[places[places >= 0]]
+        age[places >= 0] = link_ages(network)[places[places >= 0]]
         table["reverse_link_age"] = age
     return table

@@ -8,7 +8,7 @@ import numpy as np
 from tiecast.network.network import Network
 from tiecast.runtime.kernels import kernel, map_threads, thread_count
 from tiecast.structure.activity import actor_activity
-from tiecast.structure.pair_sums import as_rows
+from tiecast.structure.entries import as_rows
 
 PROMINENT = 200
 SHORTEST_LIST = 20

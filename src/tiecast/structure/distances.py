@@ -4,18 +4,21 @@ import numpy as np
 from scipy import sparse
 
 from tiecast.runtime.kernels import kernel
-from tiecast.structure.pair_sums import as_rows, share_out
+from tiecast.structure.entries import as_rows
+from tiecast.structure.pair_sums import share_out
 
 
-def pair_distances(arcs: sparse.csr_array, reversed_arcs: sparse.csr_array, pairs: np.ndarray) -> np.ndarray:
-    """The length of the shortest path from each pair's first actor to its second, or infinity."""
+def pair_distances(
+    arcs: sparse.csr_array, reversed_arcs: sparse.csr_array, pairs: np.ndarray, farthest: int
+) -> np.ndarray:
+    """The length of the shortest path from each pair's first actor to its second, or infinity past `farthest`."""
     starts, neighbours = _both_ways(arcs, reversed_arcs)
     pairs, distances = as_rows(pairs), np.empty(len(pairs))
 
     def work(start: int, stop: int) -> None:
         seen, queues = np.zeros((2, 2, arcs.shape[0]), np.int32)
         bounds = np.zeros((2, 3), np.int64)
-        _search(starts, neighbours, pairs[start:stop], seen, queues, bounds, distances[start:stop])
+        _search(starts, neighbours, pairs[start:stop], farthest, seen, queues, bounds, distances[start:stop])
 
     share_out(work, len(pairs))
     return distances
@@ -34,6 +37,7 @@ def _search(
     starts: np.ndarray,
     neighbours: np.ndarray,
     pairs: np.ndarray,
+    farthest: int,
     seen: np.ndarray,
     queues: np.ndarray,
     bounds: np.ndarray,
@@ -51,7 +55,7 @@ def _search(
             bounds[side, 0], bounds[side, 1] = 0, 1
             bounds[side, 2] = starts[side, actor + 1] - starts[side, actor]
         steps, met = 0, pairs[pair, 0] == pairs[pair, 1]
-        while not met and bounds[0, 2] > 0 and bounds[1, 2] > 0:
+        while not met and steps < farthest and bounds[0, 2] > 0 and bounds[1, 2] > 0:
             side = 1 if bounds[1, 2] < bounds[0, 2] else 0
             place, end, links = bounds[side, 0], bounds[side, 1], 0
             while place < bounds[side, 1] and not met:

@@ -21,8 +21,3 @@ def simple_arcs(adjacency: Any) -> sparse.csr_array:
     indices = np.delete(matrix.indices, dropped).astype(np.int32, copy=False)
     starts = (matrix.indptr - np.searchsorted(dropped, matrix.indptr)).astype(np.int32)
     return sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), shape=matrix.shape)
-
-
-def skeleton_of(arcs: sparse.csr_array) -> sparse.csr_array:
-    """The symmetric form of a non-negative matrix: the larger of the two directions."""
-    return arcs.maximum(arcs.T).tocsr()

@@ -12,7 +12,8 @@ from scipy import sparse
 from tiecast.network.links import link_matrix, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
-from tiecast.structure.pair_sums import entry_places
+from tiecast.runtime.sampling import draw_distinct
+from tiecast.structure.entries import entry_places
 from tiecast.structure.triad_census import census_of_dyads, dyad_states
 from tiecast.structure.triad_shapes import (
     ABSENT,
@@ -23,7 +24,6 @@ from tiecast.structure.triad_shapes import (
     REVERSED,
     SHAPE_OF_DYADS,
 )
-from tiecast.structure.triangles import draw_distinct
 
 # Near a clique almost every draw is a triangle, so a sample may come out smaller than was asked.
 MOST_DRAWS_PER_TRIAD = 20

@@ -10,13 +10,17 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from tiecast.errors import InputError
+from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
 from tiecast.structure.distances import pair_distances, three_step_walks
-from tiecast.structure.matrices import simple_arcs, skeleton_of
-from tiecast.structure.pair_sums import Term, as_rows, entries_on, entry_places, shared_sums
+from tiecast.structure.entries import as_rows, entries_on, entry_places
+from tiecast.structure.matrices import simple_arcs
+from tiecast.structure.pair_sums import Term, shared_sums
 
 LOCAL_PATH_EPSILON = 0.01
+FARTHEST = 8
+"""The studies look no further for a path, since on a ring or a grid each search would cross the network."""
 INDICES = ("common_neighbors", "jaccard", "adamic_adar", "resource_allocation", "preferential_attachment")
 
 ANY, OUT, IN = range(3)
@@ -42,8 +46,8 @@ def inverse(values: np.ndarray) -> np.ndarray:
 class PairStructure:
     """A graph made ready to describe many blocks of pairs. `arcs` is as `simple_arcs` returns it."""
 
-    def __init__(self, arcs: sparse.csr_array, skeleton: sparse.csr_array) -> None:
-        self.arcs, self.skeleton = arcs, skeleton
+    def __init__(self, arcs: sparse.csr_array, skeleton: sparse.csr_array, farthest: int = FARTHEST) -> None:
+        self.arcs, self.skeleton, self.farthest = arcs, skeleton, farthest
         self.symmetric = arcs.nnz == skeleton.nnz
         self.degree = np.diff(skeleton.indptr).astype(float)
         self.out_degree = np.diff(arcs.indptr).astype(float)
@@ -87,11 +91,13 @@ def _jaccard(shared: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return shared / np.maximum(sizes - shared, 1)
 
 
-def _distance(arcs: sparse.csr_array, back: sparse.csr_array, pairs: np.ndarray, shared: Any) -> np.ndarray:
+def _distance(
+    arcs: sparse.csr_array, back: sparse.csr_array, pairs: np.ndarray, shared: Any, farthest: int
+) -> np.ndarray:
     """Most pairs of interest are settled by a link or a common neighbour, and need no search."""
     distances = np.where(entry_places(arcs, *pairs.T) >= 0, 1.0, 2.0)
     unsettled = (shared == 0) & (distances == 2) | (pairs[:, 0] == pairs[:, 1])
-    distances[unsettled] = pair_distances(arcs, back, pairs[unsettled])
+    distances[unsettled] = pair_distances(arcs, back, pairs[unsettled], farthest)
     return distances
 
 
@@ -107,7 +113,10 @@ DERIVED: dict[str, tuple[str, Formula]] = {
         lambda g, p, shared: _jaccard(shared, g.degree.take(p[:, 0]) + g.degree.take(p[:, 1])),
     ),
     "preferential_attachment": ("", lambda g, p, _: g.degree.take(p[:, 0]) * g.degree.take(p[:, 1])),
-    "distance": ("common_neighbors", lambda g, p, shared: _distance(g.skeleton, g.skeleton, p, shared)),
+    "distance": (
+        "common_neighbors",
+        lambda g, p, shared: _distance(g.skeleton, g.skeleton, p, shared, g.farthest),
+    ),
     "local_path": (
         "common_neighbors",
         lambda g, p, shared: shared + LOCAL_PATH_EPSILON * three_step_walks(g.skeleton, g.skeleton, p),
@@ -119,7 +128,7 @@ DERIVED: dict[str, tuple[str, Formula]] = {
     "directed_preferential_attachment": ("", lambda g, p, _: g.out_degree[p[:, 0]] * g.in_degree[p[:, 1]]),
     "directed_distance": (
         "directed_common_neighbors",
-        lambda g, p, shared: _distance(g.arcs, g.reversed_arcs, p, shared),
+        lambda g, p, shared: _distance(g.arcs, g.reversed_arcs, p, shared, g.farthest),
     ),
     "directed_local_path": (
         "directed_common_neighbors",
@@ -157,7 +166,7 @@ def pair_features(adjacency: Any, pairs: ArrayLike, features: Sequence[str] = IN
         raise InputError(f"There is no pair feature {unknown[0]!r}. Choose from: {', '.join(FEATURES)}.")
     arcs = simple_arcs(adjacency)
     rows = checked_pairs(pairs, arcs.shape[0])
-    columns = PairStructure(arcs, skeleton_of(arcs)).features(rows, names)
+    columns = PairStructure(arcs, skeleton_of(arcs), farthest=arcs.shape[0]).features(rows, names)
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)), copy=False)
 
 

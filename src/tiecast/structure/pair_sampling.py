@@ -5,8 +5,9 @@ import pandas as pd
 
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
+from tiecast.runtime.sampling import sample_rows
+from tiecast.structure.entries import as_rows, entry_places
 from tiecast.structure.pair_features import structure_of
-from tiecast.structure.pair_sums import as_rows, entry_places
 
 MOST_LISTED = 2_000_000
 MOST_DRAWS = 20_000_000
@@ -14,11 +15,6 @@ MOST_DRAWS = 20_000_000
 
 def common_neighbours(network: Network, pairs: np.ndarray) -> np.ndarray:
     return structure_of(network).features(pairs, ["common_neighbors"])["common_neighbors"]
-
-
-def sample_rows(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
-    """At most `most` of the rows, in random order."""
-    return rows[rng.choice(len(rows), min(most, len(rows)), replace=False)]
 
 
 def pairs_at_distance_two(network: Network, most: int, rng: np.random.Generator) -> np.ndarray:

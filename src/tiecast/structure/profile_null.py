@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from tiecast.runtime.kernels import kernel
-from tiecast.structure.pair_sums import as_rows
+from tiecast.structure.entries import as_rows
 
 ROUNDS = 16
 

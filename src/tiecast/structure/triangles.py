@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from tiecast.runtime.kernels import map_ranges, map_threads
+from tiecast.runtime.sampling import draw_distinct
 from tiecast.structure.triangles_kernels import count_closers, orient_edges, sum_thirds, write_triangles
 
 PIECES = 16
@@ -81,10 +82,6 @@ def _oriented(skeleton: sparse.csr_array) -> Oriented:
     return Oriented.of(skeleton_edges(skeleton), np.diff(skeleton.indptr))
 
 
-def count_triangles(skeleton: sparse.csr_array) -> int:
-    return int(_oriented(skeleton).triangles_by_arc().sum())
-
-
 def list_triangles(skeleton: sparse.csr_array, limit: int | None = None, seed: int = 0) -> Triangles:
     """Each triangle once or, if there are more than `limit`, a uniform sample of that many.
 
@@ -96,29 +93,17 @@ def list_triangles(skeleton: sparse.csr_array, limit: int | None = None, seed: i
     graph = _oriented(skeleton)
     ends = np.cumsum(graph.triangles_by_arc())
     total = int(ends[-1]) if len(ends) else 0
-    wanted = np.arange(total) if limit is None or total <= limit else draw_distinct(total, limit, seed)
-    actors, edges = np.empty((len(wanted), 3), np.int32), np.empty((len(wanted), 3), np.int32)
+    count = total if limit is None else min(total, limit)
+    drawn = draw_distinct(total, count, seed) if count < total else None
+    actors, edges = np.empty((2, count, 3), np.int32)
 
     def write(start: int, stop: int) -> None:
-        rows = slice(start, stop)
+        wanted = np.arange(start, stop) if drawn is None else drawn[start:stop]
         names = graph.actor_of_rank, graph.edge_of_arc
-        write_triangles(*graph.workspace(), *names, ends, wanted[rows], actors[rows], edges[rows])
+        write_triangles(*graph.workspace(), *names, ends, wanted, actors[start:stop], edges[start:stop])
 
-    map_ranges(write, len(wanted), max(SMALLEST_PIECE, len(wanted) // PIECES + 1))
+    map_ranges(write, count, max(SMALLEST_PIECE, count // PIECES + 1))
     return Triangles(actors, edges, total)
-
-
-def draw_distinct(total: int, count: int, seed: int) -> np.ndarray:
-    """`count` different integers below `total`, uniformly, in ascending order."""
-    rng = np.random.default_rng(seed)
-    if total <= 8 * count:
-        return np.sort(rng.choice(total, count, replace=False, shuffle=False))
-    # `choice` would list all `total` numbers to draw as few as a fiftieth of them.
-    drawn = np.empty(0, np.int64)
-    while len(drawn) < count:
-        drawn = np.sort(np.append(drawn, rng.integers(total, size=count - len(drawn))))
-        drawn = drawn[np.diff(drawn, prepend=-1) > 0]
-    return drawn
 
 
 def common_neighbor_sums(skeleton: sparse.csr_array, weights: np.ndarray) -> np.ndarray:

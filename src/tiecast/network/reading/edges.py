@@ -53,6 +53,8 @@ def read_edges(columns: Columns, options: ReadingOptions) -> Edges:
             events["until"], _ = parse_times(
                 table, columns.roles["until"], options.time_format, options.decimal
             )
+    elif "until" in columns:
+        table.note("without a time at which each tie began, the column until is left out.")
     if "weight" in columns:
         events["weight"] = read_weights(columns, options)
         if (events["weight"] < 0).any() and not {"label", "sign"} & columns.roles.keys():

@@ -46,4 +46,4 @@ def strict_f1(
 ) -> dict[str, float]:
     """Only the training actors' mean is given, and Macro-F1 averages over the labels that are tested."""
     confusion = Confusion.of(truth, likeliest_labels(scores, per_actor), weights)
-    return {"micro_f1": confusion.micro_f1, "macro_f1": float(confusion.f1[confusion.actual > 0].mean())}
+    return {"micro_f1": confusion.micro_f1, "macro_f1": confusion.tested_macro_f1}

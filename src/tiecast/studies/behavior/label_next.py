@@ -7,7 +7,7 @@ from scipy import linalg
 from tiecast.dimensions.spectrum import Spectrum
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Method
-from tiecast.evaluation.intervals import mean_intervals
+from tiecast.evaluation.intervals import bounded, mean_intervals
 from tiecast.network.network import Network
 from tiecast.runtime.seeds import derive_rng
 from tiecast.studies.behavior.features import COARSE
@@ -86,7 +86,4 @@ def labelling_curves(
                 measured = at_start if size == first else test(np.append(start, order)[:size], tested)
                 rows += [(name, size, metric, value) for metric, value in measured.items()]
     keys = ["order", "labelled", "metric"]
-    curves = mean_intervals(pd.DataFrame(rows, columns=[*keys, "value"]), keys).drop(columns="count")
-    return curves.assign(
-        **{end: curves[end].fillna(curves["value"]).clip(0, 1) for end in ("ci_low", "ci_high")}
-    )
+    return bounded(mean_intervals(pd.DataFrame(rows, columns=[*keys, "value"]), keys).drop(columns="count"))

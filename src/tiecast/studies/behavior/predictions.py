@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from tiecast.dimensions.products import blocks
 from tiecast.evaluation.contract import Model
 from tiecast.network.network import Network
+from tiecast.runtime.blocks import blocks
 from tiecast.studies.behavior.labels import Queries, known_labels
 
 CELLS_AT_ONCE = 2_000_000

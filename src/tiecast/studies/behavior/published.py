@@ -4,16 +4,15 @@ import pandas as pd
 
 from tiecast.config.behavior import BehaviorSettings
 from tiecast.config.paths import workflow_root
-from tiecast.evaluation.contract import Tables
+from tiecast.evaluation.contract import Tables, labelled_setting
 from tiecast.evaluation.intervals import INTERVAL
-from tiecast.studies.behavior.splits import setting_name
 
 KEYS = ["method", "metric", "labelled_percent"]
 
 
 def curve_tables(metrics: pd.DataFrame, settings: BehaviorSettings) -> Tables:
     """`f1_curves` and, where a published curve applies, `against_published`: ours less theirs."""
-    percents = {setting_name(share): round(100 * share, 6) for share in settings.shares}
+    percents = {labelled_setting(share): round(100 * share, 6) for share in settings.shares}
     ours = metrics.assign(labelled_percent=metrics["setting"].map(percents), source="measured")
     ours = ours[["source", "protocol", *KEYS, *INTERVAL]]
     if settings.published is None:

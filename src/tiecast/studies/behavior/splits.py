@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from tiecast.evaluation.contract import Split
+from tiecast.evaluation.contract import Split, labelled_setting
 from tiecast.network.network import Network
 from tiecast.studies.behavior.decisions import paper_f1, strict_f1
 from tiecast.studies.behavior.labels import Queries, known_labels, with_labels_of
 
 MOST_TEST_ACTORS = 20_000
 MOST_TEST_CELLS = 2_000_000
-
-
-def setting_name(share: float) -> str:
-    return f"{100 * share:g}% labelled"
 
 
 def split_between(network: Network, trained: np.ndarray, tested: np.ndarray, setting: str = "") -> Split:
@@ -27,7 +23,7 @@ def random_split(network: Network, share: float, rng: np.random.Generator) -> Sp
     """Train on `share` of the labelled actors, with at least one actor on each side."""
     actors = rng.permutation(known_labels(network).actors)
     cut = int(np.clip(round(share * len(actors)), 1, len(actors) - 1))
-    return split_between(network, actors[:cut], actors[cut:], setting_name(share))
+    return split_between(network, actors[:cut], actors[cut:], labelled_setting(share))
 
 
 def measure(split: Split, scores: np.ndarray) -> dict[str, float]:

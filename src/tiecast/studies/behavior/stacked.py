@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from tiecast.dimensions.products import blocks
+from tiecast.runtime.blocks import blocks
 from tiecast.runtime.kernels import map_threads
 from tiecast.studies.behavior.labels import KnownLabels
 from tiecast.studies.behavior.ridge import Ridge, fit_ridge

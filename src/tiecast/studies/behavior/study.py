@@ -8,7 +8,16 @@ import pandas as pd
 
 from tiecast.config.behavior import BehaviorSettings
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
+from tiecast.evaluation.contract import (
+    SELECTED,
+    Method,
+    Model,
+    Observation,
+    Split,
+    Study,
+    Tables,
+    labelled_setting,
+)
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.seeds import derive_rng
@@ -19,7 +28,7 @@ from tiecast.studies.behavior.labels import known_labels
 from tiecast.studies.behavior.methods import BehaviorMethod
 from tiecast.studies.behavior.predictions import predict_labels
 from tiecast.studies.behavior.published import curve_tables
-from tiecast.studies.behavior.splits import measure, random_split, setting_name
+from tiecast.studies.behavior.splits import measure, random_split
 from tiecast.studies.behavior.sweep import dimension_sweep
 
 FEWEST_LABELLED = 10
@@ -58,7 +67,7 @@ class BehaviorStudy(Study):
         if n_labels > self.settings.max_labels:
             return (
                 f"There are {n_labels:,} different labels, and the limit is {self.settings.max_labels:,}. "
-                "Leave out the rare ones, or raise the behavior setting max_labels."
+                "Leave out the rare ones. A config file or a Python call can also raise max_labels."
             )
         return None if len(dataset.links) else "No two actors are tied."
 
@@ -78,7 +87,7 @@ class BehaviorStudy(Study):
     def runs(self, method: str, split: Split) -> bool:
         main = set(self.settings.main_shares or ()) & set(self.settings.shares)
         is_extra = method == SELECTED or method.endswith((" updated", " logistic"))
-        if is_extra and main and split.setting not in map(setting_name, main):
+        if is_extra and main and split.setting not in map(labelled_setting, main):
             return False
         return super().runs(method, split)
 

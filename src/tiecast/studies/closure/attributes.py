@@ -7,11 +7,11 @@ import numpy as np
 from tiecast.config.closure import ClosureSettings
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
+from tiecast.structure.entries import entry_places
 from tiecast.structure.open_triads import Triads, open_triads_of
-from tiecast.structure.pair_sums import entry_places
 from tiecast.structure.roles import hole_spanners, opinion_leaders
 from tiecast.structure.triad_shapes import OPEN_SHAPES, SHAPES
-from tiecast.studies.closure.demography import FEMALE, genders, has_places, same_place
+from tiecast.studies.closure.demography import FEMALE, genders, has_places, together
 from tiecast.studies.closure.rounds import MOST_TIES_SCANNED
 
 Columns = list[np.ndarray]
@@ -35,7 +35,7 @@ def _demography(network: Network, triads: Triads, settings: ClosureSettings) -> 
     a, b, c = triads.actors.T
     columns = []
     if has_places(network, settings.place):
-        ends, older_tie = (same_place(network, settings.place, a, other) == 1 for other in (c, b))
+        ends, older_tie = (together(network, settings.place, a, other) == 1 for other in (c, b))
         columns += [ends & older_tie, ends]
     if "gender" in network.nodes:
         female = genders(network) == FEMALE

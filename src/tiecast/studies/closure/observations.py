@@ -1,4 +1,4 @@
-"""The study's descriptive tables, and the statistics that decide the talk's claims."""
+"""The study's descriptive tables."""
 
 from collections.abc import Callable
 
@@ -8,15 +8,15 @@ from scipy.special import stdtrit
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import Observation, Tables
-from tiecast.evaluation.intervals import mean_intervals, paired_differences
+from tiecast.evaluation.contract import Observation
+from tiecast.evaluation.intervals import bounded, mean_intervals
+from tiecast.network.history import friendly
 from tiecast.network.network import Network
 from tiecast.structure.open_triads import open_triads_of
 from tiecast.structure.triad_shapes import CLOSED_SHAPES, OPEN_SHAPES
 from tiecast.structure.triangles import triangles_by_actor
 from tiecast.studies.closure import patterns
-from tiecast.studies.closure.rates import Observed, difference, observe
-from tiecast.studies.closure.rounds import friendly
+from tiecast.studies.closure.rates import Observed, observe
 
 Tabulate = Callable[[Observed, ClosureSettings], pd.DataFrame]
 
@@ -30,7 +30,6 @@ PATTERN_TABLES: dict[str, Tabulate] = {
     "closure_by_place": patterns.by_place,
     "closure_by_role": patterns.by_role,
 }
-ROLE_COMPARISONS = (("111", "000"), ("1XX", "0XX"), ("X1X", "X0X"))
 
 
 def observations(settings: ClosureSettings, seed: int) -> dict[str, Observation]:
@@ -54,9 +53,7 @@ def triangle_law(network: Network) -> pd.DataFrame:
     actors = pd.DataFrame({"degree": np.diff(skeleton.indptr), "value": triangles_by_actor(skeleton)})
     actors = actors[actors["degree"] > 1]
     actors["band"] = np.frexp(actors["degree"].astype(float) ** 2)[1]
-    table = mean_intervals(actors, ["band"]).rename(columns={"count": "actors"})
-    table = table.fillna({"ci_low": table["value"], "ci_high": table["value"]})
-    table["ci_low"] = table["ci_low"].clip(lower=0)
+    table = bounded(mean_intervals(actors, ["band"]), high=None).rename(columns={"count": "actors"})
     table.insert(0, "degree", table.pop("band").map(actors.groupby("band")["degree"].mean()))
     table = table[table["value"] > 0].sort_values("degree", ignore_index=True)
     if len(table) < 3:
@@ -66,27 +63,4 @@ def triangle_law(network: Network) -> pd.DataFrame:
     margin = stdtrit(len(table) - 2, 0.975) * np.sqrt(covariance[0, 0])
     return table.assign(
         fitted=np.exp(intercept + exponent * degrees), exponent=exponent, exponent_margin=margin
-    )
-
-
-def closure_tests(tables: Tables) -> pd.DataFrame:
-    """`statistic`, `value`, `ci_low`, `ci_high`, for those that the data allows."""
-    found: dict[str, dict[str, float] | None] = {}
-    if "triangle_law" in tables:
-        value, margin = tables["triangle_law"].loc[0, ["exponent", "exponent_margin"]]
-        found["triangle_exponent"] = {"value": value, "ci_low": value - margin, "ci_high": value + margin}
-    if "closure_by_gender" in tables:
-        found["men_minus_women"] = difference(tables["closure_by_gender"], "111", "000")
-    for role, rates in tables["closure_by_role"].groupby("role") if "closure_by_role" in tables else ():
-        for pattern, other in ROLE_COMPARISONS:
-            found[f"{role}_{pattern}_minus_{other}"] = difference(rates, pattern, other)
-    rows = [{"statistic": name, **interval} for name, interval in found.items() if interval]
-    return pd.DataFrame(rows, columns=["statistic", "value", "ci_low", "ci_high"])
-
-
-def gains(folds: pd.DataFrame, methods: list[str], over: str) -> pd.DataFrame:
-    """Each method's paired gain in AUC, the one metric that every setting shares on one scale."""
-    auc = folds[folds["metric"] == "auc"]
-    return pd.concat(
-        [paired_differences(auc, method, over).assign(method=method) for method in methods], ignore_index=True
     )

@@ -1,25 +1,25 @@
 """Models of the closing pair. All its triads share one outcome, so they get one probability."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Examples
-from tiecast.learners.linear import logistic_regression
-from tiecast.learners.trees import BoostedTrees
+from tiecast.learners.linear import fit_log_odds, log_odds
+from tiecast.network.history import friendly
 from tiecast.network.network import Network
+from tiecast.runtime.blocks import blocks
+from tiecast.runtime.sampling import draw_distinct
 from tiecast.runtime.seeds import derive_seed
 from tiecast.structure.activity import clear_faded
 from tiecast.structure.open_triads import Triads
-from tiecast.structure.triangles import draw_distinct
-from tiecast.studies.closure.baselines import training_rounds
 from tiecast.studies.closure.pair_attributes import pair_attributes
 from tiecast.studies.closure.prospects import prospects_of
-from tiecast.studies.closure.rounds import friendly
+from tiecast.studies.closure.rounds import training_rounds
 
 BLOCK = 100_000
 TILT = 0.5
@@ -52,19 +52,15 @@ class Thinning:
 class PairModel:
     network: Network
     thinning: Thinning
-    classifiers: list[Any]
+    parts: list[Callable[[np.ndarray], np.ndarray]]
+    """Each gives the log odds of a table's rows."""
 
     def score(self, triads: Triads) -> np.ndarray:
         pairs, probabilities = triads.closing_pairs, [np.empty(0)]
-        for start in range(0, len(pairs), BLOCK):
-            table = self.thinning.table(self.network, pairs[start : start + BLOCK])
-            log_odds = [_log_odds(classifier, table) for classifier in self.classifiers]
-            probabilities.append(expit(np.mean(log_odds, axis=0) + table[:, -1]))
+        for block in blocks(len(pairs), BLOCK):
+            table = self.thinning.table(self.network, pairs[block])
+            probabilities.append(expit(np.mean([part(table) for part in self.parts], axis=0) + table[:, -1]))
         return np.concatenate(probabilities)[triads.pair_numbers]
-
-
-def _log_odds(classifier: Any, table: np.ndarray) -> np.ndarray:
-    return logit(classifier.predict_proba(table)[:, 1].clip(1e-12, 1 - 1e-12))
 
 
 @dataclass(frozen=True)
@@ -97,9 +93,10 @@ class PairMethod:
         clear_faded(table, thinning.names, FADED)
         weights = table[:, 0] ** EMPHASIS
         weights /= weights.mean()
-        classifiers = [
-            logistic_regression(c=0.03).fit(table, closed, logisticregression__sample_weight=weights)
-        ]
+        parts: list[Callable[[np.ndarray], np.ndarray]] = [fit_log_odds(table, closed, weights, c=0.03)]
         if self.trees:
-            classifiers.append(BoostedTrees(random_state=seed).fit(table, closed, weights))
-        return PairModel(friendly(visible), thinning, classifiers)
+            from tiecast.learners.trees import BoostedTrees
+
+            trees = BoostedTrees(random_state=seed).fit(table, closed, weights)
+            parts.append(lambda rows: log_odds(trees.predict_proba(rows)[:, 1]))
+        return PairModel(friendly(visible), thinning, parts)

@@ -11,7 +11,7 @@ from tiecast.structure.activity import ages
 from tiecast.structure.open_triads import Triads
 from tiecast.structure.triad_shapes import CLOSED_SHAPES, SHAPES
 from tiecast.studies.closure.attributes import role_holders
-from tiecast.studies.closure.demography import UNKNOWN, genders, has_places, same_place
+from tiecast.studies.closure.demography import UNKNOWN, genders, has_places, together
 from tiecast.studies.closure.rates import LEFT_OUT, Observed, clustered_rates
 from tiecast.studies.closure.rounds import Round
 
@@ -94,9 +94,7 @@ def by_gender(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
 def by_place(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
     def sharing(past: Round, triads: Triads) -> np.ndarray:
         a, b, c = triads.actors.T
-        same = np.array(
-            [same_place(past.snapshot, settings.place, x, y) for x, y in ((a, b), (b, c), (a, c))]
-        )
+        same = np.array([together(past.snapshot, settings.place, x, y) for x, y in ((a, b), (b, c), (a, c))])
         patterns = np.where(same.sum(axis=0) > 1, PLACES.index("all"), np.array([1, 2, 3]) @ same)
         return np.where((same == UNKNOWN).any(axis=0), LEFT_OUT, patterns)
 

@@ -5,11 +5,11 @@ import pandas as pd
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.evaluation.contract import Model
+from tiecast.network.history import friendly
 from tiecast.network.network import Network
+from tiecast.structure.entries import entry_places
 from tiecast.structure.open_triads import Triads, open_triads_of
-from tiecast.structure.pair_sums import entry_places
 from tiecast.studies.closure.prospects import prospects_of
-from tiecast.studies.closure.rounds import friendly
 
 TILT = 1.5
 

@@ -1,21 +1,22 @@
 """A network's past as rounds: a snapshot, and which of its open triads closed in the next interval."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from tiecast.network.links import find_keys, pair_keys
+from tiecast.config.closure import ClosureSettings
+from tiecast.errors import NotApplicable
+from tiecast.network.history import Step, friendly, steps_back
+from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
-from tiecast.network.snapshots import intervals_of
-from tiecast.runtime.memo import per_object
+from tiecast.runtime.sampling import draw_distinct
 from tiecast.runtime.seeds import derive_seed
+from tiecast.structure.entries import entry_places
 from tiecast.structure.open_triads import OpenTriads, Triads, open_triads_of
-from tiecast.structure.pair_features import structure_of
-from tiecast.structure.pair_sums import entry_places
+from tiecast.structure.pair_sampling import common_neighbours
 from tiecast.structure.triad_shapes import BACKWARD, MUTUAL, OPEN_SHAPES, REVERSED, SHAPE_OF_DYADS, SHAPES
-from tiecast.structure.triangles import draw_distinct
 
 MOST_TIES_SCANNED = 5_000_000
 
@@ -29,13 +30,8 @@ class Cases:
     weights: np.ndarray
 
 
-@dataclass(frozen=True, eq=False)
-class Round:
-    """`new_links` holds the sorted keys of the links that the snapshot's actors formed by the time `end`."""
-
-    snapshot: Network
-    new_links: np.ndarray
-    end: float
+class Round(Step):
+    """A step, as its snapshot's open triads see it."""
 
     @property
     def open_triads(self) -> OpenTriads:
@@ -43,11 +39,10 @@ class Round:
 
     def new_states(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """The state of each dyad (x, y), counting new links only."""
-        n_actors, directed = self.snapshot.n_actors, self.snapshot.directed
-        forward = find_keys(self.new_links, pair_keys(x, y, n_actors, directed)) >= 0
-        if not directed:
-            return MUTUAL * forward
-        return forward + BACKWARD * (find_keys(self.new_links, pair_keys(y, x, n_actors)) >= 0)
+        pairs = np.column_stack([x, y])
+        if not self.snapshot.directed:
+            return MUTUAL * self.formed(pairs)
+        return self.formed(pairs) + BACKWARD * self.formed(pairs[:, ::-1])
 
     def closes(self, triads: Triads) -> np.ndarray:
         return self.new_states(triads.actors[:, 0], triads.actors[:, 2]) > 0
@@ -63,10 +58,10 @@ class Round:
     def closings(self) -> tuple[np.ndarray, np.ndarray]:
         """The (p, 2) pairs that closed any triad, and how many each closed."""
         n_actors = self.snapshot.n_actors
-        keys = np.unique(pair_keys(*np.divmod(self.new_links, n_actors), n_actors, directed=False))
+        keys = np.unique(pair_keys(self.new_links[:, 0], self.new_links[:, 1], n_actors, directed=False))
         pairs = np.column_stack(np.divmod(keys, n_actors)).astype(np.int32)
         pairs = pairs[entry_places(self.snapshot.skeleton, *pairs.T) < 0]
-        middles = structure_of(self.snapshot).features(pairs, ["common_neighbors"])["common_neighbors"]
+        middles = common_neighbours(self.snapshot, pairs)
         return pairs[middles > 0], middles[middles > 0].astype(np.int64)
 
     @property
@@ -94,34 +89,19 @@ class Round:
         return Cases(closed + still_open, np.arange(len(weights)) < len(closed), weights)
 
 
-def friendly(network: Network) -> Network:
-    """Without hostile ties; the same object every time, so that what is derived from it is shared."""
-    return _positive_only(network) if network.signed else network
-
-
-@per_object
-def _positive_only(network: Network) -> Network:
-    return _bare(network.positive_only())
-
-
-def _bare(network: Network) -> Network:
-    """Without the columns of events that this study never reads, since several snapshots are kept at once."""
-    return replace(network, events=network.events.filter(["source", "target", "time", "until"]))
-
-
-@per_object
-def _last_round(network: Network) -> Round:
-    interval = intervals_of(_bare(network))[-1]
-    snapshot, links = interval.snapshot, interval.new_links
-    return Round(snapshot, pair_keys(links["source"], links["target"], snapshot.n_actors), interval.end)
-
-
 def rounds_of(network: Network) -> Iterator[Round]:
-    """Newest first. Each snapshot is cut from the one after it, so all that see an interval share its round."""
-    network = friendly(network)
-    while len(network.cuts) > 1:
-        latest = _last_round(network)
-        if latest.snapshot.links.empty:
-            return
-        yield latest
-        network = latest.snapshot
+    """Latest first."""
+    return steps_back(friendly(network), Round)
+
+
+def training_rounds(visible: Network, settings: ClosureSettings) -> list[Round]:
+    """The latest rounds in which some triads closed and some did not, until they hold enough closures."""
+    rounds = []
+    for past in (past for past in rounds_of(visible) if past.informative):
+        rounds.append(past)
+        closings = sum(len(taken.closings[0]) for taken in rounds)
+        if len(rounds) == settings.training_intervals or closings >= settings.training_triads:
+            break
+    if not rounds:
+        raise NotApplicable("No earlier interval has both triads that closed and triads that stayed open.")
+    return rounds

@@ -13,6 +13,7 @@ from tiecast.runtime.seeds import derive_rng, derive_seed
 from tiecast.studies.closure.rounds import Round, rounds_of
 
 RANDOM_SPLIT, GROUPED, FORWARD = "random split", "closing pairs grouped", "forward in time"
+PERSISTENCE = 0.5
 
 
 def last_informative(network: Network) -> Round:
@@ -69,7 +70,15 @@ def validation_split(visible: Network, settings: ClosureSettings, seed: int) -> 
     """Weighted cases of the last interval. They suit the candidates, which score each triad on its own."""
     past = last_informative(visible)
     cases = past.cases(settings.test_triads // 2, seed)
-    return Split(past.snapshot, cases.triads, cases.closed, "strict", "validation", weights=cases.weights)
+    return Split(
+        past.snapshot,
+        cases.triads,
+        cases.closed,
+        "strict",
+        "validation",
+        weights=cases.weights,
+        persistence=PERSISTENCE,
+    )
 
 
 def _has_both(closed: np.ndarray) -> bool:

@@ -6,18 +6,21 @@ import numpy as np
 import pandas as pd
 
 from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
+from tiecast.evaluation.intervals import paired_gains
 from tiecast.evaluation.metrics import Confusion, Ranking
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.studies.closure.attributes import GROUPS
-from tiecast.studies.closure.baselines import Linear, Random, RecentActivity, SharedPair
+from tiecast.studies.closure.baselines import Random, RecentActivity, SharedPair
 from tiecast.studies.closure.blocker import obstacle
 from tiecast.studies.closure.case_study import case_study
 from tiecast.studies.closure.demography import has_demography
-from tiecast.studies.closure.observations import closure_tests, gains, observations
+from tiecast.studies.closure.linear import Linear
+from tiecast.studies.closure.observations import observations
 from tiecast.studies.closure.pair_models import PairMethod
 from tiecast.studies.closure.predictions import likeliest_triads, name_triads
 from tiecast.studies.closure.splits import RANDOM_SPLIT, balanced_splits, forward_splits, validation_split
+from tiecast.studies.closure.summaries import closure_tests
 from tiecast.studies.closure.triadfg import TriadFG
 
 LOGISTIC, NO_HISTORY = "Logistic regression", "TriadFG without history"
@@ -90,13 +93,15 @@ class ClosureStudy(Study):
     def observations(self, seed: int) -> Mapping[str, Observation]:
         return observations(self.settings, seed)
 
+    def omissions(self, dataset: Network, tables: Tables) -> list[tuple[str, str]]:
+        tested = "strict" in set(tables["folds"]["protocol"])
+        return [] if tested else [("the strict protocol", NO_FORWARD_TEST)]
+
     def summarise(self, dataset: Network, tables: Tables) -> Tables:
-        gain = gains(tables["folds"], ["TriadFG", NO_HISTORY, "Shared pair"], over=LOGISTIC)
-        summary = {"closure_tests": closure_tests(tables), "gain": gain}
-        if "strict" not in set(tables["folds"]["protocol"]):
-            note = pd.DataFrame({"what": ["the strict protocol"], "reason": [NO_FORWARD_TEST]})
-            summary["skipped"] = pd.concat([tables["skipped"], note], ignore_index=True)
-        return summary
+        # AUC is the one metric that every setting shares on one scale.
+        auc = tables["folds"].query("metric == 'auc'")
+        gain = paired_gains(auc, ["TriadFG", NO_HISTORY, "Shared pair"], over=LOGISTIC)
+        return {"closure_tests": closure_tests(tables), "gain": gain}
 
 
 STUDY = ClosureStudy

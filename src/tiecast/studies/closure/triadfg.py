@@ -15,12 +15,14 @@ from tiecast.evaluation.contract import Examples
 from tiecast.factorgraph.likelihood import fit_likelihood
 from tiecast.factorgraph.model import FactorGraph, Weights, crowding_strengths, make_factors
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.network.history import friendly
 from tiecast.network.network import Network
+from tiecast.runtime.sampling import chained
 from tiecast.runtime.seeds import derive_rng, derive_seed
 from tiecast.structure.open_triads import Triads
 from tiecast.studies.closure.attributes import GROUPS
-from tiecast.studies.closure.baselines import Scorer, fit_margins, training_rounds
-from tiecast.studies.closure.rounds import friendly
+from tiecast.studies.closure.linear import Scorer, fit_margins
+from tiecast.studies.closure.rounds import training_rounds
 
 HIDDEN = -1
 LIKELIHOOD_STEPS = 15
@@ -33,10 +35,7 @@ def triad_graph(triads: Triads, margins: np.ndarray, labels: np.ndarray, seed: i
     states = np.full(len(sizes), HIDDEN)
     states[pairs[labels != HIDDEN]] = labels[labels != HIDDEN]
     # A tie of a hub lies in thousands of triads, so those are chained, in random order, not all joined.
-    legs = triads.legs.ravel()
-    order = np.argsort(legs.astype(np.int64) * len(legs) + derive_rng(seed, "chains").permutation(len(legs)))
-    steps = np.flatnonzero(np.diff(legs[order]) == 0)
-    scopes = pairs[np.column_stack([order[steps], order[steps + 1]]) // 2]
+    scopes = pairs[chained(triads.legs.ravel(), derive_rng(seed, "chains")) // 2]
     shared_tie = make_factors("shared tie", scopes, symmetric=True, strengths=crowding_strengths(scopes))
     attributes = (np.bincount(pairs, margins) / sizes).astype(np.float32)[:, None]
     return FactorGraph(states, {"attributes": attributes}, [shared_tie])

@@ -6,7 +6,9 @@ Each imports scikit-learn when called, so that asking whether the study applies 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
+
+from tiecast.learners.linear import fit_log_odds, log_odds
 
 Predict = Callable[[np.ndarray], np.ndarray]
 Fit = Callable[[np.ndarray, np.ndarray, np.ndarray | None, int], Predict]
@@ -36,33 +38,16 @@ def fit_trees(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, s
 
 def fit_logistic(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
     """Two scales let a feature's effect bend. With few links to learn from, one scale and a firmer penalty."""
-    from tiecast.learners.linear import logistic_regression
-
     links = int(truth.sum())
     compress = _compressor(rows, (2, 30) if links >= ENOUGH_LINKS else (2,))
-    model = logistic_regression(c=min(0.1, max(0.02, links / 20_000)))
-    model.fit(compress(rows).astype(float), truth, logisticregression__sample_weight=weights)
-    # The pipeline's three steps as one, which spares millions of rows three copies.
-    imputer, scaler, regression = model
-    slopes = regression.coef_[0] / scaler.scale_
-    intercept = regression.intercept_[0] - np.sum(slopes * scaler.mean_)
-
-    def predict(queries: np.ndarray) -> np.ndarray:
-        log_odds = np.full(len(queries), intercept)
-        for values, slope, mean in zip(compress(queries).T, slopes, imputer.statistics_, strict=True):
-            np.copyto(values, mean, where=np.isnan(values))
-            log_odds += slope * values
-        return expit(log_odds)
-
-    return predict
+    margins = fit_log_odds(compress(rows), truth, weights, c=min(0.1, max(0.02, links / 20_000)))
+    return lambda queries: expit(margins(compress(queries)))
 
 
 def fit_blend(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
     """The mean log-odds of trees, which find interactions, and a regression, which multiplies rates."""
     parts = [fit(rows, truth, weights, seed) for fit in (fit_trees, fit_logistic)]
-    return lambda queries: expit(
-        np.mean([logit(part(queries).clip(1e-15, 1 - 1e-15)) for part in parts], axis=0)
-    )
+    return lambda queries: expit(np.mean([log_odds(part(queries)) for part in parts], axis=0))
 
 
 def fit_forest(n_trees: int) -> Fit:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tiecast.evaluation.contract import Split, Tables
-from tiecast.evaluation.intervals import mean_intervals
+from tiecast.evaluation.intervals import bounded, mean_intervals
 from tiecast.evaluation.metrics import Ranking
 from tiecast.studies.links.features import stacked
 from tiecast.studies.links.learner import FittedLearner
@@ -47,8 +47,5 @@ def averaged(tables: Tables) -> Tables:
     means = {}
     for name in KEYS.keys() & tables.keys():
         table = mean_intervals(tables[name], ["method", "protocol", "setting", *KEYS[name]])
-        table = table.fillna({"ci_low": table["value"], "ci_high": table["value"]})
-        if name == "curves":
-            table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
-        means[name] = table
+        means[name] = bounded(table) if name == "curves" else bounded(table, None, None)
     return dict(sorted(means.items()))

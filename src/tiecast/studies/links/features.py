@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from tiecast.dimensions.alignment import alignments
 from tiecast.dimensions.store import DimensionStore
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
 from tiecast.structure.activity import actor_activity, ages, pair_activity
-from tiecast.structure.pair_features import FEATURES, INDICES, structure_of
-from tiecast.structure.profile_features import Holdings, holdings_of, profile_features
+from tiecast.structure.holdings import Holdings, holdings_of
+from tiecast.structure.pair_features import FARTHEST, FEATURES, INDICES, structure_of
+from tiecast.structure.profile_features import profile_features
 
 Columns = dict[str, np.ndarray]
-FARTHEST = 8
 CURRENT_HALF_LIFE = 0.002
 PATHS = ("distance", "local_path", "directed_distance", "directed_local_path")
 """Apart from the rest, because they need a search beyond each pair's own neighbours."""
@@ -38,8 +39,8 @@ def _memberships(network: Network, store: DimensionStore) -> Holdings:
 
 
 def _dimensions(table: "PairTable") -> Columns:
-    overlap = _memberships(table.network, table.store).compare(table.ends)
-    return {f"dimension_overlap_{name}": np.nan_to_num(values) for name, values in overlap.items()}
+    overlap = _memberships(table.network, table.store).overlap(table.ends)
+    return {f"dimension_overlap_{name}": values for name, values in overlap.items()}
 
 
 def _profile(table: "PairTable") -> Columns:
@@ -82,10 +83,11 @@ GROUPS: dict[str, Callable[["PairTable"], Columns]] = {
     "neighbourhood": _neighbourhood,
     "paths": _paths,
     "dimensions": _dimensions,
+    "alignment": lambda table: alignments(table.network, table.ends),
     "profile": _profile,
     "activity": _activity,
 }
-QUICK_GROUPS = ("neighbourhood", "dimensions", "profile", "activity")
+QUICK_GROUPS = ("neighbourhood", "dimensions", "alignment", "profile", "activity")
 """Those that can be had for every candidate of a large network."""
 
 

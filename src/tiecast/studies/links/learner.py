@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
+from tiecast.evaluation.calibration import shift_to_total
 from tiecast.evaluation.contract import Examples
+from tiecast.learners.linear import log_odds
 from tiecast.network.network import Network
+from tiecast.runtime.blocks import blocks
 from tiecast.structure.activity import clear_faded
 from tiecast.studies.links.classifiers import NEGLIGIBLE, Fit, Predict
 from tiecast.studies.links.features import QUICK_GROUPS, PairTable, stacked
@@ -33,9 +35,8 @@ class FittedLearner:
     def score(self, queries: PairTable) -> np.ndarray:
         columns, count = queries.columns(self.groups), len(queries.pairs)
         scores = np.empty(count)
-        for start in range(0, count, BLOCK):
-            stop = min(start + BLOCK, count)
-            scores[start:stop] = self.predict(stacked(columns, self.names, start, stop))
+        for block in blocks(count, BLOCK):
+            scores[block] = self.predict(stacked(columns, self.names, block.start, block.stop))
         return expit(logit(scores) + self.log_odds_shift)
 
 
@@ -74,17 +75,17 @@ class Learner:
         predict = self.classifier(rows, truth, None if known else weights, seed)
         model = FittedLearner(self.groups, names, predict, float(np.log(thinning)))
         if steps and steps[0].number and set(self.groups) <= set(QUICK_GROUPS):
-            return self._paced(model, visible, float(np.mean([lesson.total_links for lesson in lessons])))
+            totals = [lesson.total_links for lesson in lessons]
+            return self._paced(model, visible, np.average(totals, weights=0.5 ** np.arange(len(totals))))
         return model
 
     def _paced(self, model: FittedLearner, visible: Network, links: float) -> FittedLearner:
-        """Shift the odds to expect as many links as past intervals had, which keeps the order of the scores.
+        """Shift the odds to expect as many links as the latest intervals had, which keeps the order of the scores.
 
         The features say well who links next, but their sum swings far more than the number of links does.
         """
         columns, weights = present_of(visible, self.settings, self.store)
         if weights.sum() < 2 * links:
             return model
-        log_odds = logit(model.predict(stacked(columns, model.names, 0, len(weights))).clip(1e-15, 1 - 1e-15))
-        shift = brentq(lambda shift: np.sum(weights * expit(log_odds + shift)) - links, -100, 100)
-        return replace(model, log_odds_shift=shift)
+        logits = log_odds(model.predict(stacked(columns, model.names, 0, len(weights))))
+        return replace(model, log_odds_shift=shift_to_total(logits, weights, links))

@@ -9,8 +9,9 @@ from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.contract import Examples, Method, Model
 from tiecast.network.network import Network
+from tiecast.structure.pair_features import FARTHEST
 from tiecast.studies.links.classifiers import Fit, Predict, fit_blend, fit_forest, fit_logistic, fit_trees
-from tiecast.studies.links.features import FARTHEST, QUICK_GROUPS, Columns, PairTable
+from tiecast.studies.links.features import QUICK_GROUPS, Columns, PairTable
 from tiecast.studies.links.learner import Learner
 
 
@@ -78,7 +79,9 @@ def link_methods(network: Network, settings: LinksSettings, store: DimensionStor
         BLEND: learner(fit_blend, *QUICK_GROUPS),
         "Boosted trees": learner(fit_trees, *QUICK_GROUPS),
         "Boosted trees without activity": learner(fit_trees, "neighbourhood", "dimensions", "profile"),
-        "Boosted trees without dimensions": learner(fit_trees, "neighbourhood", "profile", "activity"),
+        "Boosted trees without dimensions": learner(
+            fit_trees, "neighbourhood", "alignment", "profile", "activity"
+        ),
         "Logistic regression": learner(fit_logistic, *QUICK_GROUPS),
         "Rotation Forest": learner(forest, "neighbourhood", "paths", "dimensions", "profile"),
         "Rotation Forest structural": learner(forest, "neighbourhood", "paths", "dimensions"),

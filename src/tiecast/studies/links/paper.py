@@ -9,10 +9,11 @@ from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.contract import Examples, Split
 from tiecast.evaluation.metrics import Confusion, Ranking
 from tiecast.network.network import Network
+from tiecast.runtime.sampling import sample_rows
 from tiecast.runtime.seeds import derive_rng, derive_seed
-from tiecast.structure.pair_sampling import common_neighbours, pairs_at_distance_two, sample_rows
+from tiecast.structure.pair_sampling import common_neighbours, pairs_at_distance_two
 from tiecast.studies.links.features import PairTable
-from tiecast.studies.links.steps import held_out_step, paper_step
+from tiecast.studies.links.steps import held_out_step, paper_step, working_copy
 
 BALANCED = "1:1"
 UNBALANCED_GROWTH = 5
@@ -25,7 +26,7 @@ def paper_splits(
     if not settings.ratios:
         return
     step = paper_step(network, settings.paper_interval) or held_out_step(network, derive_seed(seed, 0))
-    snapshot, rng = step.working_copy(), derive_rng(seed, "paper")
+    snapshot, rng = working_copy(step), derive_rng(seed, "paper")
     links = step.new_links[common_neighbours(snapshot, step.new_links) > 0]
     links = sample_rows(links, settings.paper_pairs // 2, rng)
     most = min(max(settings.ratios) * len(links), UNBALANCED_GROWTH * settings.paper_pairs)

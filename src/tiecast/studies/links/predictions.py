@@ -5,10 +5,12 @@ import pandas as pd
 
 from tiecast.config.links import LinksSettings
 from tiecast.evaluation.contract import Context, Model
+from tiecast.evaluation.top import top_per_group
 from tiecast.network.network import Network
 from tiecast.structure.candidates import SHORTEST_LIST, Candidates
-from tiecast.structure.pair_sums import entry_places
-from tiecast.structure.profile_features import PLACES, holdings_of
+from tiecast.structure.entries import entry_places
+from tiecast.structure.holdings import holdings_of
+from tiecast.structure.places import PLACES
 from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.steps import prepared
 
@@ -31,17 +33,11 @@ def top_links(dataset: Network, model: Model, settings: LinksSettings, context: 
         )
         table = PairTable(network, pairs, context.dimensions)
         probabilities = model.score(table)
-        best = _best_of_each(pairs[:, 0], probabilities, context.top)
+        best, _ = top_per_group(pairs[:, 0], probabilities, context.top)
         ids = {end: network.ids.take(pairs[best, side]) for side, end in enumerate(("source", "target"))}
         reason = reasons(table.part(best), prominent[pairs[best, 1]])
         parts.append(pd.DataFrame({**ids, "probability": probabilities[best], "reason": reason}))
     return pd.concat(parts, ignore_index=True)
-
-
-def _best_of_each(sources: np.ndarray, scores: np.ndarray, top: int) -> np.ndarray:
-    """The places of each source's `top` scores, best first. `sources` is sorted."""
-    order = np.lexsort((-scores, sources))
-    return order[np.arange(len(order)) - np.searchsorted(sources, sources) < top]
 
 
 def reasons(table: PairTable, prominent: np.ndarray) -> pd.Series:

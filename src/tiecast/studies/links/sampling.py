@@ -6,13 +6,14 @@ import numpy as np
 
 from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
+from tiecast.network.history import Step
 from tiecast.network.network import Network
 from tiecast.runtime.memo import per_object
+from tiecast.runtime.sampling import sample_rows
 from tiecast.runtime.seeds import derive_rng
 from tiecast.structure.candidates import Candidates
-from tiecast.structure.pair_sampling import sample_rows
 from tiecast.studies.links.features import GROUPS, QUICK_GROUPS, Columns, PairTable
-from tiecast.studies.links.steps import Step
+from tiecast.studies.links.steps import working_copy
 
 SCANNED_FOR_TRAINING = 6_000_000
 MOST_LINKS = 6000
@@ -68,7 +69,7 @@ def lesson_of(step: Step, settings: LinksSettings, store: DimensionStore) -> Les
 
     All methods and tests that learn from a step share this one sample.
     """
-    snapshot = step.working_copy()
+    snapshot = working_copy(step)
     lesson = _sample(replace(step, snapshot=snapshot), settings, store, FEWEST_NON_LINKS)
     if snapshot is not step.snapshot:
         lesson.table.columns(list(GROUPS))
@@ -81,7 +82,7 @@ def present_of(
 ) -> tuple[Columns, np.ndarray]:
     """The features of a sample of the candidates that are open now, and how many each stands for."""
     step = Step(visible, np.empty((0, 2), np.int32))
-    sample = _sample(replace(step, snapshot=step.working_copy()), settings, store, MOST_NON_LINKS)
+    sample = _sample(replace(step, snapshot=working_copy(step)), settings, store, MOST_NON_LINKS)
     return sample.table.columns(QUICK_GROUPS), sample.weights * sample.source_weights
 
 

@@ -1,77 +1,44 @@
-"""A step is a snapshot and the links that followed it: in time, or because they were held out."""
+"""The steps that the study learns from and is tested on: forward in time, or with links held out."""
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from tiecast.errors import NotApplicable
+from tiecast.network.history import LARGE, Step, friendly, steps_back
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
-from tiecast.network.snapshots import Interval, cut_snapshots
+from tiecast.network.snapshots import cut_snapshots
 from tiecast.runtime.memo import per_object
+from tiecast.runtime.sampling import sample_rows
 from tiecast.runtime.seeds import derive_rng
-from tiecast.structure.pair_sampling import sample_rows
-from tiecast.structure.pair_sums import as_rows
+from tiecast.structure.entries import as_rows
 
 HELD_OUT_SHARE = 0.1
-LARGE = 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """`new_links` is sorted (p, 2) rows of the snapshot. `number` counts intervals from 1; 0 means held out."""
-
-    snapshot: Network
-    new_links: np.ndarray
-    number: int = 0
-
-    def working_copy(self) -> Network:
-        """The snapshot or, if it is large, a twin, so that what is derived from it is freed after use."""
-        return copy(self.snapshot) if len(self.snapshot.events) > LARGE // 2 else self.snapshot
-
-    def formed(self, pairs: np.ndarray) -> np.ndarray:
-        """Whether each pair is among the new links."""
-        n_actors, directed = self.snapshot.n_actors, self.snapshot.directed
-        keys = pair_keys(self.new_links[:, 0], self.new_links[:, 1], n_actors)
-        return find_keys(keys, pair_keys(pairs[:, 0], pairs[:, 1], n_actors, directed)) >= 0
 
 
 def prepared(network: Network) -> Network:
     """Only the friendly ties, and cut into snapshots if it has times."""
-    return _prepared(network) if network.signed or (network.timed and not network.cuts) else network
+    network = friendly(network)
+    return _recut(network) if network.timed and not network.cuts else network
 
 
-@per_object
-def _prepared(network: Network) -> Network:
-    friendly = network.positive_only()
-    return friendly if friendly.cuts else replace(cut_snapshots(friendly))
+def working_copy(step: Step) -> Network:
+    """The snapshot or, if it is large, a twin, so that what is derived from it is freed after use."""
+    return copy(step.snapshot) if len(step.snapshot.events) > LARGE // 2 else step.snapshot
 
 
 def affordable(network: Network, count: int) -> int:
-    """How many steps to take. On a large network, one holds plenty of links and each costs much memory."""
+    """How many steps to take."""
     return 1 if len(network.events) > LARGE else count
 
 
-@per_object
-def _last_step(network: Network) -> Step:
-    interval = Interval(network, *network.cuts[-2:])
-    links = as_rows(interval.new_links[["source", "target"]].to_numpy())
-    return Step(interval.snapshot, links, len(network.cuts) - 1)
-
-
 def forward_steps(network: Network) -> Iterator[Step]:
-    """The intervals in which known actors linked, latest first.
-
-    Each snapshot is cut from the next and remembers only its own past, so tests share their history.
-    """
-    while len(network.cuts) > 1:
-        step = _last_step(network)
-        if len(step.new_links) and len(step.snapshot.links):
-            yield step
-        network = step.snapshot
+    """The intervals in which known actors linked, latest first."""
+    return (step for step in steps_back(network, Step) if len(step.new_links))
 
 
 @per_object

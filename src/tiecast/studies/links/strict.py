@@ -11,13 +11,14 @@ from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Split
 from tiecast.evaluation.metrics import Ranking
+from tiecast.network.history import Step
 from tiecast.network.network import Network
 from tiecast.runtime.seeds import derive_rng, derive_seed
 from tiecast.structure.candidates import Candidates
 from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.sampling import sample_sources
 from tiecast.studies.links.standing import Standing
-from tiecast.studies.links.steps import Step, affordable, forward_steps, held_out_step
+from tiecast.studies.links.steps import affordable, forward_steps, held_out_step, working_copy
 
 FORWARD, HELD_OUT = "forward in time", "held-out edges"
 K = 10
@@ -58,7 +59,7 @@ class RankingSplit(Split):
 
 
 def ranking_split(step: Step, settings: LinksSettings, store: DimensionStore, seed: int) -> RankingSplit:
-    snapshot = step.working_copy()
+    snapshot = working_copy(step)
     candidates = Candidates(snapshot, settings.candidate_pairs)
     sources, weights = sample_sources(candidates, settings.test_pairs, derive_rng(seed, "sources"))
     pairs = np.concatenate([block.pairs for block in candidates.blocks(sources)])
@@ -76,6 +77,8 @@ def ranking_split(step: Step, settings: LinksSettings, store: DimensionStore, se
         setting=FORWARD if step.number else HELD_OUT,
         repeat=step.number,
         weights=weights[np.searchsorted(sources, pairs[:, 0])],
+        # Learners take their pace from several intervals, which one more would only unsettle.
+        persistence=0.0 if step.number else 1.0,
         groups=np.cumsum(begins) - 1,
         first_pairs=np.flatnonzero(begins),
         new_links=np.bincount(linkers, minlength=snapshot.n_actors)[pairs[begins, 0]],

@@ -9,7 +9,7 @@ from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
 from tiecast.network.network import Network
-from tiecast.structure.pair_sums import as_rows, entry_places
+from tiecast.structure.entries import as_rows, entry_places
 from tiecast.studies.links import details
 from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.learner import FittedLearner
@@ -83,10 +83,10 @@ class LinksStudy(Study):
         return {"predictions": top_links(dataset, model, self.settings, self.context)}
 
     def score_pairs(self, dataset: Network, model: Model, pairs: np.ndarray) -> pd.DataFrame:
-        """A pair that is linked already cannot link anew, so it gets no probability."""
+        """A pair that is tied already, if only as foes, cannot link anew, so it gets no probability."""
         network = prepared(dataset)
         probabilities = model.score(PairTable(network, as_rows(pairs), self.context.dimensions))
-        linked = entry_places(network.adjacency, pairs[:, 0], pairs[:, 1]) >= 0
+        linked = entry_places(dataset.adjacency, pairs[:, 0], pairs[:, 1]) >= 0
         return pd.DataFrame(
             {"probability": np.where(linked, np.nan, probabilities), "already_linked": linked}
         )

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from tiecast.network.reading.giveaways import STRUCTURE
+from tiecast.structure.holdings import Holdings
 from tiecast.structure.pair_features import structure_of
-from tiecast.structure.profile_features import profile_features, row_overlap
+from tiecast.structure.profile_features import profile_features
 from tiecast.structure.roles import SpannerMethod, importance, opinion_leaders, spanning
-from tiecast.studies.ties.giveaways import RESERVED
 from tiecast.studies.ties.layout import Layout
 
 Columns = Iterator[np.ndarray]
@@ -58,7 +59,7 @@ def interactions(layout: Layout) -> Columns:
     yield from _volume(layout, layout.traffic)
     if layout.network.timed:
         yield from _timing(layout)
-    for name in (name for name in events if name not in RESERVED):
+    for name in (name for name in events if name not in STRUCTURE):
         for values in _numeric(events[name]):
             with np.errstate(invalid="ignore"):
                 yield layout.sum_by_tie(np.nan_to_num(values)) / layout.sum_by_tie(~np.isnan(values))
@@ -125,8 +126,8 @@ def profiles(layout: Layout) -> Columns:
 
 def overlap(layout: Layout, matrix: sparse.csr_array) -> Columns:
     """Of the two actors' rows in `matrix`."""
-    shared, cosine = row_overlap(matrix, np.column_stack([layout.source, layout.target]))
-    yield from (np.log1p(shared), cosine)
+    found = Holdings(matrix).overlap(np.column_stack([layout.source, layout.target]))
+    yield from (np.log1p(found["shared"]), found["cosine"])
 
 
 def roles(layout: Layout, spanners: SpannerMethod) -> Columns:

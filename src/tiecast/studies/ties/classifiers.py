@@ -7,6 +7,8 @@ import numpy as np
 from tiecast.factorgraph.model import FactorGraph
 from tiecast.factorgraph.propagation import normalized
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.learners.linear import linear_svm
+from tiecast.runtime.blocks import blocks
 from tiecast.runtime.memo import per_object
 from tiecast.studies.ties.evidence import L2
 from tiecast.studies.ties.labelled import Features, LabelledTies
@@ -30,21 +32,24 @@ def fit_on_features(
     ties: LabelledTies, from_labels: Sequence[Features], learn: Callable[[np.ndarray, np.ndarray], Predictor]
 ) -> Predictor:
     """Learn from the attributes and the features `from_labels`, and score ties in blocks of bounded size."""
-    blocks, labels = list(ties.evidence.attributes().values()), ties.labels
-    training = [*(block[ties.examples] for block in blocks), *map(ties.training, from_labels)]
+    attributes, labels = list(ties.evidence.attributes().values()), ties.labels
+    training = [*(block[ties.examples] for block in attributes), *map(ties.training, from_labels)]
     predict = learn(
         np.hstack([np.zeros((len(ties.examples), 1), np.float32), *training]), labels[ties.examples]
     )
 
     def score(rows: np.ndarray) -> np.ndarray:
-        parts = [*(block[rows] for block in blocks), *(features(labels, rows) for features in from_labels)]
+        parts = [
+            *(block[rows] for block in attributes),
+            *(features(labels, rows) for features in from_labels),
+        ]
         return predict(np.hstack([np.zeros((len(rows), 1), np.float32), *parts]))
 
     return lambda rows: np.vstack([score(part) for part in in_blocks(rows)])
 
 
 def in_blocks(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + BLOCK] for start in range(0, len(rows), BLOCK)]
+    return [rows[block] for block in blocks(len(rows), BLOCK)]
 
 
 def majority(ties: LabelledTies, seed: int) -> Predictor:
@@ -54,13 +59,12 @@ def majority(ties: LabelledTies, seed: int) -> Predictor:
 
 def svm(ties: LabelledTies, seed: int) -> Predictor:
     """A linear SVM on the attributes alone, as in the paper. Its scores are margins."""
-    from tiecast.learners.linear import linear_svm
 
     def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
         present = np.unique(labels)
         if len(present) < 2:
             return lambda rows: np.zeros((len(rows), len(ties.shares)))
-        machine = linear_svm(c=0.1 / L2, balanced=True).fit(features, labels)
+        machine = linear_svm(c=0.1 / L2).fit(features, labels)
 
         def margins(rows: np.ndarray) -> np.ndarray:
             found, scores = machine.decision_function(rows), np.full((len(rows), len(ties.shares)), -1e3)

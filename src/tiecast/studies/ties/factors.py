@@ -9,12 +9,15 @@ from tiecast.factorgraph.model import Factors, crowding_strengths, make_factors
 from tiecast.factorgraph.sweeps import table_cells
 from tiecast.network.links import pair_keys
 from tiecast.runtime.memo import per_object
+from tiecast.runtime.sampling import chained
 from tiecast.runtime.seeds import derive_rng
 from tiecast.structure.roles import SpannerMethod, hole_spanners
 from tiecast.studies.ties.layout import Layout
 
 # A tie's many factors repeat one another's evidence; at full strength they would echo it around loops.
 CROWDING = 0.75
+# With more types, two ties only get a weight for sharing each: all the pairs would take types³ of memory.
+MOST_CROSSED_TYPES = 8
 TRANSITIVE, CYCLIC = 0, 1
 # For each way that the sides ab, ac and bc can point (bit set: backwards), the order that reads them
 # as x→y, y→z and then x→z, or z→x if they form a cycle.
@@ -61,11 +64,9 @@ def hole_pairs(layout: Layout, spanners: SpannerMethod) -> np.ndarray:
     marked = hole_spanners(layout.network, method=spanners)
     pairs = []
     for centre, rim in ((layout.source, layout.target), (layout.target, layout.source)):
-        ties = derive_rng(0, "holes").permutation(np.flatnonzero(marked[centre]))
-        ties = ties[np.argsort(centre[ties], kind="stable")]
-        first, second = ties[:-1], ties[1:]
-        strangers = layout.strangers(rim[first], rim[second])
-        pairs.append(np.column_stack([first, second])[strangers & (centre[first] == centre[second])])
+        ties = np.flatnonzero(marked[centre])
+        chain = ties[chained(centre[ties], derive_rng(0, "holes"))]
+        pairs.append(chain[layout.strangers(*rim[chain].T)])
     return np.vstack(pairs).astype(np.uint32)
 
 
@@ -97,6 +98,8 @@ def _interactions(shares: np.ndarray, arity: int, ordered: bool) -> list[np.ndar
 
 def interaction_factors(name: str, scopes: np.ndarray, shares: np.ndarray, ordered: bool = False) -> Factors:
     features = np.hstack(_interactions(shares, scopes.shape[1], ordered)) * (2 if ordered else 1)
+    if len(shares) > MOST_CROSSED_TYPES and scopes.shape[1] == 2:
+        features = features[:, :: len(shares)]
     strengths = crowding_strengths(scopes, CROWDING, busiest=False)
     return make_factors(name, scopes, len(shares), features=features[None], strengths=strengths)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
-from tiecast.structure.pair_sums import entry_places
+from tiecast.structure.entries import entry_places
 from tiecast.structure.triangles import Triangles, list_triangles
 
 
@@ -102,12 +102,3 @@ class Layout:
         """`source` and `target`, as the user wrote them."""
         links, ids = self.network.links, self.network.ids
         return pd.DataFrame({end: ids.take(links[end].to_numpy()[ties]) for end in ("source", "target")})
-
-
-def rank_within(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Each value's place in its group, from 0 for the largest. Equal values keep their order."""
-    order = np.lexsort((-values, groups))
-    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    ranks = np.empty(len(order), np.int64)
-    ranks[order] = np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order)))
-    return ranks

@@ -8,9 +8,10 @@ import pandas as pd
 
 from tiecast.evaluation.contract import Model, Tables
 from tiecast.network.network import Network
-from tiecast.studies.ties.labelled import LabelledTies, TieStore
+from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.layout import Layout
 from tiecast.studies.ties.predictions import likeliest, probabilities_of
+from tiecast.studies.ties.store import TieStore
 
 ALWAYS_ADDED, LARGEST_GROWTH = 100, 0.25
 TOO_MANY = (

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
+from tiecast.runtime.sampling import chained, sample_rows
 from tiecast.runtime.seeds import derive_rng
 from tiecast.structure.roles import hole_spanners, opinion_leaders
 from tiecast.studies.ties.factors import CYCLIC, TRANSITIVE, triads
@@ -28,9 +29,7 @@ def _sample(eligible: np.ndarray, seed: int) -> np.ndarray:
     rows = np.flatnonzero(eligible)
     if not len(rows):
         raise NotApplicable("None of the ties that this theory is about are labelled.")
-    return (
-        rows if len(rows) <= MOST_CASES else derive_rng(seed, "cases").choice(rows, MOST_CASES, replace=False)
-    )
+    return rows if len(rows) <= MOST_CASES else sample_rows(rows, MOST_CASES, derive_rng(seed, "cases"))
 
 
 def _labelled_triads(
@@ -73,12 +72,8 @@ def structural_holes(ties: LabelledTies, seed: int) -> pd.DataFrame:
         centre[::2], rim[::2] = rim[::2].copy(), centre[::2].copy()
     cases, centres = [], []
     for group in (spanners[centre], ~spanners[centre]):
-        # Every tie is paired with the next of its actor's, in random order.
-        order = rng.permutation(np.flatnonzero(group))
-        order = order[np.argsort(centre[order], kind="stable")]
-        starts = np.flatnonzero(np.diff(centre[order]) == 0)
-        starts = rng.choice(starts, min(len(starts), MOST_CASES), replace=False)
-        first, second = order[starts], order[starts + 1]
+        members = np.flatnonzero(group)
+        first, second = members[sample_rows(chained(centre[members], rng), MOST_CASES, rng)].T
         strangers = layout.strangers(rim[first], rim[second])
         cases.append(known[np.column_stack([first, second])[strangers]])
         centres.append(centre[first][strangers])

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tiecast.evaluation.contract import Model, Tables
+from tiecast.evaluation.top import top_per_group
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.labelling import labelling_order
-from tiecast.studies.ties.layout import rank_within
 
 LISTED_TO_LABEL = 200
 
@@ -52,9 +52,7 @@ def _candidates(ties: LabelledTies, rows: np.ndarray, probabilities: np.ndarray,
     source, target, chances = layout.source[rows], layout.target[rows], probabilities[:, rarest]
     if not layout.network.directed:
         source, target, chances = np.append(source, target), np.append(target, source), np.tile(chances, 2)
-    ranks = rank_within(source, chances)
-    kept = np.flatnonzero(ranks < top)
-    kept = kept[np.lexsort((ranks[kept], source[kept]))]
+    kept, ranks = top_per_group(source, chances, top)
     ends = {"source": layout.network.ids.take(source[kept]), "target": layout.network.ids.take(target[kept])}
     label = ties.evidence.types[rarest]
-    return pd.DataFrame(ends).assign(label=label, probability=chances[kept], rank=ranks[kept] + 1)
+    return pd.DataFrame(ends).assign(label=label, probability=chances[kept], rank=ranks + 1)

@@ -38,7 +38,7 @@ def measure(ties: LabelledTies, split: Split, scores: np.ndarray) -> dict[str, f
         return {}
     confusion = Confusion.of(truth, decide(scores, ties.shares)[:, None] == types, weights)
     metrics = {name: float(np.mean([each[name] for each in ranked])) for name in ranked[0]}
-    metrics |= {"macro_f1": float(confusion.f1[confusion.actual > 0].mean()), "accuracy": confusion.micro_f1}
+    metrics |= {"macro_f1": confusion.tested_macro_f1, "accuracy": confusion.micro_f1}
     metrics |= confusion.of_label(ties.evidence.focus)
     if ties.unit == "source" and split.groups is not None:
         rarest = int(ties.shares.argmin())

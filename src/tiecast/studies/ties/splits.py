@@ -6,18 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import Split
+from tiecast.evaluation.contract import Split, labelled_setting
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.runtime.seeds import derive_rng
-from tiecast.studies.ties.labelled import LabelledTies, TieStore, Unit
+from tiecast.studies.ties.labelled import LabelledTies, Unit
+from tiecast.studies.ties.store import TieStore
 
 OWN_SPLIT = "authors' split"
 REPEATS, MANY_LABELS = 5, 20_000
 VALIDATION_SHARE = 0.75
-
-
-def setting_of(share: float) -> str:
-    return f"{100 * share:g}% labelled"
 
 
 def strict_unit(ties: LabelledTies) -> Unit:
@@ -94,7 +91,7 @@ def make_splits(store: TieStore, dataset: Dataset, seed: int) -> Iterator[Split]
             for unit in dict.fromkeys(units.values()):
                 held = hold_out(store, dataset, unit, share, repeat, seed)
                 for protocol in (name for name in units if units[name] == unit and len(held.queries)):
-                    yield held.split(protocol, setting_of(share), repeat, repeats == 1)
+                    yield held.split(protocol, labelled_setting(share), repeat, repeats == 1)
 
 
 def validation_split(store: TieStore, visible: Dataset, seed: int) -> Split:

@@ -1,8 +1,7 @@
 """The ties study, after Tang, Lou & Kleinberg (WSDM 2012)."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,55 +9,29 @@ import pandas as pd
 
 from tiecast.config.ties import TiesSettings
 from tiecast.errors import InputError, NotApplicable
-from tiecast.evaluation.contract import SELECTED, Context, Examples, Model, Observation, Split, Study, Tables
+from tiecast.evaluation.contract import (
+    SELECTED,
+    Context,
+    Model,
+    Observation,
+    Split,
+    Study,
+    Tables,
+    labelled_setting,
+)
 from tiecast.evaluation.selection import CalibratedModel
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.studies.ties import classifiers, listed_pairs, predictions, scoring, splits, summaries
 from tiecast.studies.ties.blockers import blocker
-from tiecast.studies.ties.classifiers import Predictor
-from tiecast.studies.ties.graphs import CRF_PARTS, PFG_PARTS, Marginals, factor_graph, plain_pfg
-from tiecast.studies.ties.labelled import LabelledTies, TieStore
+from tiecast.studies.ties.graphs import PFG_PARTS, Marginals, factor_graph
+from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.labelling import labelling_curve
+from tiecast.studies.ties.methods import LEARNERS, Learner, TieMethod, TieModel
 from tiecast.studies.ties.observations import OBSERVATIONS
-from tiecast.studies.ties.stacking import stacked
+from tiecast.studies.ties.store import TieStore
 
-Learner = Callable[[LabelledTies, int], Predictor]
-
-LEARNERS: dict[str, Learner] = {
-    "SVM": classifiers.svm,
-    "Logistic regression": classifiers.regression,
-    "CRF": partial(factor_graph, parts=CRF_PARTS),
-    "PFG": lambda ties, seed: plain_pfg(ties),
-    "PFG by gradient": partial(factor_graph, by_gradient=True),
-    "Stacked": stacked,
-}
 CANDIDATES = ("Stacked", "PFG", "Logistic regression")
 FEWEST_TO_CHOOSE = 400
-
-
-@dataclass(frozen=True, eq=False)
-class TieModel:
-    """Scores tie numbers: for the second of two types, or else for every type."""
-
-    learn: Callable[[], Predictor]
-
-    @cached_property
-    def predictor(self) -> Predictor:
-        """Trained when first asked, since a fully labelled network never asks its final model."""
-        return self.learn()
-
-    def score(self, queries: np.ndarray) -> np.ndarray:
-        scores = self.predictor(queries)
-        return scores[:, 1] if scores.shape[1] == 2 else scores
-
-
-@dataclass(frozen=True, eq=False)
-class TieMethod:
-    store: TieStore
-    learner: Learner
-
-    def fit(self, visible: Dataset, known: Examples | None, seed: int) -> TieModel:
-        return TieModel(partial(self.learner, self.store.of(visible), seed))
 
 
 class TiesStudy(Study):
@@ -100,16 +73,16 @@ class TiesStudy(Study):
     def _compared(self, protocol: str) -> set[str]:
         """The settings at which all methods run."""
         shares = self.settings.strict_shares if protocol == "strict" else self.settings.paper_shares
-        return {splits.OWN_SPLIT, *map(splits.setting_of, shares)}
+        return {splits.OWN_SPLIT, *map(labelled_setting, shares)}
 
     def runs(self, method: str, split: Split) -> bool:
         strict, shares = split.protocol == "strict", self.settings.strict_shares
         if split.setting not in self._compared(split.protocol):
             return method in (self.baseline, "PFG") or method.startswith("TranFG")
         if method.startswith("PFG without"):
-            return strict and split.setting == splits.setting_of(min(shares))
+            return strict and split.setting == labelled_setting(min(shares))
         if method == SELECTED:
-            return strict and split.setting in (splits.OWN_SPLIT, splits.setting_of(max(shares)))
+            return strict and split.setting in (splits.OWN_SPLIT, labelled_setting(max(shares)))
         return True
 
     def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
@@ -172,21 +145,17 @@ class TiesStudy(Study):
 
         return {name: partial(observe, name) for name in analyses}
 
-    def summarise(self, dataset: Dataset, tables: Tables) -> Tables:
-        ties = self.store.of(dataset)
-        found = summaries.summarise(dataset, tables, self._compared("paper") | self._compared("strict"))
+    def omissions(self, dataset: Dataset, tables: Tables) -> list[tuple[str, str]]:
+        layout = self.store.of(dataset).layout
         withheld = [
-            (f"column {name}", "It settles the type of every labelled tie, so it is not used as a feature.")
-            for name in (ties.layout.withheld if ties.layout else ())
+            (f"column {name}", "The tie's type follows from it, so it is not used as a feature.")
+            for name in (layout.withheld if layout else ())
         ]
-        notes = pd.DataFrame(
-            withheld + listed_pairs.left_unscored(tables), columns=["what", "reason"], dtype="str"
-        )
-        skipped = pd.concat([tables["skipped"], notes])
-        return found | {
-            "dataset": summaries.dataset_counts(dataset, ties),
-            "skipped": skipped.reset_index(drop=True),
-        }
+        return withheld + listed_pairs.left_unscored(tables)
+
+    def summarise(self, dataset: Dataset, tables: Tables) -> Tables:
+        found = summaries.summarise(dataset, tables, self._compared("paper") | self._compared("strict"))
+        return found | {"dataset": summaries.dataset_counts(dataset, self.store.of(dataset))}
 
 
 STUDY = TiesStudy

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tiecast.evaluation.contract import Tables
-from tiecast.evaluation.intervals import INTERVAL, paired_differences
+from tiecast.evaluation.intervals import INTERVAL, paired_gains
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.studies.ties.labelled import LabelledTies
 
@@ -53,8 +53,7 @@ def _theory_tests(tables: Tables) -> Iterator[tuple[str, pd.Series]]:
 def _against_pfg(folds: pd.DataFrame, prefix: str) -> pd.DataFrame:
     """The paired gain over PFG of each method whose name starts with `prefix`."""
     names = [name for name in folds["method"].unique() if name.startswith(prefix)]
-    gains = [paired_differences(folds, name, "PFG").assign(method=name) for name in names]
-    return pd.concat(gains, ignore_index=True) if gains else pd.DataFrame()
+    return paired_gains(folds, names, over="PFG")
 
 
 def summarise(dataset: Dataset, tables: Tables, settings_compared: set[str]) -> Tables:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.intervals import Z, mean_intervals, wilson_interval
+from tiecast.evaluation.intervals import Z, bounded, mean_intervals, wilson_interval
 from tiecast.network.network import Network
-from tiecast.structure.profile_features import holdings_of
+from tiecast.structure.holdings import holdings_of
 from tiecast.studies.links.observations.estimates import pair_mean
 
 FEWEST_IN_BIN = 3
@@ -41,7 +41,7 @@ def _binned(quantity: str, levels: np.ndarray, values: np.ndarray) -> pd.DataFra
     """The mean of `values` over actors whose level lies from `level` up to twice that."""
     table = pd.DataFrame({"level": 2 ** (np.frexp(levels[levels > 0])[1] - 1), "value": values[levels > 0]})
     means = mean_intervals(table, ["level"]).query(f"count >= {FEWEST_IN_BIN}").sort_values("level")
-    return means.assign(quantity=quantity, ci_low=means["ci_low"].clip(0))[["quantity", *means]]
+    return bounded(means, high=None).assign(quantity=quantity)[["quantity", *means]]
 
 
 def activity_by_degree(network: Network) -> pd.DataFrame:

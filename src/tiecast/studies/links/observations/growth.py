@@ -8,12 +8,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from tiecast.errors import NotApplicable
+from tiecast.network.history import Step
 from tiecast.network.network import Network
 from tiecast.structure.pair_features import IN, OUT, structure_of
 from tiecast.structure.pair_sampling import common_neighbours
 from tiecast.structure.pair_sums import Term, shared_sums
 from tiecast.studies.links.observations.estimates import pair_mean
-from tiecast.studies.links.steps import Step, affordable, forward_steps
+from tiecast.studies.links.steps import affordable, forward_steps, working_copy
 
 MOST_INTERVALS = 12
 MOST_KINDS = 8
@@ -52,7 +53,7 @@ def snapshots(network: Network) -> pd.DataFrame:
 
 def classes_of(step: Step) -> dict[str, np.ndarray]:
     """Which new links are in each class. Classes overlap, and an undirected link can only be a closure."""
-    links, snapshot = step.new_links, step.working_copy()
+    links, snapshot = step.new_links, working_copy(step)
     graph = structure_of(snapshot)
     if not snapshot.directed:
         return {"closure": common_neighbours(snapshot, links) > 0}

@@ -5,8 +5,9 @@ import pandas as pd
 
 from tiecast.errors import NotApplicable
 from tiecast.network.network import Network
-from tiecast.structure.pair_sampling import pairs_at_distance_two, sample_rows
-from tiecast.structure.profile_features import holdings_of
+from tiecast.runtime.sampling import sample_rows
+from tiecast.structure.holdings import holdings_of
+from tiecast.structure.pair_sampling import pairs_at_distance_two
 from tiecast.studies.links.observations.estimates import pair_mean
 from tiecast.studies.links.observations.growth import NEEDS_TIME, classes_of
 from tiecast.studies.links.steps import paper_step

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
+from tiecast.network.history import Step
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
-from tiecast.structure.pair_sampling import sample_rows
-from tiecast.structure.pair_sums import entry_places
-from tiecast.structure.profile_features import Holdings, adoptions_of
+from tiecast.runtime.sampling import sample_rows
+from tiecast.structure.entries import entry_places
+from tiecast.structure.holdings import Holdings, adoptions_of
 from tiecast.studies.links.observations.estimates import pair_mean
 from tiecast.studies.links.observations.growth import observed_steps
-from tiecast.studies.links.steps import Step
 
 PAIRS_PER_INTERVAL = 2000
 OFFERS = 40
@@ -60,7 +60,7 @@ def influence(network: Network, rng: np.random.Generator) -> pd.DataFrame:
 
 
 def _cosine(held: Holdings, pairs: np.ndarray) -> np.ndarray:
-    return np.nan_to_num(held.compare(pairs)["cosine"])
+    return held.overlap(pairs)["cosine"]
 
 
 def _first_ties(network: Network, step: Step, rng: np.random.Generator) -> np.ndarray:

@@ -7,18 +7,19 @@ import pandas as pd
 from scipy import sparse
 
 from tiecast.errors import NotApplicable
+from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
-from tiecast.structure.matrices import simple_arcs, skeleton_of
+from tiecast.runtime.sampling import sample_rows
+from tiecast.structure.holdings import Holdings, holdings_of
+from tiecast.structure.matrices import simple_arcs
 from tiecast.structure.pair_features import PairStructure, structure_of
-from tiecast.structure.pair_sampling import sample_rows
-from tiecast.structure.profile_features import PLACES, Holdings, attribute_features, holdings_of
+from tiecast.structure.places import nearby, place_columns, same_place
 from tiecast.structure.profile_null import shuffled_holdings
 from tiecast.studies.links.observations.estimates import Estimate, pair_mean
 
 PAIRS = 60_000
 FARTHEST = 6
 FEWEST_PAIRS = 10
-NEARBY_SHARE = 0.1
 OBSERVED, NULL, DIFFERENCE = "observed", "null model", "difference"
 
 
@@ -58,16 +59,8 @@ def similarity_by_distance(network: Network, rng: np.random.Generator) -> pd.Dat
 
 
 def _shared_places(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
-    columns = attribute_features(network, pairs)
-    places = {
-        name.replace("_", " "): values
-        for name, values in columns.items()
-        if name.removeprefix("same_").lower() in PLACES
-    }
-    if (distances := columns.get("pair_distance")) is not None:
-        near = distances <= network.pairs["distance"].quantile(NEARBY_SHARE)
-        places["nearby"] = np.where(np.isnan(distances), np.nan, near)
-    return places
+    places = {f"same {column}": same_place(network, column, pairs) for column in place_columns(network)}
+    return places | ({"nearby": nearby(network, pairs)} if "distance" in network.pairs else {})
 
 
 def _rewired(network: Network, rng: np.random.Generator) -> PairStructure:
@@ -82,7 +75,7 @@ def place_by_distance(network: Network, rng: np.random.Generator) -> pd.DataFram
     """The share of pairs from the same place, in the network and in a rewired one."""
     if not _shared_places(network, np.empty((0, 2), np.int32)):
         raise NotApplicable(
-            "Comparing places needs a town, city, region, state or country per actor (--nodes)."
+            "Comparing places needs a place per actor, such as a town or a country (--nodes)."
         )
     samples = [pairs_by_distance(graph, rng) for graph in (structure_of(network), _rewired(network, rng))]
     rows: list[dict[str, object]] = []

@@ -1,8 +1,7 @@
 """The figures of the links study: why links form, then how well they are predicted."""
 
-from tiecast.report.figures import link_formation as formation
-from tiecast.report.figures import link_prediction as prediction
 from tiecast.report.figures.base import Chart
+from tiecast.report.figures.links import formation, prediction
 
 FIGURES = (
     Chart(

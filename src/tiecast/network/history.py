@@ -1,0 +1,96 @@
+"""Walk back through a network's growth, one interval at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self, TypeVar
+
+import numpy as np
+
+from tiecast.network.links import find_keys, pair_keys
+from tiecast.network.network import Network
+from tiecast.runtime.memo import per_object
+
+LARGE = 1_000_000
+"""From this many events, one interval holds plenty of links, and each snapshot costs much memory."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A snapshot, and the links that its actors formed next.
+
+    Attributes:
+        new_links: sorted (p, 2) rows of the snapshot.
+        number: of the interval, from 1. It is 0 if the links were held out at random.
+        end: the time at which the interval ends.
+    """
+
+    snapshot: Network
+    new_links: np.ndarray
+    number: int = 0
+    end: float = np.inf
+
+    @classmethod
+    def last_of(cls, network: Network) -> Self:
+        """From just after the last cut but one, up to and including the last."""
+        start, end = network.cuts[-2:]
+        snapshot, events = network.before(start), network.events[["source", "target", "time"]]
+        events = events[(events["time"] > start) & (events["time"] <= end)]
+        rows, n_actors = network.positions_in(snapshot), snapshot.n_actors
+        source, target = rows[events["source"]], rows[events["target"]]
+        usable = (source >= 0) & (target >= 0) & (source != target)
+        keys = np.unique(pair_keys(source, target, n_actors, snapshot.directed)[usable])
+        standing = pair_keys(snapshot.links["source"], snapshot.links["target"], n_actors)
+        links = np.column_stack(np.divmod(keys[find_keys(standing, keys) < 0], n_actors))
+        return cls(snapshot, links.astype(np.int32), len(network.cuts) - 1, end)
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        return pair_keys(self.new_links[:, 0], self.new_links[:, 1], self.snapshot.n_actors)
+
+    def formed(self, pairs: np.ndarray) -> np.ndarray:
+        """Whether each of the (p, 2) pairs is among the new links."""
+        keys = pair_keys(pairs[:, 0], pairs[:, 1], self.snapshot.n_actors, self.snapshot.directed)
+        return find_keys(self._keys, keys) >= 0
+
+
+AnyStep = TypeVar("AnyStep", bound=Step)
+
+
+def steps_back(network: Network, kind: type[AnyStep]) -> Iterator[AnyStep]:
+    """Latest first, leaving out any whose snapshot has no links.
+
+    Each snapshot is cut from the one after it and remembers only its own past, so all who see an interval
+    share its step.
+    """
+    while len(network.cuts) > 1:
+        step = _last_step(network, kind)
+        if len(step.snapshot.links):
+            yield step
+        network = step.snapshot
+
+
+@per_object
+def _last_step(network: Network, kind: type[AnyStep]) -> AnyStep:
+    return kind.last_of(network)
+
+
+def friendly(network: Network) -> Network:
+    """Without hostile ties; the same object every time, so that what is derived from it is shared."""
+    return _friendly(network) if network.signed or _partly_dated(network).any() else network
+
+
+@per_object
+def _friendly(network: Network) -> Network:
+    items = network.items[~_partly_dated(network)].reset_index(drop=True)
+    return replace(network.positive_only(), items=items)
+
+
+@per_object
+def _partly_dated(network: Network) -> np.ndarray:
+    """The undated items of a kind that has dates. No snapshot holds them, so they would skew a prediction."""
+    items = network.items
+    if not network.timed or network.items_predate_links or "time" not in items:
+        return np.zeros(len(items), bool)
+    undated = items["time"].isna()
+    return (undated & items["kind"].isin(items["kind"][~undated].unique())).to_numpy()
