@@ -1,30 +1,13 @@
 """What the command costs beyond its studies, on a small file, and what the demo costs from a cold start."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Result, main, timed, write_as_user
+from harness import IN_ONE_PROCESS, Result, main, seconds_of, write_as_user
 
 import tiecast
 from tiecast.config.paths import workflow_root
-
-IN_ONE_PROCESS = """
-import tiecast
-network = tiecast.read_network("edges.csv", labels="labels.csv", positive="positive")
-for study in (tiecast.predict_behavior, tiecast.predict_ties, tiecast.predict_links, tiecast.predict_closure):
-    study(network)
-"""
-
-
-def seconds_of(folder: Path, *arguments: object, repeats: int = 1, **variables: str) -> float:
-    command, environment = [sys.executable, *map(str, arguments)], os.environ | variables
-    return timed(
-        lambda: subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True), repeats
-    )[1]
 
 
 def run() -> Iterator[Result]:

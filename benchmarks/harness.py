@@ -1,6 +1,7 @@
 """What every benchmark shares. Each module has `run() -> Iterator[Result]` and ends with `main(run)`."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -14,6 +15,12 @@ from platformdirs import user_cache_path
 
 Value = TypeVar("Value")
 NETWORKIT = ["networkit==11.2.1"]
+IN_ONE_PROCESS = """
+import tiecast
+network = tiecast.read_network("edges.csv", labels="labels.csv", positive="positive")
+for study in (tiecast.predict_behavior, tiecast.predict_ties, tiecast.predict_links, tiecast.predict_closure):
+    study(network)
+"""
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,14 @@ def timed(work: Callable[[], Value], repeats: int = 3) -> tuple[Value, float]:
         value = work()
         seconds.append(time.perf_counter() - started)
     return value, min(seconds)
+
+
+def seconds_of(folder: Path, *arguments: object, repeats: int = 1, **variables: str) -> float:
+    """The wall time of this Python with `arguments`."""
+    command, environment = [sys.executable, *map(str, arguments)], os.environ | variables
+    return timed(
+        lambda: subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True), repeats
+    )[1]
 
 
 def in_fresh_process(script: Path | str, *arguments: object, python: Path | str = sys.executable) -> Any:

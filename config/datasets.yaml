@@ -243,7 +243,7 @@ glasgow:
   stands_in_for: aNobii and Weibo
   converter: glasgow
   folder: glasgow
-  files:
+  files: &glasgow_files
     Glasgow-friendship.RData:
       url: https://raw.githubusercontent.com/omiridoue/ergm-glasgow-teen-network/9df873d98659355090683bd691d5c623d51c0964/data/Glasgow-friendship.RData
       sha256: 6581a0d171576a37303258a81de13bba09339944a44f70c6364b03e1012b34a7
@@ -256,6 +256,16 @@ glasgow:
     Glasgow-lifestyle.RData:
       url: https://raw.githubusercontent.com/omiridoue/ergm-glasgow-teen-network/9df873d98659355090683bd691d5c623d51c0964/data/Glasgow-lifestyle.RData
       sha256: db2ec70804c386cb7eefd37de492da3dad1795cedb33adeeca8243692ebb4de0
+  counts: {actors: 160, events: 1600}
+
+glasgow-closeness:
+  title: Glasgow teenagers' friends and best friends
+  credit: West & Sweeting 1995; Michell & Amos 1997
+  licence: None stated
+  studies: [ties]
+  converter: glasgow-closeness
+  folder: glasgow
+  files: *glasgow_files
   counts: {actors: 160, events: 1600}
 
 lastfm:

@@ -25,6 +25,7 @@ CONVERTERS: dict[str, Callable[..., Dataset]] = {
     "epinions-timed": epinions.convert,
     "factor-text": read_ready_graph,
     "glasgow": glasgow.convert,
+    "glasgow-closeness": glasgow.convert_closeness,
     "highschool": highschool.convert,
     "lastfm": lastfm.convert,
     "manufacturing": manufacturing.convert,

@@ -1,5 +1,6 @@
 """The Teenage Friends and Lifestyle Study: three yearly waves of matrices, saved by R."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,23 @@ from tiecast.network.build import build_network
 from tiecast.network.network import Network
 
 WAVES = (1, 2, 3)
-FRIEND_CODES = (1, 2)
+FRIEND_CODES = {1: "best friend", 2: "friend"}
 # The answers that put an item in a profile. Leisure runs from 1 (most often) to 4 (least).
 ITEM_CODES = {"music": (1,), "leisure": (1, 2)}
 
 
 def convert(*files: Path) -> Network:
+    network = _with_closeness(*files)
+    return replace(network, events=network.events.drop(columns="label"))
+
+
+def convert_closeness(*files: Path) -> Network:
+    """Every tie that was ever named, with how close it was when it was last named."""
+    network = _with_closeness(*files)
+    return replace(network, events=network.events.drop(columns="until"), positive=FRIEND_CODES[1])
+
+
+def _with_closeness(*files: Path) -> Network:
     import rdata  # slow to load, and no other dataset needs it
 
     data = {name: x for file in files for name, x in rdata.read_rda(file, default_encoding="ascii").items()}
@@ -49,11 +61,11 @@ def friendship_events(waves: np.ndarray, pupils: np.ndarray) -> pd.DataFrame:
     A tie lasts until the first wave that shows it gone, or either pupil out of the school. A missing answer
     ends nothing.
     """
-    named = np.isin(waves, FRIEND_CODES)
+    named = np.isin(waves, list(FRIEND_CODES))
     gone = ~named & ~np.isnan(waves)
     wave, source, target = np.nonzero(named)
     gone_later = gone[:, source, target] & (np.arange(len(waves))[:, None] > wave)
     until = np.where(gone_later.any(axis=0), gone_later.argmax(axis=0) + 1, np.nan)
     return pd.DataFrame(
         {"source": pupils[source], "target": pupils[target], "time": wave + 1, "until": until}
-    )
+    ).assign(label=pd.Series(waves[named]).map(FRIEND_CODES))

@@ -4,11 +4,12 @@ Each imports scikit-learn when called, so that asking whether the study applies 
 """
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
 
-from tiecast.learners.linear import fit_log_odds, log_odds
+from tiecast.learners.linear import fit_log_odds
 
 Predict = Callable[[np.ndarray], np.ndarray]
 Fit = Callable[[np.ndarray, np.ndarray, np.ndarray | None, int], Predict]
@@ -44,12 +45,7 @@ def fit_logistic(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None
     return lambda queries: expit(margins(compress(queries)))
 
 
-def fit_blend(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
-    """The mean log-odds of trees, which find interactions, and a regression, which multiplies rates."""
-    parts = [fit(rows, truth, weights, seed) for fit in (fit_trees, fit_logistic)]
-    return lambda queries: expit(np.mean([log_odds(part(queries)) for part in parts], axis=0))
-
-
+@cache
 def fit_forest(n_trees: int) -> Fit:
     def fit(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
         from tiecast.learners.rotation_forest import RotationForest

@@ -14,11 +14,15 @@ from tiecast.evaluation.contract import Examples
 from tiecast.learners.linear import log_odds
 from tiecast.network.network import Network
 from tiecast.runtime.blocks import blocks
+from tiecast.runtime.memo import per_object
+from tiecast.runtime.seeds import derive_seed
 from tiecast.structure.activity import clear_faded
 from tiecast.studies.links.classifiers import NEGLIGIBLE, Fit, Predict
 from tiecast.studies.links.features import QUICK_GROUPS, PairTable, stacked
 from tiecast.studies.links.sampling import Lesson, lesson_of, present_of
 from tiecast.studies.links.steps import past_steps, prepared
+
+Groups = tuple[str, ...]
 
 BLOCK = 30_000
 NON_LINK_MASS = 10
@@ -27,7 +31,7 @@ NON_LINK_MASS = 10
 
 @dataclass(frozen=True, eq=False)
 class FittedLearner:
-    groups: Sequence[str]
+    groups: Groups
     names: Sequence[str]
     predict: Predict
     log_odds_shift: float
@@ -40,44 +44,65 @@ class FittedLearner:
         return expit(logit(scores) + self.log_odds_shift)
 
 
+def _train(lessons: list[Lesson], classifier: Fit, groups: Groups, seed: int, sampled: bool) -> FittedLearner:
+    truth = np.concatenate([lesson.truth for lesson in lessons])
+    if truth.all() or not truth.any():
+        raise NotApplicable("Learning needs both pairs that linked and pairs that did not.")
+    parts = [lesson.table.columns(groups) for lesson in lessons]
+    if not (names := list(parts[0])):
+        raise NotApplicable("Profile features need dated items or attributes of actors (--items, --nodes).")
+    rows = np.concatenate(
+        [stacked(part, names, 0, len(lesson.truth)) for part, lesson in zip(parts, lessons, strict=True)]
+    )
+    clear_faded(rows, names, NEGLIGIBLE)
+    if not sampled:
+        return FittedLearner(groups, names, classifier(rows, truth, None, seed), 0.0)
+    weights = np.concatenate([lesson.weights for lesson in lessons])
+    weights /= weights[truth].mean()
+    thinning = min(1.0, NON_LINK_MASS * truth.sum() / weights[~truth].sum())
+    weights[~truth] *= thinning
+    return FittedLearner(groups, names, classifier(rows, truth, weights, seed), float(np.log(thinning)))
+
+
+@per_object
+def _train_on_past(
+    visible: Network, classifier: Fit, groups: Groups, settings: LinksSettings, store: DimensionStore
+) -> FittedLearner:
+    """One fit serves the classifier alone and in a blend, and one test's model is the next one's validation."""
+    lessons = [lesson_of(step, settings, store) for step in past_steps(visible, settings.training_intervals)]
+    return _train(lessons, classifier, groups, derive_seed(store.seed, "links", len(visible.events)), True)
+
+
+def _blend(parts: list[FittedLearner]) -> FittedLearner:
+    def predict(rows: np.ndarray) -> np.ndarray:
+        return expit(np.mean([log_odds(part.predict(rows)) for part in parts], axis=0))
+
+    return replace(parts[0], predict=predict) if len(parts) > 1 else parts[0]
+
+
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """Learns from the examples that it is handed or, given none, from the visible network's own past."""
+    """Learns from the examples that it is handed or, given none, from the visible network's own past.
 
-    classifier: Fit
-    groups: Sequence[str]
+    The log odds of several `classifiers` are averaged.
+    """
+
+    classifiers: Sequence[Fit]
+    groups: Groups
     settings: LinksSettings
     store: DimensionStore
 
     def fit(self, visible: Network, known: Examples | None, seed: int) -> FittedLearner:
-        visible, steps = prepared(visible), []
         if known:
             lessons = [Lesson(known.queries, known.truth, np.ones(len(known.truth)))]
-        else:
-            steps = past_steps(visible, self.settings.training_intervals)
-            lessons = [lesson_of(step, self.settings, self.store) for step in steps]
-        truth = np.concatenate([lesson.truth for lesson in lessons])
-        if truth.all() or not truth.any():
-            raise NotApplicable("Learning needs both pairs that linked and pairs that did not.")
-        parts = [lesson.table.columns(self.groups) for lesson in lessons]
-        if not (names := list(parts[0])):
-            raise NotApplicable(
-                "Profile features need dated items or attributes of actors (--items, --nodes)."
-            )
-        rows = np.concatenate(
-            [stacked(part, names, 0, len(lesson.truth)) for part, lesson in zip(parts, lessons, strict=True)]
-        )
-        clear_faded(rows, names, NEGLIGIBLE)
-        weights = np.concatenate([lesson.weights for lesson in lessons])
-        weights /= weights[truth].mean()
-        thinning = 1.0 if known else min(1.0, NON_LINK_MASS * truth.sum() / weights[~truth].sum())
-        weights[~truth] *= thinning
-        predict = self.classifier(rows, truth, None if known else weights, seed)
-        model = FittedLearner(self.groups, names, predict, float(np.log(thinning)))
-        if steps and steps[0].number and set(self.groups) <= set(QUICK_GROUPS):
-            totals = [lesson.total_links for lesson in lessons]
-            return self._paced(model, visible, np.average(totals, weights=0.5 ** np.arange(len(totals))))
-        return model
+            return _blend([_train(lessons, fit, self.groups, seed, False) for fit in self.classifiers])
+        visible, shared = prepared(visible), (self.settings, self.store)
+        model = _blend([_train_on_past(visible, fit, self.groups, *shared) for fit in self.classifiers])
+        steps = past_steps(visible, self.settings.training_intervals)
+        if not steps[0].number or not set(self.groups) <= set(QUICK_GROUPS):
+            return model
+        totals = [lesson_of(step, *shared).total_links for step in steps]
+        return self._paced(model, visible, np.average(totals, weights=0.5 ** np.arange(len(totals))))
 
     def _paced(self, model: FittedLearner, visible: Network, links: float) -> FittedLearner:
         """Shift the odds to expect as many links as the latest intervals had, which keeps the order of the scores.

@@ -10,7 +10,7 @@ from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.contract import Examples, Method, Model
 from tiecast.network.network import Network
 from tiecast.structure.pair_features import FARTHEST
-from tiecast.studies.links.classifiers import Fit, Predict, fit_blend, fit_forest, fit_logistic, fit_trees
+from tiecast.studies.links.classifiers import Fit, Predict, fit_forest, fit_logistic, fit_trees
 from tiecast.studies.links.features import QUICK_GROUPS, Columns, PairTable
 from tiecast.studies.links.learner import Learner
 
@@ -72,11 +72,12 @@ CANDIDATES = (BLEND, "Logistic regression")
 
 def link_methods(network: Network, settings: LinksSettings, store: DimensionStore) -> dict[str, Method]:
     def learner(classifier: Fit, *groups: str) -> Learner:
-        return Learner(classifier, groups, settings, store)
+        return Learner([classifier], groups, settings, store)
 
     forest = fit_forest(settings.forest_trees)
     every: dict[str, Method] = {
-        BLEND: learner(fit_blend, *QUICK_GROUPS),
+        # Trees find interactions, and a regression multiplies rates.
+        BLEND: Learner([fit_trees, fit_logistic], QUICK_GROUPS, settings, store),
         "Boosted trees": learner(fit_trees, *QUICK_GROUPS),
         "Boosted trees without activity": learner(fit_trees, "neighbourhood", "dimensions", "profile"),
         "Boosted trees without dimensions": learner(

@@ -45,9 +45,10 @@ def stacked(ties: LabelledTies, seed: int) -> Predictor:
     def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
         linear = fit_regression(features, labels, len(ties.shares))
         minority = len(labels) - np.bincount(labels).max()
-        # Each round grows a tree per type, so many types get fewer rounds.
-        rounds = int(np.clip(1.5 * np.sqrt(minority), 30, 120) * min(1, 4 / len(ties.shares)))
-        trees = BoostedTrees(rounds, 0.12, max_leaves=32, feature_share=0.25, random_state=seed)
+        # Each round grows a tree per type, so many types get fewer rounds and smaller trees.
+        thrift = min(1, 4 / len(ties.shares))
+        rounds = int(np.clip(1.5 * np.sqrt(minority), 30, 120) * thrift)
+        trees = BoostedTrees(rounds, 0.12, max_leaves=int(32 * thrift), feature_share=0.25, random_state=seed)
         trees.fit(np.hstack([features, linear(features)[:, 1:]], dtype=np.float32), labels)
         trust = 0.9 * minority / (minority + EVEN_BLEND)
 
