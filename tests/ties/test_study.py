@@ -158,10 +158,10 @@ def test_a_column_that_gives_the_type_away_is_withheld_and_an_honest_one_is_used
     rating = rng.normal(size=len(events))
     events = events.assign(
         label=np.where(rating > 0, "up", "down"), weight=rating, mood=np.where(rating > 0, "a", "b")
-    )
+    ).assign(stars=np.ceil(rating * 1e6).astype(int), liked=rating > 0)
     tables = run(build_network(events), methods=("Logistic regression",))
     assert strict(tables)["Selected"] < 0.6
-    assert {"column weight", "column mood"} <= set(tables["skipped"]["what"])
+    assert {"column weight", "column mood", "column stars", "column liked"} <= set(tables["skipped"]["what"])
     noisy = events.assign(calls=rating + rng.normal(size=len(events)))
     assert strict(run(build_network(noisy), methods=("Logistic regression",)))["Selected"] > 0.75
 

@@ -12,6 +12,8 @@ from tiecast.learners.linear import log_odds
 
 BINS = 10
 SMALLEST_SLOPE = 0.05
+# Of the slope and the intercept. The candidates are fitted as probabilities, so they are seldom far out.
+PRIOR_PRECISION = (25.0, 10.0)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def fit_calibration(probabilities: np.ndarray, split: Split, exclusive: bool) ->
         margins = parameters[0] * logits + parameters[1]
         errors = cells * (expit(margins) - outcomes)
         change = parameters - (1.0, 0.0)
-        pull = change * (2.0, 0.1)
+        pull = change * PRIOR_PRECISION
         value = np.sum(cells * (np.logaddexp(0, margins) - outcomes * margins)) + np.sum(pull * change) / 2
         return value, np.array([np.sum(errors * logits), errors.sum()]) + pull
 

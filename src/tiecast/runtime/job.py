@@ -40,7 +40,7 @@ def run_job(work: Callable[..., None]) -> None:
     bytes_per_unit = 1 if sys.platform == "darwin" else 1024
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit
     seconds = time.perf_counter() - started
-    print(json.dumps({"seconds": round(seconds, 1), "peak_mb": round(peak / 1e6)}))
+    print(json.dumps({"seconds": round(seconds, 2), "peak_mb": round(peak / 1e6)}))
 
 
 def _stop_with_owner() -> None:

@@ -37,7 +37,10 @@ def _tells(rows: pd.DataFrame, name: str) -> bool:
     if 2 * values.nunique() <= len(values):
         groupings.append(pd.factorize(values, use_na_sentinel=False)[0])
     if values.notna().any():
-        groupings.append(_bands(values, types) if values.dtype.kind == "f" else _first_words(values))
+        numeric = pd.api.types.is_numeric_dtype(values)
+        groupings.append(
+            _bands(values.astype(float), types) if numeric else _first_words(values.astype("str"))
+        )
     return any(_errors(groups, types) <= MOST_ERRORS_LEFT * blind_errors for groups in groupings)
 
 

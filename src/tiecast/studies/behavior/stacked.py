@@ -5,11 +5,12 @@ honest predictions at no cost in refits. They are shared by all labels, so rare 
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.special import expit, logit, logsumexp, softmax
 
 from tiecast.runtime.blocks import blocks
 from tiecast.runtime.kernels import map_threads
@@ -19,8 +20,10 @@ from tiecast.studies.behavior.votes import label_voters
 
 View = Callable[[np.ndarray], np.ndarray]
 """From rows of actors to their dense features, of unit length."""
+Link = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 MOST_CELLS_OF_A_CLASS = 40_000
+MOST_CELLS_IN_ROWS = 200_000
 CELLS_AT_ONCE = 200_000
 PENALTY = 1.0
 CONTEXT_TERMS = 3
@@ -45,11 +48,12 @@ class Stacked:
         self.activity = log_degrees - log_degrees[actors].mean()
 
         votes = [ridge.left_out for _, ridge in self.ridges] + self._label_votes(actors)
-        cells, weights = _sample_cells(truth, rng)
+        cells, weights = _whole_rows(truth) if known.exclusive else _sample_cells(truth, rng)
         rows, labels = np.divmod(cells, truth.shape[1])
         rates = known.rates[labels]
         terms = _terms([vote.ravel()[cells] for vote in votes], rates, self.activity[actors[rows]])
-        self.coefficients = _fit_logistic(np.array(terms), logit(rates), truth.ravel()[cells], weights)
+        link = partial(_one_of, truth.shape[1]) if known.exclusive else _each_alone
+        self.coefficients = _fit_logistic(np.array(terms), logit(rates), truth.ravel()[cells], weights, link)
 
     def __call__(self, actors: np.ndarray) -> np.ndarray:
         pieces = blocks(len(actors), min(CELLS_AT_ONCE // len(self.known.names) + 1, 4096))
@@ -62,10 +66,8 @@ class Stacked:
         votes = [ridge.predict(view(actors)) for view, ridge in self.ridges] + self._label_votes(actors)
         terms = _terms(votes, self.known.rates, self.activity[actors, None])
         log_odds = sum(map(np.multiply, self.coefficients, terms), logit(self.known.rates))
-        probabilities = expit(log_odds.astype(np.float64))
-        if self.known.exclusive:
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
-        return probabilities
+        log_odds = log_odds.astype(np.float64)
+        return softmax(log_odds, axis=1) if self.known.exclusive else expit(log_odds)
 
 
 def _best_ridge(family: Sequence[View], actors: np.ndarray, truth: np.ndarray) -> tuple[View, Ridge]:
@@ -90,8 +92,26 @@ def _sample_cells(truth: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarr
     return np.concatenate(cells), np.concatenate(weights)
 
 
+def _whole_rows(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `_sample_cells`, with all the cells of the first actors, who are in random order."""
+    rows = min(len(truth), MOST_CELLS_IN_ROWS // truth.shape[1])
+    return np.arange(rows * truth.shape[1]), np.ones(rows * truth.shape[1])
+
+
+def _each_alone(margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's part of the log normaliser, and its probability."""
+    softplus = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
+    return softplus, np.exp(margins - softplus)
+
+
+def _one_of(n_labels: int, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same, where an actor's labels compete."""
+    normalisers = logsumexp(margins.reshape(-1, n_labels), axis=1).repeat(n_labels)
+    return normalisers / n_labels, np.exp(margins - normalisers)
+
+
 def _fit_logistic(
-    terms: np.ndarray, offsets: np.ndarray, truth: np.ndarray, weights: np.ndarray
+    terms: np.ndarray, offsets: np.ndarray, truth: np.ndarray, weights: np.ndarray, link: Link
 ) -> np.ndarray:
     """Votes get no negative weight: that would learn the trace that leaving out leaves, not the network."""
     terms, total = terms.astype(np.float64), weights.sum()
@@ -100,9 +120,9 @@ def _fit_logistic(
     def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
         coefficients = scaled / scales
         margins = coefficients @ terms + offsets
-        softplus = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
-        value = weights @ (softplus - truth * margins) + PENALTY * coefficients @ coefficients / 2
-        gradient = terms @ (weights * (np.exp(margins - softplus) - truth)) + PENALTY * coefficients
+        normalisers, probabilities = link(margins)
+        value = weights @ (normalisers - truth * margins) + PENALTY * coefficients @ coefficients / 2
+        gradient = terms @ (weights * (probabilities - truth)) + PENALTY * coefficients
         return value / total, gradient / scales / total
 
     bounds = [(None, None)] * CONTEXT_TERMS + [(0, None)] * (len(terms) - CONTEXT_TERMS)
