@@ -25,7 +25,7 @@ from tiecast.evaluation.evaluate import evaluate
 from tiecast.evaluation.intervals import metric_intervals
 from tiecast.evaluation.outside import compare, open_splits
 from tiecast.network.network import Network
-from tiecast.network.synthetic.power_law import power_law_network
+from tiecast.network.synthetic import power_law_network
 from tiecast.runtime.kernels import thread_count
 from tiecast.studies.behavior.decisions import paper_f1
 from tiecast.studies.behavior.features import TieFeatures

@@ -27,7 +27,7 @@ from tiecast.studies.links.steps import prepared
 from tiecast.studies.links.study import STUDY
 
 PEERS = Path(__file__).parent / "peers"
-TREES, REPEATS = 30, 3
+TREES, SEEDS = 30, 20
 UNLIMITED = 10**10
 
 
@@ -83,19 +83,19 @@ def rotation_forest(folder: Path) -> Iterator[Result]:
             data |= {part: np.log1p(stacked(columns, list(columns), 0, len(truth))), f"{part}_truth": truth}
         np.savez(folder / "forest.npz", allow_pickle=False, **data)
         _, first = timed(partial(_fit_and_predict, data, 0), 1)
-        runs = [timed(partial(_fit_and_predict, data, seed), 1) for seed in range(REPEATS)]
+        runs = [timed(partial(_fit_and_predict, data, seed), 1) for seed in range(SEEDS)]
         auc, ours = (
             np.mean([roc_auc_score(split.truth, scores) for scores, _ in runs]),
             min(run[1] for run in runs),
         )
         peer = in_fresh_process(
-            PEERS / "aeon_forest.py", folder / "forest.npz", TREES, thread_count(), REPEATS, python=python
+            PEERS / "aeon_forest.py", folder / "forest.npz", TREES, thread_count(), SEEDS, python=python
         )
         yield Result(
             f"Rotation Forest of {TREES} trees, fit and predict, {2 * len(split.truth):,} pairs of {name}",
             "2× aeon, with AUC no worse",
             f"{peer['seconds'] / ours:.1f}× ({ours:.2f} s against {peer['seconds']:.2f} s; first call {first:.1f} s), "
-            f"AUC {auc:.4f} against {peer['auc']:.4f}",
+            f"mean AUC over {SEEDS} seeds {auc:.4f} against {peer['auc']:.4f}",
             peer["seconds"] >= 2 * ours and auc >= peer["auc"],
         )
 

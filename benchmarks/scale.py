@@ -13,7 +13,7 @@ import psutil
 from harness import Result, main, write_as_user
 
 from tiecast.config.layout import Layout
-from tiecast.network.synthetic.power_law import power_law_network
+from tiecast.network.synthetic import power_law_network
 from tiecast.runtime.atomic import read_json
 
 SIZES = {"tenth": (113_850, 299_044), "YouTube": (1_138_499, 2_990_443), "Flickr": (80_513, 5_899_882)}

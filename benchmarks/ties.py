@@ -115,6 +115,20 @@ def signs() -> Iterator[Result]:
         )
 
 
+def held_out() -> Iterator[Result]:
+    found = measured("glasgow-closeness", 0.8, ["Selected", "PFG", "SVM"])
+    best, graph, machine = (found[method]["auc"] for method in ("Selected", "PFG", "SVM"))
+    work = "on glasgow-closeness (left out of the design), strict, 80% labelled"
+    yield Result(
+        f"AUC of Selected {work}",
+        "At least the paper's methods'",
+        f"{best:.3f}; PFG {graph:.3f}, SVM {machine:.3f}",
+        best >= max(graph, machine),
+    )
+    error = found["calibration_error"]
+    yield Result(f"Calibration error {work}", "Under 0.03", f"{error:.3f}", error < 0.03)
+
+
 def against_sdgnn() -> Iterator[Result]:
     """Through the door that `tiecast score` uses, so both methods answer the same queries."""
     from tiecast.datasets.catalogue import load
@@ -137,7 +151,7 @@ def against_sdgnn() -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
-    for part in (against_pgmax, authors_files, signs, against_sdgnn):
+    for part in (against_pgmax, authors_files, signs, held_out, against_sdgnn):
         yield from part()
 
 

@@ -13,8 +13,7 @@ from scipy import stats
 
 from tiecast.config.synthetic import STRENGTHS, SyntheticSettings
 from tiecast.errors import InputError
-from tiecast.network.synthetic import DAY, generate
-from tiecast.network.synthetic.power_law import power_law_network
+from tiecast.network.synthetic import DAY, generate, power_law_network
 
 ACTORS, LINKS = 300, 4500
 DENSITY = LINKS / (ACTORS * (ACTORS - 1))

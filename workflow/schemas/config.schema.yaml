@@ -224,7 +224,7 @@ $defs:
         description: Where timed networks are cut.
       dimensions:
         default: 500
-        description: The most social dimensions per snapshot, as features for ties and links.
+        description: The most social dimensions per snapshot, which behavior, ties and links share.
         maximum: 100000
         minimum: 2
         title: Dimensions
@@ -989,7 +989,7 @@ properties:
     description: Where timed networks are cut.
   dimensions:
     default: 500
-    description: The most social dimensions per snapshot, as features for ties and links.
+    description: The most social dimensions per snapshot, which behavior, ties and links share.
     maximum: 100000
     minimum: 2
     title: Dimensions

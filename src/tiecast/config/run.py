@@ -31,7 +31,7 @@ class Analysis(Settings):
     snapshots: SnapshotSettings = SnapshotSettings()
     """Where timed networks are cut."""
     dimensions: int = Field(500, ge=2, le=100_000)
-    """The most social dimensions per snapshot, as features for ties and links."""
+    """The most social dimensions per snapshot, which behavior, ties and links share."""
     behavior: BehaviorSettings = BehaviorSettings()
     ties: TiesSettings = TiesSettings()
     links: LinksSettings = LinksSettings()
