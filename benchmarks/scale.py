@@ -26,7 +26,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(n_actors: int, n_links: int) -> Cost:
-    """Memory is that of all the run's processes together, sampled five times a second."""
+    """Memory is that of all the run's processes together, shared pages counted once, sampled twice a second."""
     with TemporaryDirectory() as name:
         folder = Path(name)
         files = write_as_user(power_law_network(n_actors, n_links, 2.14, 0), folder)
@@ -35,11 +35,12 @@ def cost_of(n_actors: int, n_links: int) -> Cost:
             [sys.executable, "-m", "tiecast", "run", *files, "--out", "out"], cwd=folder, stdout=sys.stderr
         )
         while command.poll() is None:
-            with suppress(psutil.NoSuchProcess):
+            with suppress(psutil.Error):
                 peak = max(
-                    peak, sum(job.memory_info().rss for job in [command, *command.children(recursive=True)])
+                    peak,
+                    sum(job.memory_full_info().pss for job in [command, *command.children(recursive=True)]),
                 )
-            time.sleep(0.2)
+            time.sleep(0.5)
         if command.returncode:
             raise subprocess.CalledProcessError(command.returncode, command.args)
         jobs = read_json(Layout(folder / "out").record)["jobs"]

@@ -1,8 +1,9 @@
 """A network's past as rounds: a snapshot, and which of its open triads closed in the next interval."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -32,6 +33,13 @@ class Cases:
 
 class Round(Step):
     """A step, as its snapshot's open triads see it."""
+
+    @classmethod
+    def last_of(cls, network: Network) -> Self:
+        """Without the columns of events that this study never reads, since it keeps several snapshots at once."""
+        return super().last_of(
+            replace(network, events=network.events.filter(["source", "target", "time", "until"]))
+        )
 
     @property
     def open_triads(self) -> OpenTriads:
