@@ -75,6 +75,11 @@ def published_accuracy(network: Network) -> Iterator[Result]:
     yield Result("Density, BlogCatalog, k = 500", "5–7%", f"{density:.2%}", 0.05 <= density <= 0.07)
 
 
+def compiling() -> Result:
+    _, seconds = timed(lambda: EdgeCluster(2).fit_transform(1 - np.eye(5)), 1)
+    return Result("Compiling EdgeCluster", "", f"{seconds:.1f} s", None)
+
+
 def against_k_means(network: Network, k: int, target: int) -> Result:
     from sklearn.cluster import KMeans
 
@@ -168,6 +173,7 @@ def against_deepwalk(network: Network) -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
+    yield compiling()
     blogcatalog = cast(Network, load("blogcatalog"))
     yield from published_accuracy(blogcatalog)
     yield against_k_means(blogcatalog, 500, 10)

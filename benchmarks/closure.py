@@ -39,7 +39,7 @@ def census() -> Result:
     ours, seconds = timed(lambda: triad_census(network.adjacency), 5)
     theirs, peer = timed(graph.triad_census, 1)
     equal = all(theirs[shape] == count for shape, count in ours.items())
-    measured = f"{peer / seconds:.0f}× ({seconds:.3f} s against {peer:.2f} s; first call {first:.1f} s)"
+    measured = f"{peer / seconds:.0f}× ({seconds:.3f} s against {peer:.2f} s; with compiling {first:.1f} s)"
     return Result(
         "Triad census of Slashdot", "30× igraph, equal counts", measured, equal and peer >= 30 * seconds
     )
@@ -54,7 +54,7 @@ def listing() -> Result:
     keys = [
         np.sort(np.ravel_multi_index(np.sort(t).T, [skeleton.shape[0]] * 3)) for t in (ours.actors, theirs)
     ]
-    measured = f"{peer / seconds:.1f}× ({seconds:.3f} s against {peer:.2f} s; first call {first:.1f} s)"
+    measured = f"{peer / seconds:.1f}× ({seconds:.3f} s against {peer:.2f} s; with compiling {first:.1f} s)"
     met = np.array_equal(keys[0], keys[1]) and peer >= 10 * seconds
     return Result(f"Listing Epinions' {ours.total:,} triangles", "10× igraph, the same ones", measured, met)
 

@@ -25,12 +25,15 @@ for study in (tiecast.predict_behavior, tiecast.predict_ties, tiecast.predict_li
 
 @dataclass(frozen=True)
 class Result:
-    """One target beside its measured figure. `met` is computed, and includes agreement with the peer."""
+    """One target beside its measured figure. `met` is computed, and includes agreement with the peer.
+
+    It is None for a figure that has no target.
+    """
 
     work: str
     target: str
     measured: str
-    met: bool
+    met: bool | None
 
 
 def timed(work: Callable[[], Value], repeats: int = 3) -> tuple[Value, float]:
@@ -90,4 +93,9 @@ def write_as_user(network: Any, folder: Path) -> list[str]:
 def main(run: Callable[[], Iterator[Result]]) -> None:
     """Print each result as a line of JSON."""
     for result in run():
-        print(json.dumps(asdict(result) | {"met": bool(result.met)}, ensure_ascii=False), flush=True)
+        print(
+            json.dumps(
+                asdict(result) | {"met": None if result.met is None else bool(result.met)}, ensure_ascii=False
+            ),
+            flush=True,
+        )

@@ -58,7 +58,7 @@ def pair_indices(folder: Path) -> Iterator[Result]:
         "Five pair indices, a million BlogCatalog pairs",
         "3× the faster of igraph and NetworKit (Jaccard alone)",
         f"{ratio:.1f}× ({ours:.3f} s; igraph {by_igraph:.2f} s, NetworKit {other['seconds']:.2f} s; "
-        f"first call {first:.1f} s)",
+        f"with compiling {first:.1f} s)",
         agree and ratio >= 3,
     )
 
@@ -94,8 +94,8 @@ def rotation_forest(folder: Path) -> Iterator[Result]:
         yield Result(
             f"Rotation Forest of {TREES} trees, fit and predict, {2 * len(split.truth):,} pairs of {name}",
             "2× aeon, with AUC no worse",
-            f"{peer['seconds'] / ours:.1f}× ({ours:.2f} s against {peer['seconds']:.2f} s; first call {first:.1f} s), "
-            f"mean AUC over {SEEDS} seeds {auc:.4f} against {peer['auc']:.4f}",
+            f"{peer['seconds'] / ours:.1f}× ({ours:.2f} s against {peer['seconds']:.2f} s; "
+            f"first call {first:.1f} s), mean AUC over {SEEDS} seeds {auc:.4f} against {peer['auc']:.4f}",
             peer["seconds"] >= 2 * ours and auc >= peer["auc"],
         )
 

@@ -47,7 +47,7 @@ def run() -> Iterator[Result]:
     yield Result(
         "Reading and indexing 10M edges with text ids, against pandas read_csv and factorize",
         "2×",
-        f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s; first call {first:.2f} s)",
+        f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s; with compiling {first:.2f} s)",
         theirs >= 2 * ours and agree(network, codes, ids),
     )
 

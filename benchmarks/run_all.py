@@ -7,11 +7,14 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from tiecast.runtime.atomic import write_text
 
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "docs" / "performance.md"
+WHOLE_RUNS = ("commands", "shapes", "scale")
+VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
 def hardware() -> str:
@@ -23,15 +26,16 @@ def hardware() -> str:
 
 def table_of(name: str) -> str:
     rows = ["| Work | Target | Measured | Met |", "|---|---|---|---|"]
-    with subprocess.Popen(
-        [sys.executable, HERE / f"{name}.py"], stdout=subprocess.PIPE, text=True
-    ) as benchmark:
-        for result in map(json.loads, benchmark.stdout or ()):
-            rows.append(
-                "| {work} | {target} | {measured} | ".format(**result)
-                + ("yes |" if result["met"] else "**no** |")
-            )
-            print(rows[-1], flush=True)
+    command = [sys.executable, str(HERE / f"{name}.py")]
+    with TemporaryDirectory() as empty:
+        # With no compiled code at hand, a kernel's first call shows what compiling it costs.
+        environment = os.environ | ({} if name in WHOLE_RUNS else {"NUMBA_CACHE_DIR": empty})
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as benchmark:
+            for result in map(json.loads, benchmark.stdout or ()):
+                rows.append(
+                    "| {work} | {target} | {measured} | {0} |".format(VERDICTS[result["met"]], **result)
+                )
+                print(rows[-1], flush=True)
     if benchmark.returncode:
         sys.exit(f"benchmarks/{name}.py failed.")
     return "\n".join([*rows, "", f"`make bench ONLY={name}` on {hardware()}."])

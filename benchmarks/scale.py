@@ -9,14 +9,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import numpy as np
 import psutil
 from harness import Result, main, write_as_user
 
 from tiecast.config.layout import Layout
+from tiecast.config.run import STUDIES
 from tiecast.network.synthetic import power_law_network
 from tiecast.runtime.atomic import read_json
 
 SIZES = {"tenth": (113_850, 299_044), "YouTube": (1_138_499, 2_990_443), "Flickr": (80_513, 5_899_882)}
+WEIBO = (700_000, 400_000_000)
 
 
 class Cost(NamedTuple):
@@ -47,6 +50,12 @@ def cost_of(n_actors: int, n_links: int) -> Cost:
         return Cost((time.perf_counter() - started) / 60, peak / 1e9, jobs)
 
 
+def at_weibos_size(costs: dict[str, Cost], job: str, cost: str) -> float:
+    """The plane through the three measured sizes, which is linear in actors and in edges."""
+    sizes = [(1, *SIZES[name]) for name in costs]
+    return float(np.linalg.solve(sizes, [run.jobs[job][cost] for run in costs.values()]) @ (1, *WEIBO))
+
+
 def run() -> Iterator[Result]:
     costs = {}
     for name, (n_actors, n_links) in SIZES.items():
@@ -56,16 +65,22 @@ def run() -> Iterator[Result]:
             work = f"{name}'s size: {n_actors:,} actors, {n_links:,} edges"
             measured = f"{cost.minutes:.1f} minutes, {cost.gigabytes:.1f} GB"
             yield Result(work, "15 minutes, under 8 GB", measured, cost.minutes <= 15 and cost.gigabytes < 8)
-    for job, small in costs["tenth"].jobs.items():
-        large = costs["YouTube"].jobs[job]
+    stages = [job for job in costs["tenth"].jobs if "draw" not in job and "summary" not in job]
+    for job in stages:
+        small, large = costs["tenth"].jobs[job], costs["YouTube"].jobs[job]
         slower, larger = (large[cost] / small[cost] for cost in ("seconds", "peak_mb"))
-        if "draw" not in job:
-            yield Result(
-                f"`{job.removeprefix('edges/').removesuffix('-0')}`, from a tenth of YouTube's size to all of it",
-                "15× the time, 12× the memory",
-                f"{slower:.1f}× to {large['seconds']:.0f} s, {larger:.1f}× to {large['peak_mb'] / 1e3:.1f} GB",
-                slower <= 15 and larger <= 12,
-            )
+        yield Result(
+            f"`{job.removeprefix('edges/').removesuffix('-0')}`, from a tenth of YouTube's size to all of it",
+            "15× the time, 12× the memory",
+            f"{slower:.1f}× to {large['seconds']:.0f} s, {larger:.1f}× to {large['peak_mb'] / 1e3:.1f} GB",
+            slower <= 15 and larger <= 12,
+        )
+    for study in ("convert_dataset", "extract_dimensions", *STUDIES):
+        jobs = [job for job in stages if job.split("/")[1] == study]
+        hours = sum(at_weibos_size(costs, job, "seconds") for job in jobs) / 3600
+        gigabytes = max(at_weibos_size(costs, job, "peak_mb") for job in jobs) / 1e3
+        estimate = f"{hours:.1f} hours, {gigabytes:.0f} GB" if hours > 0 else f"{gigabytes:.0f} GB"
+        yield Result(f"`{study}` at Weibo's size, extrapolated and not run", "", estimate, None)
 
 
 if __name__ == "__main__":

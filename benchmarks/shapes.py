@@ -45,7 +45,7 @@ CASES: dict[str, tuple[Shape, int, int, int]] = {
     "Dense": (dense, 5, 2, 6),
     "Star-like": (star, 5, 2, 6),
     "Ring-like": (ring, 5, 2, 6),
-    "Up to 1,000 labels, 30 tie types": (groups, 1000, 30, 6),
+    "500 labels, 30 tie types": (groups, 500, 30, 6),
     "Ids of 200 characters": (groups, 5, 2, 200),
 }
 
@@ -60,8 +60,11 @@ def write_case(folder: Path, name: str, count: int) -> None:
     label = pd.Series(types[(ends["source"] // 20 + noise) % n_types]).where(rng.random(len(ends)) < 0.8)
     edges = pd.DataFrame({end: ids.array.take(ends[end]) for end in ends})
     edges.assign(time=1.6e9 + 60 * edges.index, label=label).to_csv(folder / "edges.csv", index=False)
+    width = 20 if n_labels < 100 else 4
     labelled = ids[np.unique(ends)].sample(frac=0.5, random_state=rng)
-    labels = pd.DataFrame({"node": labelled, "label": [f"club {a // 20 % n_labels}" for a in labelled.index]})
+    labels = pd.DataFrame(
+        {"node": labelled, "label": [f"club {a // width % n_labels}" for a in labelled.index]}
+    )
     labels.to_csv(folder / "labels.csv", index=False)
 
 

@@ -50,7 +50,7 @@ def against_pgmax() -> Iterator[Result]:
         f"One sweep over Slashdot's {len(scopes):,} triangles",
         "15× PGMax, with the same marginals",
         f"{speed:.1f}×: {ours['seconds'] * 1e3:.1f} ms against {peer['seconds'] * 1e3:.0f} ms; marginals "
-        f"within {gap:.0e}; first call {ours['first_call']:.1f} s",
+        f"within {gap:.0e}; with compiling {ours['first_call']:.1f} s",
         speed >= 15 and gap < 1e-3,
     )
     measured = f"1/{memory:.1f}: {ours['gigabytes']:.2f} GB against {peer['gigabytes']:.2f} GB"

@@ -71,16 +71,16 @@ def test_calibration_repairs_overconfidence_on_fresh_data_and_keeps_the_order():
 
 
 def test_calibration_corrects_for_thinned_negatives():
-    truth = np.arange(2000) < 1000
+    truth = np.arange(20_000) < 10_000
     split = Split(None, None, truth, "strict", "", weights=np.where(truth, 1.0, 99.0))
-    calibration = fit_calibration(np.full(2000, 0.5), split, exclusive=False)
+    calibration = fit_calibration(np.full(20_000, 0.5), split, exclusive=False)
     assert calibration.apply(np.array([0.5])) == pytest.approx(0.01, rel=0.02)
 
 
 @pytest.mark.parametrize(("persistence", "level"), [(1, 0.25), (0.5, 0.5), (0, 1)])
 def test_a_slow_validation_interval_lowers_the_level_only_as_far_as_it_persists(persistence, level):
     rng = np.random.default_rng(0)
-    chances = 0.02 * rng.random(400_000) ** 2
+    chances = 0.02 * rng.random(2_000_000) ** 2
     claimed = np.sqrt(chances) * chances.sum() / np.sqrt(chances).sum()
     split = Split(None, None, rng.random(len(chances)) < chances / 4, "strict", "", persistence=persistence)
     calibration = fit_calibration(claimed, split, exclusive=False)

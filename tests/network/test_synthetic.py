@@ -13,7 +13,8 @@ from scipy import stats
 
 from tiecast.config.synthetic import STRENGTHS, SyntheticSettings
 from tiecast.errors import InputError
-from tiecast.network.synthetic import DAY, generate, power_law_network
+from tiecast.network.synthetic import generate, power_law_network
+from tiecast.network.synthetic.demo import DAY
 
 ACTORS, LINKS = 300, 4500
 DENSITY = LINKS / (ACTORS * (ACTORS - 1))

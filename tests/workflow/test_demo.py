@@ -9,6 +9,7 @@ import sys
 import pandas as pd
 import pytest
 
+import tiecast
 from tiecast.config.paths import workflow_root
 from tiecast.config.run import STUDIES
 from tiecast.runtime.atomic import read_json
@@ -122,3 +123,18 @@ def test_a_wrong_key_stops_the_run_before_any_job(tmp_path):
     done = snakemake(tmp_path, "--config", "sed=1")
     assert done.returncode and "sed: unknown key" in done.stderr
     assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    ("predict", "cap"),
+    [
+        (tiecast.predict_ties, {"most_triangles": 123}),
+        (tiecast.predict_links, {"test_pairs": 1234}),
+        (tiecast.predict_closure, {"test_triads": 1234}),
+    ],
+)
+def test_a_study_says_when_it_samples(predict, cap):
+    network = tiecast.demo_network(n_actors=80, n_links=500)
+    assert "samples" not in predict(network).tables
+    (sentence,) = predict(network, **cap).tables["samples"]["sample"]
+    assert f" {next(iter(cap.values())):,}" in sentence

@@ -12,7 +12,7 @@ from tiecast.learners.linear import log_odds
 
 BINS = 10
 SMALLEST_SLOPE = 0.05
-# Of the slope and the intercept. The candidates are fitted as probabilities, so they are seldom far out.
+# Of the slope and the level. The candidates are fitted as probabilities, so they are seldom far out.
 PRIOR_PRECISION = (25.0, 10.0)
 
 
@@ -39,17 +39,21 @@ def fit_calibration(probabilities: np.ndarray, split: Split, exclusive: bool) ->
     cells = _cell_weights(split.weights, split.truth)
     # Sampling weights say what a case stands for, not how much evidence there is.
     cells = cells / (cells[outcomes].mean() if outcomes.any() else 1.0)
+    # The line turns about the cases that carry the evidence, so that its slope and level are apart.
+    pivot = np.average(logits, weights=cells * expit(logits) * expit(-logits))
+    centred = logits - pivot
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        margins = parameters[0] * logits + parameters[1]
+        margins = parameters[0] * centred + pivot + parameters[1]
         errors = cells * (expit(margins) - outcomes)
         change = parameters - (1.0, 0.0)
         pull = change * PRIOR_PRECISION
         value = np.sum(cells * (np.logaddexp(0, margins) - outcomes * margins)) + np.sum(pull * change) / 2
-        return value, np.array([np.sum(errors * logits), errors.sum()]) + pull
+        return value, np.array([np.sum(errors * centred), errors.sum()]) + pull
 
     bounds = [(SMALLEST_SLOPE, None), (None, None)]
-    slope, intercept = minimize(loss, (1.0, 0.0), jac=True, method="L-BFGS-B", bounds=bounds).x
+    slope, level = minimize(loss, (1.0, 0.0), jac=True, method="L-BFGS-B", bounds=bounds).x
+    intercept = level + (1 - slope) * pivot
     if split.persistence < 1:
         intercept += (1 - split.persistence) * (
             shift_to_total(slope * logits, cells, np.sum(cells * expit(logits))) - intercept

@@ -41,6 +41,8 @@ def conclude(
             tables["pairs"] = _score_pairs(study, dataset, model, pairs)
         except NotApplicable as reason:
             reasons.append(("pairs", str(reason)))
+    if samples := study.samples(dataset):
+        tables["samples"] = pd.DataFrame({"sample": samples}, dtype="str")
     reasons += study.omissions(dataset, tables)
     tables["skipped"] = pd.DataFrame(reasons, columns=["what", "reason"], dtype="str")
     return tables | study.summarise(dataset, tables)

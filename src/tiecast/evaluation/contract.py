@@ -158,6 +158,10 @@ class Study(ABC):
         """Analyses by table name. One that the data does not allow raises `NotApplicable`."""
         return {}
 
+    def samples(self, dataset: Any) -> list[str]:
+        """A sentence for the report on each cap that makes the study sample this dataset."""
+        return []
+
     def omissions(self, dataset: Any, tables: Tables) -> list[tuple[str, str]]:
         """What else was left out, and why, for the table `skipped`."""
         return []

@@ -73,6 +73,7 @@ def _study(name: str, tables: StoredTables, figures: list[dict[str, str]]) -> di
         "scores": _scores(leading_rows(tables["metrics"]), tables.facts["headline"]),
         "figures": _figures(tables.folder, figures),
         "predictions": {table: _shown(top) for table, top in tops.items() if len(top)},
+        "samples": list(tables["samples"]["sample"]) if "samples" in tables else [],
         "skipped": tables["skipped"].groupby("reason", sort=False)["what"].agg(", ".join).to_dict(),
     }
 

@@ -57,10 +57,13 @@ class KnownLabels:
     def of(self, actors: np.ndarray) -> np.ndarray:
         return self.matrix[actors].toarray() > 0
 
+    @property
+    def most_trained(self) -> int:
+        return min(MOST_TRAINING_ACTORS, MOST_TRAINING_CELLS // len(self.names))
+
     def training_actors(self, rng: np.random.Generator) -> np.ndarray:
         """The labelled actors in random order; a uniform sample of them if there are very many."""
-        most = min(MOST_TRAINING_ACTORS, MOST_TRAINING_CELLS // len(self.names))
-        return rng.permutation(self.actors)[:most]
+        return rng.permutation(self.actors)[: self.most_trained]
 
 
 @per_object

@@ -135,6 +135,15 @@ class BehaviorStudy(Study):
             chosen["example_partition"] = lambda _: sparsity.example_partition(seed)
         return chosen
 
+    def samples(self, dataset: Network) -> list[str]:
+        known = known_labels(dataset)
+        if len(known.actors) <= known.most_trained:
+            return []
+        return [
+            f"Classifiers train on a uniform sample of {known.most_trained:,} of the {len(known.actors):,} "
+            "labelled actors, and are tested on no more. Neighbours' votes use every label."
+        ]
+
     def summarise(self, dataset: Network, tables: Tables) -> Tables:
         return curve_tables(tables["metrics"], self.settings)
 

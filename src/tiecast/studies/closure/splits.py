@@ -13,6 +13,7 @@ from tiecast.runtime.seeds import derive_rng, derive_seed
 from tiecast.studies.closure.rounds import Round, rounds_of
 
 RANDOM_SPLIT, GROUPED, FORWARD = "random split", "closing pairs grouped", "forward in time"
+# A model that runs high or low in one interval tends to do so again, but each also has a pace of its own.
 PERSISTENCE = 0.5
 
 

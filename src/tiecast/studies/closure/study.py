@@ -8,8 +8,10 @@ import pandas as pd
 from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
 from tiecast.evaluation.intervals import paired_gains
 from tiecast.evaluation.metrics import Confusion, Ranking
+from tiecast.network.history import friendly
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
+from tiecast.structure.open_triads import open_triads_of
 from tiecast.studies.closure.attributes import GROUPS
 from tiecast.studies.closure.baselines import Random, RecentActivity, SharedPair
 from tiecast.studies.closure.blocker import obstacle
@@ -92,6 +94,15 @@ class ClosureStudy(Study):
 
     def observations(self, seed: int) -> Mapping[str, Observation]:
         return observations(self.settings, seed)
+
+    def samples(self, dataset: Network) -> list[str]:
+        count, most = open_triads_of(friendly(dataset)).count, self.settings.test_triads
+        if count <= most:
+            return []
+        return [
+            f"There are {count:,} open triads. A test uses a uniform sample of up to {most:,}, and training and "
+            "rates use weighted samples. The census is exact."
+        ]
 
     def omissions(self, dataset: Network, tables: Tables) -> list[tuple[str, str]]:
         tested = "strict" in set(tables["folds"]["protocol"])

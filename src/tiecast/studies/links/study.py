@@ -9,6 +9,7 @@ from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
 from tiecast.network.network import Network
+from tiecast.structure.candidates import Candidates
 from tiecast.structure.entries import as_rows, entry_places
 from tiecast.studies.links import details
 from tiecast.studies.links.features import PairTable
@@ -97,6 +98,16 @@ class LinksStudy(Study):
 
     def observations(self, seed: int) -> Mapping[str, Observation]:
         return link_observations(self.settings, seed)
+
+    def samples(self, dataset: Network) -> list[str]:
+        settings = self.settings
+        if Candidates(prepared(dataset), settings.candidate_pairs).bounds.sum() <= settings.test_pairs:
+            return []
+        return [
+            f"A test ranks up to about {settings.test_pairs:,} candidates, of sources drawn at known rates and "
+            f"weighted to stand for all. Beyond {settings.candidate_pairs:,} candidates, each actor keeps its most "
+            "promising, and the links that this loses count as missed."
+        ]
 
     def summarise(self, dataset: Network, tables: Tables) -> Tables:
         return details.averaged(tables) | link_tests(tables)

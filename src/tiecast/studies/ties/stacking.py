@@ -15,6 +15,8 @@ from tiecast.studies.ties.inference import infer_at
 from tiecast.studies.ties.labelled import Features, LabelledTies
 
 EVEN_BLEND = 300
+# With more, the trees would cost most of the study and get too few rounds to add anything.
+MOST_BOOSTED_TYPES = 8
 
 
 class GraphFeatures:
@@ -44,6 +46,8 @@ def stacked(ties: LabelledTies, seed: int) -> Predictor:
 
     def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
         linear = fit_regression(features, labels, len(ties.shares))
+        if len(ties.shares) > MOST_BOOSTED_TYPES:
+            return linear
         minority = len(labels) - np.bincount(labels).max()
         # Each round grows a tree per type, so many types get fewer rounds and smaller trees.
         thrift = min(1, 4 / len(ties.shares))

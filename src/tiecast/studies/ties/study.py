@@ -145,6 +145,21 @@ class TiesStudy(Study):
 
         return {name: partial(observe, name) for name in analyses}
 
+    def samples(self, dataset: Dataset) -> list[str]:
+        ties, settings = self.store.of(dataset), self.settings
+        triangles = ties.layout.triangles.total if ties.layout else 0
+        caps = {
+            "Factors, counts and rates use a uniform sample of {:,} of the {:,} triangles.": (
+                settings.most_triangles,
+                triangles,
+            ),
+            "Methods train and are tested on uniform samples of up to {:,} of the {:,} labelled ties.": (
+                settings.most_examples,
+                len(ties.known),
+            ),
+        }
+        return [text.format(most, count) for text, (most, count) in caps.items() if count > most]
+
     def omissions(self, dataset: Dataset, tables: Tables) -> list[tuple[str, str]]:
         layout = self.store.of(dataset).layout
         withheld = [
