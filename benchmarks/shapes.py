@@ -83,7 +83,10 @@ def run() -> Iterator[Result]:
                 write_case(Path(folder), name, count)
                 seconds.append(seconds_by_interface(Path(folder)))
         small, large = (" / ".join(f"{value:.0f}" for value in row) for row in seconds)
-        growth, overhead = max(np.divide(*seconds[::-1])), max(max(row[1:]) / row[0] for row in seconds)
+        growth, overhead = (
+            max(np.divide(seconds[1], seconds[0])),
+            max(max(row[1:]) / row[0] for row in seconds),
+        )
         yield Result(
             name,
             "15× the time for 10× the edges; the workflow within twice Python's time",
