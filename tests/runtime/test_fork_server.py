@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -18,9 +19,9 @@ print(thread_count(), file=sys.stderr)
 """
 
 
-def start_owner():
+def start_owner(**options):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    owner = subprocess.Popen([sys.executable, "-c", OWNER], text=True, **pipes)
+    owner = subprocess.Popen([sys.executable, "-c", OWNER], text=True, **pipes, **options)
     return owner, owner.stdout.readline().strip()
 
 
@@ -86,6 +87,19 @@ class TestForks:
         owner.kill()
         owner.wait()
         assert eventually(lambda: not Path(address).parent.exists())
+
+    def test_a_closed_terminal_leaves_no_folder(self, tmp_path):
+        owner, address = start_owner(process_group=0)
+        assert outcome(launched(tmp_path, "pass", address))[0] == 0
+        os.killpg(owner.pid, signal.SIGHUP)
+        owner.wait()
+        assert eventually(lambda: not Path(address).parent.exists())
+
+    def test_a_path_too_long_for_a_socket_means_no_server_and_no_folder(self, tmp_path):
+        (deep := tmp_path / ("x" * 120)).mkdir()
+        owner, address = start_owner(env=os.environ | {"TMPDIR": str(deep)})
+        owner.communicate("\n")
+        assert (address, list(deep.iterdir())) == ("", [])
 
 
 def test_all_that_is_preloaded_exists():

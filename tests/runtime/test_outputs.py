@@ -39,7 +39,7 @@ def test_rounding_keeps_times_and_tiny_probabilities(tmp_path):
     write_tables(
         tmp_path / "tables.json", {"t": pd.DataFrame({"x": [1234567891.0, 1.23456789e-9, 1 / 3, 0.0]})}
     )
-    assert (tmp_path / "t.csv").read_text().split() == ["x", "1234567891", "1.23457e-9", "0.333333", "0"]
+    assert (tmp_path / "t.csv").read_text().split() == ["x", "1234567891.0", "1.23457e-09", "0.333333", "0.0"]
 
 
 def test_a_rewrite_removes_its_own_stale_files_and_no_others(tmp_path):
@@ -63,6 +63,7 @@ def test_a_later_format_is_refused(tmp_path):
 
 def test_a_table_written_in_blocks_reads_back_whole_and_plain_text_is_not_quoted(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(writer, "MANY_ROWS", 1)
     names = ["ann", "007", "Lee, Bo", 'the "boss"', "two\nlines", None, "Zoë"]
     table = pd.DataFrame({"node": names, "probability": [0.1, 0.7, 0.3, 0.7, 0.2, None, 0.9]})
     write_tables(tmp_path / "tables.json", {"predictions": table})

@@ -94,6 +94,12 @@ def test_outside_scores_are_judged_on_the_same_splits(cli, own_run, tmp_path):
 
     assert micro_f1(answers).item() > 0.9
     assert micro_f1(answers.head(1)).item() < 0.05
+    stored = folder / "splits/0-queries.parquet"
+    original = stored.read_bytes()
+    pd.read_parquet(stored).iloc[1:].to_parquet(stored, index=False)
+    said = cli("score", out, tmp_path / "scores.csv", "--study", "behavior", status=2)
+    stored.write_bytes(original)
+    assert "Repeat the run with --export-splits" in said
 
 
 def test_inspect_prints_one_json_object(cli, tmp_path):

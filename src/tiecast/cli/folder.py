@@ -20,7 +20,7 @@ from tiecast.config.plan import Plan
 from tiecast.config.run import RunSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError, TiecastError
-from tiecast.runtime.atomic import read_json, sha256_of, write_json, write_text
+from tiecast.runtime.atomic import read_json, write_json, write_text
 from tiecast.runtime.folders import written_in
 
 STATE = ".snakemake"
@@ -96,12 +96,15 @@ def save_config(config: dict[str, Any], out: Path) -> None:
         f"# {line}\n" for line in ["Edit this file, then rerun with:", *f"{command} --cores all".splitlines()]
     )
     as_written = Layout(out).work(".config.yaml")
-    if path.exists() and as_written.exists() and sha256_of(path) != sha256_of(as_written):
+    text = header + yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    # Where there is no copy to go by, any other content may be the user's.
+    expected = as_written.read_bytes() if as_written.exists() else text.encode()
+    if path.exists() and path.read_bytes() != expected:
         names = (path.with_name(f"config.edited-{number}.yaml") for number in count(1))
         kept = path.rename(next(name for name in names if not name.exists()))
-        typer.echo(f"The command's options replace your edited {path.name}, which is now {kept}.")
+        typer.echo(f"The command's options replace {path.name}. The earlier one is now {kept}.")
     for copy in (as_written, path):
-        write_text(copy, header + yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+        write_text(copy, text)
 
 
 def saved_config(out: Path) -> dict[str, Any]:

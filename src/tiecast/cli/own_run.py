@@ -1,7 +1,7 @@
 """Turn the options of `tiecast run` into a config for the workflow."""
 
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from tiecast.config.run import STUDIES, folder_name
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError
+from tiecast.runtime.apart import call_apart
 from tiecast.runtime.atomic import read_json
 from tiecast.runtime.fork_server import start_server
 
@@ -38,7 +39,8 @@ class Request:
 def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) -> None:
     files, name = request.files.resolved(), folder_name(request.files.name)
     snapshots = validated(SnapshotSettings, {"horizon": request.horizon})
-    inspection = _inspect_once(request, snapshots, Layout(out).inspection)
+    # With no arguments for Snakemake the jobs will be local, so their libraries can load meanwhile.
+    inspection = _inspect_once(request, snapshots, Layout(out).inspection, warm_up=not extra)
     show_inspection(inspection)
     blocked = inspection["blocked"]
     if all(blocked.values()):
@@ -72,7 +74,9 @@ def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) ->
     run_config(config, out, cores, extra, inspection)
 
 
-def _inspect_once(request: Request, snapshots: SnapshotSettings, saved: Path) -> dict[str, Any]:
+def _inspect_once(
+    request: Request, snapshots: SnapshotSettings, saved: Path, warm_up: bool
+) -> dict[str, Any]:
     """A rerun repeats what the last run said of the same files, and need not read them."""
     files, studies = request.files.resolved(), request.studies or STUDIES
     made_from = [
@@ -84,10 +88,11 @@ def _inspect_once(request: Request, snapshots: SnapshotSettings, saved: Path) ->
     ]
     if saved.exists() and (inspection := read_json(saved))["made_from"] == made_from:
         return inspection
-    start_server()  # Jobs will follow, so their libraries load meanwhile.
-    # In a process of its own, whose memory is all given back before the jobs need it.
-    with ProcessPoolExecutor(1) as apart:
-        inspection = apart.submit(inspect_input, files, snapshots, studies, request.pairs).result()
+    if warm_up:
+        start_server()
+    inspection = call_apart(
+        "Reading the input", partial(inspect_input, files, snapshots, studies, request.pairs)
+    )
     return inspection | {"made_from": made_from}
 
 

@@ -28,11 +28,11 @@ def score_outside(folder: Path, scores: Path, study_name: str, dataset_name: str
         )
     answers = _read_scores(scores)
     with occupied(folder), chdir(folder):
-        if not plan.layout.splits(names[0], study_name).exists():
+        if not (exported := plan.layout.splits(names[0], study_name)).exists():
             raise InputError(f"{folder} has no exported splits. Run it again with --export-splits.")
         ours = StoredTables(plan.layout.tables(names[0], study_name))
         study, dataset = open_study(plan.study_job(names[0], study_name))
-        tables = compare(study, dataset, plan.settings.seed, answers, ours["folds"])
+        tables = compare(study, dataset, plan.settings.seed, answers, ours["folds"], exported)
         write_tables(ours.folder / "yours" / "tables.json", tables)
     _show(tables, study.headline)
     typer.echo(f"Tables: {folder / ours.folder / 'yours'}")

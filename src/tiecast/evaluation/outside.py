@@ -44,14 +44,28 @@ def export(study: Study, dataset: Any, seed: int, manifest: Path, **facts: Any) 
     write_manifest(manifest, names, blocked=None, **facts)
 
 
-def compare(study: Study, dataset: Any, seed: int, answers: pd.DataFrame, folds: pd.DataFrame) -> Tables:
+def compare(
+    study: Study,
+    dataset: Any,
+    seed: int,
+    answers: pd.DataFrame,
+    folds: pd.DataFrame,
+    exported: Path | None = None,
+) -> Tables:
     """`metrics` of the answers beside ours, their paired `differences` from each of ours, and `coverage`.
 
-    `answers` has the queries' columns as text, and a numeric `score`.
+    `answers` has the queries' columns as text, and a numeric `score`. `exported` is the manifest of the splits
+    that it answers, which must be those that are made here.
     """
     measured, coverage = [], []
     for number, split in open_splits(study, dataset, seed):
-        scores = _aligned(study.describe(split), answers[answers["split"] == str(number)])
+        queries = study.describe(split)
+        if exported and not _holds(exported.with_name(f"{number}-queries.parquet"), queries):
+            raise InputError(
+                f"The splits in {exported.parent} are not those that this version of tiecast makes. "
+                "Repeat the run with --export-splits, and score the new queries."
+            )
+        scores = _aligned(queries, answers[answers["split"] == str(number)])
         coverage.append((number, len(scores), int((~np.isnan(scores)).sum())))
         keys = {"method": YOURS, "protocol": split.protocol, "setting": split.setting, "repeat": split.repeat}
         measured.append(measure_split(study, split, _as_misses(scores, split.truth), seed).assign(**keys))
@@ -72,6 +86,12 @@ def compare(study: Study, dataset: Any, seed: int, answers: pd.DataFrame, folds:
         "differences": differences.reset_index(level=0).reset_index(drop=True),
         "coverage": pd.DataFrame(coverage, columns=["split", "queries", "scored"]),
     }
+
+
+def _holds(file: Path, queries: pd.DataFrame) -> bool:
+    return file.exists() and pd.read_parquet(file, columns=list(queries)).astype("str").equals(
+        queries.astype("str")
+    )
 
 
 def _aligned(queries: pd.DataFrame, answers: pd.DataFrame) -> np.ndarray:

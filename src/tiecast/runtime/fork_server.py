@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from threading import Thread
@@ -44,30 +44,34 @@ PRELOADED = (
 @cache
 def start_server() -> str:
     """The address of a server that lives as long as this process, or "" where there can be none."""
-    # Other systems' numerical libraries do not survive a fork.
-    if sys.platform == "linux":
-        with suppress(OSError), socket.socket(socket.AF_UNIX) as listener:
-            # Only this user may enter the folder, and so ask for a job.
-            address = str(Path(tempfile.mkdtemp(prefix="tiecast-")) / "jobs")
-            listener.bind(address)
-            listener.listen(socket.SOMAXCONN)
-            lifeline, _held_until_exit = os.pipe()
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
-                stdin=lifeline,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                pass_fds=[listener.fileno()],
-                env=os.environ | ONE_THREAD,
-            )
-            return address
+    # Other systems' numerical libraries do not survive a fork. A closed stream's number would go to the socket.
+    if sys.platform != "linux" or None in (sys.stdin, sys.stdout, sys.stderr):
+        return ""
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as listener, ExitStack() as on_failure:
+        # Only this user may enter the folder, and so ask for a job.
+        folder = Path(tempfile.mkdtemp(prefix="tiecast-"))
+        on_failure.callback(shutil.rmtree, folder)
+        listener.bind(str(folder / "jobs"))
+        listener.listen(socket.SOMAXCONN)
+        lifeline, _held_until_exit = os.pipe()
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            stdin=lifeline,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[listener.fileno()],
+            env=os.environ | ONE_THREAD,
+        )
+        on_failure.pop_all()
+        return str(folder / "jobs")
     return ""
 
 
 def serve(listener: socket.socket) -> None:
     """Preload whenever no job is waiting, until the standard input closes."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    # Whatever stops the owner closes the input, and the server then tidies up. Jobs keep the owner's habits.
+    ignored = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD)
+    usual = {number: signal.signal(number, signal.SIG_IGN) for number in ignored}
     gc.disable()
     waiting = list(PRELOADED)
     while sys.stdin not in (ready := select.select([listener, sys.stdin], [], [], 0 if waiting else None)[0]):
@@ -82,6 +86,8 @@ def serve(listener: socket.socket) -> None:
             gc.freeze()
             if not os.fork():
                 listener.close()
+                for number, handler in usual.items():
+                    signal.signal(number, handler)
                 _run_job(client)
     shutil.rmtree(Path(listener.getsockname()).parent)
 
@@ -89,8 +95,6 @@ def serve(listener: socket.socket) -> None:
 def _run_job(client: socket.socket) -> NoReturn:
     status = 1
     try:
-        for number in (signal.SIGINT, signal.SIGCHLD):
-            signal.signal(number, signal.SIG_DFL)
         gc.enable()
         for stream, theirs in enumerate(socket.recv_fds(client, 1, 2)[1], 1):
             os.dup2(theirs, stream)

@@ -18,7 +18,8 @@ PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs"}
 """The tables that name actors. They always get a Parquet twin, and never enter the reference results."""
 
 DIGITS = 6
-ROWS_AT_ONCE = 1_000_000
+MANY_ROWS, ROWS_AT_ONCE = 50_000, 1_000_000
+QUOTED = r'[,"\r\n]'
 FORMULA = r"\s*[=+\-@]|[\t\r]"
 PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"
 
@@ -58,12 +59,17 @@ def write_csv(path: Path, table: pd.DataFrame, exact: bool = False) -> None:
 
 def _write_rows(file: BinaryIO, rows: pd.DataFrame, exact: bool) -> None:
     texts = {name: defused(rows[name]) for name in _text_columns(rows)}
-    shown = texts | {name: rows[name].astype("str") for name in rows.select_dtypes("bool")}
-    shown |= {name: _rounded(rows[name]) for name in (() if exact else rows.select_dtypes("floating"))}
-    # Arrow quotes all text or none.
-    quoted = any(column.drop_duplicates().str.contains('[,"\r\n]').any() for column in texts.values())
-    options = csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
-    csv.write_csv(pa.table([shown.get(name, rows[name]) for name in rows], names=list(rows)), file, options)
+    changed = texts | {name: rows[name].astype("str") for name in rows.select_dtypes("bool")}
+    changed |= {name: _rounded(rows[name]) for name in (() if exact else rows.select_dtypes("floating"))}
+    shown = pd.DataFrame({name: changed.get(name, rows[name]) for name in rows}, copy=False)
+    # Arrow is many times faster, but it quotes all text or none.
+    if len(rows) < MANY_ROWS or any(
+        text.drop_duplicates().str.contains(QUOTED).any() for text in texts.values()
+    ):
+        shown.to_csv(file, index=False, header=False, lineterminator="\n")
+    else:
+        options = csv.WriteOptions(include_header=False, quoting_style="none")
+        csv.write_csv(pa.Table.from_pandas(shown, preserve_index=False), file, options)
 
 
 def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: Any) -> None:

@@ -67,7 +67,7 @@ class Oriented:
 
     def triangles_by_arc(self) -> np.ndarray:
         counts = np.empty(len(self.heads), np.int64)
-        map_threads(lambda piece: count_closers(*self.workspace(), *piece, counts), self.pieces())
+        map_threads(lambda piece: count_closers(*self.workspace()[:3], *piece, counts), self.pieces())
         return counts
 
 

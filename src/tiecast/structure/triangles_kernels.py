@@ -26,13 +26,13 @@ def orient_edges(
         starts[cursor] += 1
 
 
-@kernel
+@kernel(forceinline=True)
 def mark_heads(starts: ndarray, heads: ndarray, marks: ndarray, tail: int) -> None:
     for arc in range(starts[tail], starts[tail + 1]):
         marks[heads[arc]] = arc + 1
 
 
-@kernel
+@kernel(forceinline=True)
 def find_closers(starts: ndarray, heads: ndarray, marks: ndarray, found: ndarray, tail: int, arc: int) -> int:
     """Put in `found` the arcs that leave `arc`'s head for another head of `tail`, and count them."""
     floor, middle, count = starts[tail], heads[arc], np.uint32(0)
@@ -45,12 +45,16 @@ def find_closers(starts: ndarray, heads: ndarray, marks: ndarray, found: ndarray
 
 @kernel
 def count_closers(
-    starts: ndarray, heads: ndarray, marks: ndarray, found: ndarray, first: int, stop: int, counts: ndarray
+    starts: ndarray, heads: ndarray, marks: ndarray, first: int, stop: int, counts: ndarray
 ) -> None:
+    """Quicker than `find_closers`, because it writes nothing down."""
     for tail in range(first, stop):
         mark_heads(starts, heads, marks, tail)
         for arc in range(np.int64(starts[tail]), np.int64(starts[tail + 1])):
-            counts[arc] = find_closers(starts, heads, marks, found, tail, arc)
+            middle, floor, count = heads[arc], starts[tail], 0
+            for third in heads[starts[middle] : starts[middle + 1]]:
+                count += marks[third] > floor
+            counts[arc] = count
 
 
 @kernel
@@ -96,19 +100,23 @@ def write_triangles(
         for arc in range(np.int64(starts[tail]), np.int64(starts[tail + 1])):
             if ends[arc] <= wanted[row]:
                 continue
-            base = ends[arc] - np.int64(find_closers(starts, heads, marks, found, tail, arc))
-            while wanted[row] < ends[arc]:
-                onward = found[wanted[row] - base]
+            count = np.int64(find_closers(starts, heads, marks, found, tail, arc))
+            base, stop = ends[arc] - count, min(row + count, len(wanted))
+            while wanted[stop - 1] >= ends[arc]:
+                stop -= 1
+            first, second, edge = actor_of_rank[tail], actor_of_rank[heads[arc]], edge_of_arc[arc]
+            for place in range(np.uint64(row), np.uint64(stop)):
+                onward = found[np.uint64(wanted[place] - base)]
                 third = heads[onward]
-                _put_sorted(actors, row, actor_of_rank[tail], actor_of_rank[heads[arc]], actor_of_rank[third])
+                _put_sorted(actors, place, first, second, actor_of_rank[third])
                 # Edges are numbered in sorted order, so ascending numbers are ab, ac, bc.
-                _put_sorted(edges, row, edge_of_arc[arc], edge_of_arc[onward], edge_of_arc[marks[third] - 1])
-                row += 1
-                if row == len(wanted):
-                    return
+                _put_sorted(edges, place, edge, edge_of_arc[onward], edge_of_arc[np.uint32(marks[third] - 1)])
+            row = stop
+            if row == len(wanted):
+                return
 
 
-@kernel
+@kernel(forceinline=True)
 def _put_sorted(table: ndarray, row: int, x: int, y: int, z: int) -> None:
     low, high = min(x, y), max(x, y)
     table[row, 0], table[row, 1], table[row, 2] = min(low, z), max(low, min(high, z)), max(high, z)
