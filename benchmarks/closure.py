@@ -18,7 +18,7 @@ from tiecast.evaluation.evaluate import evaluate
 from tiecast.network.network import Network
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.structure.triad_census import triad_census
-from tiecast.structure.triangles import list_triangles, skeleton_edges
+from tiecast.structure.triangles import corners, list_triangles, skeleton_edges
 from tiecast.studies.closure.study import ClosureStudy
 
 SETTINGS = ClosureSettings(
@@ -52,11 +52,17 @@ def listing() -> Result:
     ours, seconds = timed(lambda: list_triangles(skeleton), 5)
     theirs, peer = timed(graph.list_triangles, 2)
     keys = [
-        np.sort(np.ravel_multi_index(np.sort(t).T, [skeleton.shape[0]] * 3)) for t in (ours.actors, theirs)
+        np.sort(np.ravel_multi_index(np.sort(t).T, [skeleton.shape[0]] * 3))
+        for t in (corners(skeleton, ours.edges), theirs)
     ]
     measured = f"{peer / seconds:.1f}× ({seconds:.3f} s against {peer:.2f} s; with compiling {first:.1f} s)"
     met = np.array_equal(keys[0], keys[1]) and peer >= 10 * seconds
-    return Result(f"Listing Epinions' {ours.total:,} triangles", "10× igraph, the same ones", measured, met)
+    return Result(
+        f"Listing Epinions' {ours.total:,} triangles, as triples of edges (igraph: of actors)",
+        "10× igraph, the same ones",
+        measured,
+        met,
+    )
 
 
 def with_random_closures(network: Network) -> Network:

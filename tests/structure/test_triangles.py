@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tiecast.structure import triangles
-from tiecast.structure.triangles import list_triangles, skeleton_edges, triangles_by_actor
+from tiecast.structure.triangles import corners, list_triangles, skeleton_edges, triangles_by_actor
 
 graphs = st.builds(nx.gnp_random_graph, st.integers(1, 14), st.floats(0, 1), st.integers(0, 999))
 
@@ -21,10 +21,11 @@ def test_each_triangle_is_listed_once_with_its_edges(graph):
     skeleton = skeleton_of(graph)
     expected = [t for t in combinations(graph, 3) if all(graph.has_edge(*e) for e in combinations(t, 2))]
     listed = list_triangles(skeleton)
-    assert sorted(map(tuple, listed.actors.tolist())) == expected
+    actors = corners(skeleton, listed.edges)
+    assert sorted(map(tuple, actors.tolist())) == expected
     assert listed.total == len(expected)
-    assert listed.actors.dtype == listed.edges.dtype == np.int32
-    assert np.array_equal(skeleton_edges(skeleton)[listed.edges], listed.actors[:, [[0, 1], [0, 2], [1, 2]]])
+    assert listed.edges.dtype == np.int32
+    assert np.array_equal(skeleton_edges(skeleton)[listed.edges], actors[:, [[0, 1], [0, 2], [1, 2]]])
     assert triangles_by_actor(skeleton).tolist() == list(nx.triangles(graph).values())
 
 
@@ -39,7 +40,7 @@ def test_splitting_the_work_changes_nothing(monkeypatch):
 def test_a_sample_is_uniform_and_without_repeats():
     skeleton = skeleton_of(nx.karate_club_graph())
     samples = [list_triangles(skeleton, limit=15, seed=seed) for seed in range(600)]
-    assert all(len(np.unique(sample.actors, axis=0)) == 15 and sample.total == 45 for sample in samples)
-    drawn, counts = np.unique(np.vstack([sample.actors for sample in samples]), axis=0, return_counts=True)
-    assert np.array_equal(drawn, np.unique(list_triangles(skeleton).actors, axis=0))
+    assert all(len(np.unique(sample.edges, axis=0)) == 15 and sample.total == 45 for sample in samples)
+    drawn, counts = np.unique(np.vstack([sample.edges for sample in samples]), axis=0, return_counts=True)
+    assert np.array_equal(drawn, np.unique(list_triangles(skeleton).edges, axis=0))
     assert counts == pytest.approx(200, abs=45)

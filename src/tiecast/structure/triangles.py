@@ -23,12 +23,10 @@ class Triangles:
     """Triangles as rows of int32.
 
     Attributes:
-        actors: (t, 3), ascending within a row: a < b < c.
-        edges: (t, 3), the numbers of the edges ab, ac and bc.
+        edges: (t, 3), the numbers of the edges ab, ac and bc, where a < b < c.
         total: how many the network has, which exceeds `t` if these are a sample.
     """
 
-    actors: np.ndarray
     edges: np.ndarray
     total: int
 
@@ -87,7 +85,7 @@ def list_triangles(skeleton: sparse.csr_array, limit: int | None = None, seed: i
 
     A sample takes memory for itself alone.
 
-    >>> list_triangles(sparse.csr_array(1 - np.eye(3))).actors.tolist()
+    >>> list_triangles(sparse.csr_array(1 - np.eye(3))).edges.tolist()
     [[0, 1, 2]]
     """
     graph = _oriented(skeleton)
@@ -95,15 +93,20 @@ def list_triangles(skeleton: sparse.csr_array, limit: int | None = None, seed: i
     total = int(ends[-1]) if len(ends) else 0
     count = total if limit is None else min(total, limit)
     drawn = draw_distinct(total, count, seed) if count < total else None
-    actors, edges = np.empty((2, count, 3), np.int32)
+    edges = np.empty((count, 3), np.int32)
 
     def write(start: int, stop: int) -> None:
         wanted = np.arange(start, stop) if drawn is None else drawn[start:stop]
-        names = graph.actor_of_rank, graph.edge_of_arc
-        write_triangles(*graph.workspace(), *names, ends, wanted, actors[start:stop], edges[start:stop])
+        write_triangles(*graph.workspace(), graph.edge_of_arc, ends, wanted, edges[start:stop])
 
     map_ranges(write, count, max(SMALLEST_PIECE, count // PIECES + 1))
-    return Triangles(actors, edges, total)
+    return Triangles(edges, total)
+
+
+def corners(skeleton: sparse.csr_array, edges: np.ndarray) -> np.ndarray:
+    """The actors a, b and c of each row of `Triangles.edges`."""
+    ends = skeleton_edges(skeleton)
+    return np.column_stack([ends[edges[:, 0]], ends[edges[:, 1], 1]])
 
 
 def common_neighbor_sums(skeleton: sparse.csr_array, weights: np.ndarray) -> np.ndarray:

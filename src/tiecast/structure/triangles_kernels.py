@@ -5,6 +5,8 @@ of rank, so a stale mark is too small to count and none is ever cleared. Indices
 numba's test for negative ones.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy import ndarray
 
@@ -33,14 +35,14 @@ def mark_heads(starts: ndarray, heads: ndarray, marks: ndarray, tail: int) -> No
 
 
 @kernel(forceinline=True)
-def find_closers(starts: ndarray, heads: ndarray, marks: ndarray, found: ndarray, tail: int, arc: int) -> int:
+def find_closers(starts: ndarray, heads: ndarray, marks: ndarray, found: ndarray, tail: int, arc: int) -> Any:
     """Put in `found` the arcs that leave `arc`'s head for another head of `tail`, and count them."""
     floor, middle, count = starts[tail], heads[arc], np.uint32(0)
     for onward in range(starts[middle], starts[middle + 1]):
         # Always write and sometimes advance: a branch here would be mispredicted all the time.
         found[count] = onward
         count += np.uint32(marks[heads[np.uint32(onward)]] > floor)
-    return int(count)
+    return np.int64(count)
 
 
 @kernel
@@ -71,7 +73,7 @@ def sum_thirds(
     for tail in range(first, stop):
         mark_heads(starts, heads, marks, tail)
         for arc in range(np.int64(starts[tail]), np.int64(starts[tail + 1])):
-            for index in range(np.int64(find_closers(starts, heads, marks, found, tail, arc))):
+            for index in range(find_closers(starts, heads, marks, found, tail, arc)):
                 onward = found[index]
                 sums[arc] += weights[heads[onward]]
                 sums[marks[heads[onward]] - 1] += weights[heads[arc]]
@@ -84,11 +86,9 @@ def write_triangles(
     heads: ndarray,
     marks: ndarray,
     found: ndarray,
-    actor_of_rank: ndarray,
     edge_of_arc: ndarray,
     ends: ndarray,
     wanted: ndarray,
-    actors: ndarray,
     edges: ndarray,
 ) -> None:
     """Write the triangles whose numbers are `wanted`; `ends` is the running count of triangles by arc."""
@@ -100,15 +100,14 @@ def write_triangles(
         for arc in range(np.int64(starts[tail]), np.int64(starts[tail + 1])):
             if ends[arc] <= wanted[row]:
                 continue
-            count = np.int64(find_closers(starts, heads, marks, found, tail, arc))
+            count = find_closers(starts, heads, marks, found, tail, arc)
             base, stop = ends[arc] - count, min(row + count, len(wanted))
             while wanted[stop - 1] >= ends[arc]:
                 stop -= 1
-            first, second, edge = actor_of_rank[tail], actor_of_rank[heads[arc]], edge_of_arc[arc]
+            edge = edge_of_arc[arc]
             for place in range(np.uint64(row), np.uint64(stop)):
                 onward = found[np.uint64(wanted[place] - base)]
                 third = heads[onward]
-                _put_sorted(actors, place, first, second, actor_of_rank[third])
                 # Edges are numbered in sorted order, so ascending numbers are ab, ac, bc.
                 _put_sorted(edges, place, edge, edge_of_arc[onward], edge_of_arc[np.uint32(marks[third] - 1)])
             row = stop

@@ -7,6 +7,7 @@ from tiecast.errors import NotApplicable
 from tiecast.runtime.sampling import chained, sample_rows
 from tiecast.runtime.seeds import derive_rng
 from tiecast.structure.roles import hole_spanners, opinion_leaders
+from tiecast.structure.triangles import corners
 from tiecast.studies.ties.factors import CYCLIC, TRANSITIVE, triads
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.layout import Layout
@@ -38,7 +39,7 @@ def _labelled_triads(
     """The ties and shape of triangles that are labelled throughout, and each one's best-connected actor."""
     scopes, shapes = triads(layout)
     rows = _sample((ties.labels >= 0)[scopes].all(axis=1), seed)
-    actors = layout.triangles.actors[rows]
+    actors = corners(layout.network.skeleton, layout.triangles.edges[rows])
     hubs = actors[np.arange(len(rows)), np.diff(layout.network.skeleton.indptr)[actors].argmax(axis=1)]
     return scopes[rows].astype(np.int64), shapes[rows], hubs
 
