@@ -50,7 +50,7 @@ def listing() -> Result:
     graph = igraph.Graph(skeleton.shape[0], skeleton_edges(skeleton))
     _, first = timed(lambda: list_triangles(skeleton), 1)
     ours, seconds = timed(lambda: list_triangles(skeleton), 5)
-    theirs, peer = timed(graph.list_triangles, 2)
+    theirs, peer = timed(graph.list_triangles, 5)
     keys = [
         np.sort(np.ravel_multi_index(np.sort(t).T, [skeleton.shape[0]] * 3))
         for t in (corners(skeleton, ours.edges), theirs)

@@ -13,7 +13,7 @@ RELATIVE_TOLERANCE = 0.01
 SHARE_OF_INTERVAL = 0.05
 INTERVAL_SLACK = 4
 # These turn a change in the last digit into another factorisation or another tree.
-SENSITIVE_METHODS = "Block model|Rotation Forest"
+SENSITIVE_METHODS = "Block model|Rotation Forest|Boosted trees"
 SENSITIVE_SLACK = 5
 # Bins and solvers' traces jump when one case or step does; what they lead to is compared elsewhere.
 DIAGNOSTICS = ("reliability", "learning", "propagation")
