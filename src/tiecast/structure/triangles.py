@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from tiecast.network.links import stable_order
 from tiecast.runtime.kernels import map_ranges, map_threads
 from tiecast.runtime.sampling import draw_distinct
 from tiecast.structure.triangles_kernels import count_closers, orient_edges, sum_thirds, write_triangles
@@ -45,7 +46,7 @@ class Oriented:
 
     @classmethod
     def of(cls, edges: np.ndarray, degrees: np.ndarray) -> "Oriented":
-        actor_of_rank = np.argsort(degrees, kind="stable").astype(np.int32)
+        actor_of_rank = stable_order(degrees.astype(np.int64)).astype(np.int32)
         rank = np.empty_like(actor_of_rank)
         rank[actor_of_rank] = np.arange(len(rank), dtype=np.int32)
         starts = np.zeros(len(rank) + 2, np.uint32)
@@ -97,7 +98,9 @@ def list_triangles(skeleton: sparse.csr_array, limit: int | None = None, seed: i
 
     def write(start: int, stop: int) -> None:
         wanted = np.arange(start, stop) if drawn is None else drawn[start:stop]
-        write_triangles(*graph.workspace(), graph.edge_of_arc, ends, wanted, edges[start:stop])
+        arc = np.searchsorted(ends, wanted[0], side="right")
+        first = int(np.searchsorted(graph.starts, graph.starts.dtype.type(arc), side="right")) - 1
+        write_triangles(*graph.workspace(), graph.edge_of_arc, ends, first, wanted, edges[start:stop])
 
     map_ranges(write, count, max(SMALLEST_PIECE, count // PIECES + 1))
     return Triangles(edges, total)

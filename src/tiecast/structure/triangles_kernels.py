@@ -88,12 +88,13 @@ def write_triangles(
     found: ndarray,
     edge_of_arc: ndarray,
     ends: ndarray,
+    first: int,
     wanted: ndarray,
     edges: ndarray,
 ) -> None:
-    """Write the triangles whose numbers are `wanted`; `ends` is the running count of triangles by arc."""
+    """Write the triangles numbered `wanted`, from rank `first` on. `ends` is their running count by arc."""
     row = 0
-    for tail in range(len(starts) - 1):
+    for tail in range(first, len(starts) - 1):
         if starts[tail] == starts[tail + 1] or ends[starts[tail + 1] - 1] <= wanted[row]:
             continue
         mark_heads(starts, heads, marks, tail)
