@@ -53,19 +53,25 @@ def distinct_links(events: pd.DataFrame, n_actors: int, directed: bool) -> pd.Da
     return links
 
 
+def is_hostile(events: pd.DataFrame, positive: str | None) -> np.ndarray:
+    """Which events of a signed network have a type, and not the positive one."""
+    return (events["label"].notna() & (events["label"] != positive)).to_numpy()
+
+
 def friendly_events(
     events: pd.DataFrame, positive: str | None, n_actors: int, directed: bool
 ) -> pd.DataFrame:
     """Without the events of ties while they are hostile. A tie that turns hostile ends at that time."""
-    typed = events["label"].notna().to_numpy()
-    hostile = typed & (events["label"] != positive).to_numpy()
+    hostile = is_hostile(events, positive)
     keys = pd.Series(pair_keys(events["source"], events["target"], n_actors, directed))
     ever_hostile = keys.isin(keys[hostile]).to_numpy()
     if "time" not in events or not (ever_hostile & ~hostile).any():
         return events[~ever_hostile].reset_index(drop=True)
     turned = events["time"].where(hostile).groupby(keys).bfill()
     # An event without a type leaves its tie as it was.
-    hostile_then = pd.Series(hostile, dtype=float).where(typed).groupby(keys).ffill() == 1
+    hostile_then = (
+        pd.Series(hostile, dtype=float).where(events["label"].notna().to_numpy()).groupby(keys).ffill() == 1
+    )
     return events.assign(until=np.fmin(turned, events.get("until", np.nan)))[~hostile_then].reset_index(
         drop=True
     )

@@ -62,7 +62,7 @@ def _performance(subject: str, tables: StoredTables) -> str:
 
 
 def _provenance(tables: StoredTables) -> str:
-    if tables.likeliest("predictions", 1).empty:
+    if not tables.count_rows("predictions"):
         return "Nothing is left to predict."
     return f"The predictions come from the method “{tables['selection'].query('chosen')['method'].iloc[0]}”."
 

@@ -64,15 +64,16 @@ def _dataset(settings: RunSettings, name: str) -> dict[str, Any]:
 def _study(name: str, tables: StoredTables, figures: list[dict[str, str]]) -> dict[str, Any]:
     if tables.facts["blocked"]:
         return {"name": name, "blocked": tables.facts["blocked"]}
-    listed = (table for table in ("predictions", "candidates") if table in tables)
-    tops = {table: tables.likeliest(table, SHOWN_PREDICTIONS) for table in listed}
+    listed = [
+        table for table in ("predictions", "candidates") if table in tables and tables.count_rows(table)
+    ]
     return {
         "name": name,
         "blocked": None,
         "finding": finding(name, tables),
         "scores": _scores(leading_rows(tables["metrics"]), tables.facts["headline"]),
         "figures": _figures(tables.folder, figures),
-        "predictions": {table: _shown(top) for table, top in tops.items() if len(top)},
+        "predictions": {table: _shown(tables.likeliest(table, SHOWN_PREDICTIONS)) for table in listed},
         "samples": list(tables["samples"]["sample"]) if "samples" in tables else [],
         "skipped": tables["skipped"].groupby("reason", sort=False)["what"].agg(", ".join).to_dict(),
     }

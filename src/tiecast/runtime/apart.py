@@ -1,13 +1,12 @@
 """Call a function in a process of its own, whose memory is then all given back."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from multiprocessing import parent_process
-from threading import Thread
 from typing import TypeVar
 
 from tiecast.errors import TiecastError
+from tiecast.runtime.lifeline import exit_after
 
 Result = TypeVar("Result")
 
@@ -21,9 +20,5 @@ def call_apart(task: str, work: Callable[[], Result]) -> Result:
 
 
 def _stop_with_parent() -> None:
-    def watch() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    Thread(target=watch, daemon=True).start()
+    if parent := parent_process():
+        exit_after(parent.join)

@@ -19,8 +19,9 @@ import traceback
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
-from threading import Thread
 from typing import NoReturn
+
+from tiecast.runtime.lifeline import exit_after
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 # In the order in which jobs need them. What is missing here only costs its job the time to import it.
@@ -33,7 +34,7 @@ PRELOADED = (
     "tiecast.runtime.kernels:prepare_compiler",
     "tiecast.dimensions.edge_cluster",
     "tiecast.evaluation.conclude",
-    *(f"tiecast.learners.{name}" for name in ("linear", "trees", "rotation_forest")),
+    *(f"tiecast.learners.{name}" for name in ("trees", "rotation_forest")),
     *(f"tiecast.studies.{name}.study" for name in ("behavior", "ties", "links", "closure")),
     "tiecast.report.summary",
     "tiecast.report.drawing:prepare_fonts",
@@ -102,7 +103,8 @@ def _run_job(client: socket.socket) -> NoReturn:
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment)
-        Thread(target=_stop_with, args=(client,), daemon=True).start()
+        # Snakemake stops a job by stopping its launcher.
+        exit_after(lambda: client.recv(1))
         runpy.run_path(sys.argv[0], run_name="__main__")
         status = 0
     except SystemExit as stop:
@@ -116,13 +118,6 @@ def _run_job(client: socket.socket) -> NoReturn:
             sys.stdout.flush()
             client.send(bytes([status]))
         os._exit(status)
-
-
-def _stop_with(client: socket.socket) -> None:
-    """Snakemake stops a job by stopping its launcher."""
-    with suppress(OSError):
-        client.recv(1)
-    os._exit(1)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,8 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
+from tiecast.runtime.blocks import blocks
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -74,4 +76,4 @@ def map_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
 
 def map_ranges(work: Callable[[int, int], Result], count: int, size: int) -> list[Result]:
     """`work(start, stop)` over `range(count)` in pieces of `size`, the same pieces on any number of cores."""
-    return map_threads(lambda start: work(start, min(start + size, count)), range(0, count, size))
+    return map_threads(lambda block: work(block.start, block.stop), blocks(count, size))

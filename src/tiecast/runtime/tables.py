@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv
+from pyarrow import csv, parquet
 
 from tiecast.runtime.atomic import atomic_path
 from tiecast.runtime.blocks import blocks
@@ -110,15 +110,18 @@ class StoredTables(Mapping[str, pd.DataFrame]):
     def __contains__(self, name: object) -> bool:
         return name in self.facts["text_columns"]
 
+    def count_rows(self, name: str) -> int:
+        """Of a personal table, without reading it."""
+        return parquet.read_metadata(self.folder / f"{name}.parquet").num_rows
+
     def likeliest(self, name: str, count: int) -> pd.DataFrame:
-        """A personal table's `count` rows of highest `probability`, without holding all of its text."""
+        """A personal table's `count` rows of highest `probability`, without holding all of its text.
+
+        The table must have rows.
+        """
         path = self.folder / f"{name}.parquet"
-        best = pd.read_parquet(path, columns=["probability"])["probability"].astype(float).nlargest(count)
-        if best.empty:
-            return self[name]
-        return pd.read_parquet(path, filters=[("probability", ">=", best.min())]).nlargest(
-            count, "probability"
-        )
+        least = pd.read_parquet(path, columns=["probability"])["probability"].nlargest(count).min()
+        return pd.read_parquet(path, filters=[("probability", ">=", least)]).nlargest(count, "probability")
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         types = dict.fromkeys(self.facts["text_columns"][name], "str")

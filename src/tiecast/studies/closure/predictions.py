@@ -6,7 +6,7 @@ import pandas as pd
 from tiecast.config.closure import ClosureSettings
 from tiecast.evaluation.contract import Model
 from tiecast.network.history import friendly
-from tiecast.network.links import find_keys, pair_keys
+from tiecast.network.links import find_keys, is_hostile, pair_keys
 from tiecast.network.network import Network
 from tiecast.structure.open_triads import Triads, open_triads_of
 from tiecast.studies.closure.prospects import prospects_of
@@ -21,7 +21,7 @@ def name_triads(network: Network, triads: Triads) -> pd.DataFrame:
 def _foes(network: Network, triads: Triads) -> np.ndarray:
     """Ends who have had a hostile tie are no strangers, though that tie plays no part in the triads."""
     events, n_actors = network.events, network.n_actors
-    hostile = events[events["label"].notna() & (events["label"] != network.positive)]
+    hostile = events[is_hostile(events, network.positive)]
     keys = np.sort(pair_keys(hostile["source"], hostile["target"], n_actors, directed=False))
     return find_keys(keys, pair_keys(triads.actors[:, 0], triads.actors[:, 2], n_actors, directed=False)) >= 0
 
