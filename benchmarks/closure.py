@@ -15,10 +15,10 @@ from tiecast.config.closure import ClosureSettings
 from tiecast.datasets.catalogue import load
 from tiecast.evaluation.conclude import conclude
 from tiecast.evaluation.evaluate import evaluate
+from tiecast.graph.triad_census import triad_census
+from tiecast.graph.triangles import corners, list_triangles, skeleton_edges
 from tiecast.network.network import Network
 from tiecast.network.snapshots import cut_snapshots
-from tiecast.structure.triad_census import triad_census
-from tiecast.structure.triangles import corners, list_triangles, skeleton_edges
 from tiecast.studies.closure.study import ClosureStudy
 
 SETTINGS = ClosureSettings(

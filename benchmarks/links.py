@@ -16,11 +16,11 @@ from sklearn.metrics import roc_auc_score
 from tiecast.config.links import LinksSettings
 from tiecast.datasets.catalogue import load
 from tiecast.evaluation.contract import Context
-from tiecast.learners.rotation_forest import RotationForest
+from tiecast.features.candidates import Candidates
+from tiecast.graph.pair_features import pair_features
+from tiecast.models.rotation_forest import RotationForest
 from tiecast.network.network import Network
 from tiecast.runtime.kernels import thread_count
-from tiecast.structure.candidates import Candidates
-from tiecast.structure.pair_features import pair_features
 from tiecast.studies.links.features import stacked
 from tiecast.studies.links.methods import BLEND
 from tiecast.studies.links.steps import prepared

@@ -10,9 +10,9 @@ import pyarrow as pa
 from harness import Result, main, timed
 from pyarrow import csv
 
+from tiecast.io.read import read_network
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
-from tiecast.network.reading.read import read_network
 
 EDGES = 10_000_000
 ACTORS = 1_000_000

@@ -31,7 +31,7 @@ def time_sweeps(folder: Path) -> dict[str, float]:
 
 def against_pgmax() -> Iterator[Result]:
     from tiecast.datasets.catalogue import load
-    from tiecast.structure.triangles import list_triangles
+    from tiecast.graph.triangles import list_triangles
 
     network: Any = load("slashdot")
     skeleton, rng = network.skeleton, np.random.default_rng(0)

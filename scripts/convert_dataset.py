@@ -4,8 +4,8 @@ from pathlib import Path
 
 from tiecast.config.source import Source
 from tiecast.datasets.sources import open_source
-from tiecast.network.storage import save_dataset
-from tiecast.runtime.job import run_job
+from tiecast.io.storage import save_dataset
+from tiecast.pipeline.job import run_job
 
 
 def convert_dataset(source: Source, seed: int, checksums: dict[str, str], downloads: Path, out: Path) -> None:

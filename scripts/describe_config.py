@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from tiecast.config.description import manual_text, schema_text
+from tiecast.pipeline.job import run_job
 from tiecast.runtime.atomic import write_text
-from tiecast.runtime.job import run_job
 
 
 def describe_config(schema: Path, manual: Path) -> None:

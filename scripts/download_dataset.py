@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tiecast.config.catalogue import Entry
 from tiecast.datasets.download import fetch
-from tiecast.runtime.job import run_job
+from tiecast.pipeline.job import run_job
 
 
 def download_dataset(entry: Entry, out: Path) -> None:

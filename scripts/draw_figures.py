@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from tiecast.pipeline.job import run_job
 from tiecast.report.drawing import draw_study
 from tiecast.runtime.folders import write_manifest
-from tiecast.runtime.job import run_job
 
 
 def draw_figures(tables: Path, only: tuple[str, ...] | None, out: Path) -> None:

@@ -5,16 +5,16 @@ from pathlib import Path
 from tiecast.config.job import StudyJob
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.evaluate import evaluate, method_names
-from tiecast.runtime.frames import write_frames
-from tiecast.runtime.job import run_job
-from tiecast.studies.loading import open_study
+from tiecast.io.results import write_frames
+from tiecast.pipeline.job import run_job
+from tiecast.pipeline.study_files import open_experiment
 
 
 def evaluate_study(job: StudyJob, shard: int, shards: int, out: Path) -> None:
     try:
-        study, dataset = open_study(job)
-        methods = method_names(study, dataset)[shard::shards]
-        write_frames(out, evaluate(study, dataset, job.seed, methods), blocked=None)
+        experiment, dataset = open_experiment(job)
+        methods = method_names(experiment, dataset)[shard::shards]
+        write_frames(out, evaluate(experiment, dataset, job.seed, methods), blocked=None)
     except NotApplicable as reason:
         write_frames(out, {}, blocked=str(reason))
 

@@ -5,15 +5,15 @@ from pathlib import Path
 from tiecast.config.job import StudyJob
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.outside import export
+from tiecast.pipeline.job import run_job
+from tiecast.pipeline.study_files import open_experiment
 from tiecast.runtime.atomic import sha256_of
 from tiecast.runtime.folders import claim_files, write_manifest
-from tiecast.runtime.job import run_job
-from tiecast.studies.loading import open_study
 
 
 def export_splits(job: StudyJob, out: Path) -> None:
     try:
-        export(*open_study(job), job.seed, out, network=sha256_of(job.network))
+        export(*open_experiment(job), job.seed, out, network=sha256_of(job.network))
     except NotApplicable as reason:
         claim_files(out.parent, [])
         write_manifest(out, [], blocked=str(reason))

@@ -4,11 +4,11 @@ from itertools import chain
 from pathlib import Path
 
 from tiecast.dimensions.store import DimensionStore
+from tiecast.io.storage import load_dataset
 from tiecast.network.history import LARGE, friendly
 from tiecast.network.network import Network
-from tiecast.network.storage import load_dataset
+from tiecast.pipeline.job import run_job
 from tiecast.runtime.folders import read_manifest
-from tiecast.runtime.job import run_job
 
 SNAPSHOTS_IF_LARGE = 4
 

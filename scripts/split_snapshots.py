@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from tiecast.config.snapshots import SnapshotSettings
+from tiecast.io.storage import load_dataset
 from tiecast.network.network import Network
 from tiecast.network.snapshots import cut_by, describe_horizon
-from tiecast.network.storage import load_dataset
+from tiecast.pipeline.job import run_job
 from tiecast.runtime.folders import write_manifest
-from tiecast.runtime.job import run_job
 
 
 def split_snapshots(network: Path, settings: SnapshotSettings, out: Path) -> None:

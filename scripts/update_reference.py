@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from tiecast.pipeline.job import run_job
 from tiecast.report.reference import keep_as_reference
-from tiecast.runtime.job import run_job
 
 
 def update_reference(run: Path, out: Path) -> None:

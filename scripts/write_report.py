@@ -1,10 +1,10 @@
 """Write the run's record and its report, and retire results that belong to an earlier input."""
 
 from tiecast.config.run import RunSettings
+from tiecast.pipeline.job import run_job
 from tiecast.report.page import write_page
 from tiecast.report.record import write_record
 from tiecast.report.retiring import retire_stale
-from tiecast.runtime.job import run_job
 
 
 def write_report(settings: RunSettings) -> None:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from tiecast.pipeline.job import run_job
 from tiecast.report.summary import summarise
-from tiecast.runtime.job import run_job
 
 
 def write_summary(tables: list[Path], claims: list[Path], only: tuple[str, ...] | None, out: Path) -> None:

@@ -2,7 +2,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from tiecast.structure.triad_shapes import SHAPES
+from tiecast.graph.triad_shapes import SHAPES
 from tiecast.studies.closure import rounds
 from tiecast.studies.closure.attributes import recent_closures
 from tiecast.studies.closure.prospects import Prospects

@@ -7,11 +7,11 @@ import pytest
 
 from tiecast.cli.folder import occupied
 from tiecast.errors import TiecastError
-from tiecast.runtime.job import OWNER
+from tiecast.pipeline.job import OWNER
 
 JOB = """
 import time
-from tiecast.runtime.job import run_job
+from tiecast.pipeline.job import run_job
 
 def work():
     print("started", flush=True)

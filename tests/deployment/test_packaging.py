@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tiecast.config.paths import workflow_root
-from tiecast.runtime.lending import lent_library
+from tiecast.pipeline.lending import lent_library
 
 ROOT = workflow_root()
 OUTSIDE_JOBS = {"grimp", "rich", "snakemake", "typer"}

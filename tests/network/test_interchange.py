@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from tiecast.errors import InputError
-from tiecast.network.interchange import from_networkx, from_pandas, from_scipy, to_networkx
+from tiecast.io.interchange import from_networkx, from_pandas, from_scipy, to_networkx
 
 
 @pytest.mark.parametrize("directed", [True, False])

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.errors import InputError
+from tiecast.io.storage import load_dataset, save_dataset
 from tiecast.network.build import build_network
 from tiecast.network.history import Step, friendly
 from tiecast.network.links import stable_order
 from tiecast.network.snapshots import cut_by, cut_snapshots, describe_horizon
-from tiecast.network.storage import load_dataset, save_dataset
 
 actors = st.sampled_from("abcdefg")
 histories = st.lists(

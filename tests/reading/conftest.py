@@ -2,7 +2,7 @@ import pytest
 
 from tiecast.config.inputs import InputSettings
 from tiecast.errors import InputError
-from tiecast.network.reading.read import read_input
+from tiecast.io.read import read_input
 
 
 @pytest.fixture

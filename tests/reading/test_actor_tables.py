@@ -7,7 +7,7 @@ import pytest
 
 from tiecast.config.inputs import InputSettings
 from tiecast.errors import InputError
-from tiecast.network.reading.read import read_network, read_pairs, read_text_table
+from tiecast.io.read import read_network, read_pairs, read_text_table
 
 EDGES = "source,target,time\nann,bo,2020-01-01\nbo,cy,2020-01-02\ncy,di,2020-01-03\n"
 RING = "".join(f"{n},{(n + step) % 60}\n" for n in range(60) for step in (1, 7))

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from scipy import io, sparse
 
-from tiecast.network.reading import limits
+from tiecast.io import limits
 
 FRAME = pd.DataFrame(
     {"source": ["007", "Zoë Li", "7"], "target": ["7", "007", "NA"], "weight": [1.5, 2, 3]},

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tiecast.io import hashing, ids
 from tiecast.network import build
-from tiecast.network.reading import hashing, ids
 
 TEXT = st.tuples(st.sampled_from(["", "user_000000"]), st.text("ab\0é", max_size=10)).map("".join)
 

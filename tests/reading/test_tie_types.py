@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tiecast.network.reading.read import read_network
+from tiecast.io.read import read_network
 
 MAIL = "from,to\n1,2\n1,3\n2,1\n2,3\n3,1\n4,1\n4,3\n1,2\n"
 REPORTS = "ID;ReportsToID\r\n1;3\r\n2;4\r\n3;left the firm\r\n"

@@ -4,8 +4,8 @@ import pytest
 from tiecast.config.claims import Claim, read_claims
 from tiecast.config.paths import workflow_root
 from tiecast.evaluation.intervals import metric_intervals
+from tiecast.papers.verdicts import judge
 from tiecast.report.drift import differences
-from tiecast.report.verdicts import judge
 
 ABOVE, BELOW, ACROSS = (0.7, 0.6, 0.8), (0.3, 0.2, 0.4), (0.55, 0.45, 0.65)
 

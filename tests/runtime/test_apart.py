@@ -6,11 +6,11 @@ from functools import partial
 import pytest
 
 from tiecast.errors import TiecastError
-from tiecast.runtime.apart import call_apart
+from tiecast.pipeline.apart import call_apart
 
 CALLER = """
 from functools import partial
-from tiecast.runtime.apart import call_apart
+from tiecast.pipeline.apart import call_apart
 call_apart("Waiting", partial(exec, "print('started', flush=True); import time; time.sleep(99)"))
 """
 

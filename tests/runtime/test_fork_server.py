@@ -8,9 +8,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tiecast.runtime import launch
+from tiecast.pipeline import launch
 
-OWNER = "from tiecast.runtime.fork_server import start_server; print(start_server(), flush=True); input()"
+OWNER = "from tiecast.pipeline.fork_server import start_server; print(start_server(), flush=True); input()"
 ECHO = """
 import os, sys
 print(sys.argv[1:], os.getcwd(), os.environ["NUMBA_NUM_THREADS"], __name__)
@@ -105,6 +105,6 @@ class TestForks:
 def test_all_that_is_preloaded_exists():
     from pkgutil import resolve_name
 
-    from tiecast.runtime.fork_server import PRELOADED
+    from tiecast.pipeline.fork_server import PRELOADED
 
     assert all(map(resolve_name, PRELOADED))

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from tiecast.runtime.kernels import map_ranges
-from tiecast.runtime.seeds import derive_seed
+from tiecast.runtime.randomness import derive_seed
 
 KERNEL = "from tiecast.runtime.kernels import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from tiecast.errors import InputError
-from tiecast.runtime import tables as writer
+from tiecast.io import results as writer
+from tiecast.io.results import StoredTables, write_tables
 from tiecast.runtime.atomic import atomic_path, read_json, write_json, write_text
-from tiecast.runtime.tables import StoredTables, write_tables
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_scraps(tmp_path):

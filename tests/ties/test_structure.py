@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tiecast.config.ties import TiesSettings
 from tiecast.dimensions.store import DimensionStore
+from tiecast.graph.roles import hole_spanners, opinion_leaders
 from tiecast.network.build import build_network
-from tiecast.structure.roles import hole_spanners, opinion_leaders
 from tiecast.studies.ties import factors, observations
 from tiecast.studies.ties.attributes import leader_patterns
 from tiecast.studies.ties.label_features import triad_counts

@@ -9,9 +9,9 @@ from tiecast.config.paths import workflow_root
 from tiecast.config.plan import Plan, checksums
 from tiecast.config.run import STUDIES
 from tiecast.errors import InputError
-from tiecast.runtime import launch
-from tiecast.runtime.fork_server import start_server
-from tiecast.runtime.lending import lent_library
+from tiecast.pipeline import launch
+from tiecast.pipeline.fork_server import start_server
+from tiecast.pipeline.lending import lent_library
 
 # Scripts come with the library that they call, even where this file is read from a URL.
 ROOT = workflow_root()

@@ -11,8 +11,8 @@ from tiecast.cli.papers import REFERENCE, narrowed, paper_config
 from tiecast.cli.session import compute
 from tiecast.config.layout import Layout
 from tiecast.errors import InputError, TiecastError
+from tiecast.io.results import StoredTables
 from tiecast.report.drift import differences
-from tiecast.runtime.tables import StoredTables
 
 
 def check_reference(

@@ -14,7 +14,7 @@ from tiecast.cli.progress import Progress
 from tiecast.config.layout import Layout
 from tiecast.config.paths import workflow_root
 from tiecast.errors import InputError
-from tiecast.runtime.job import OWNER
+from tiecast.pipeline.job import OWNER
 
 PROFILE_OPTIONS = ("--profile", "--workflow-profile")
 

@@ -22,9 +22,9 @@ def inspect_input(
 
     `pairs` is read too, so that a fault in it shows before any study has run.
     """
-    from tiecast.network.reading.read import read_input, read_pairs
+    from tiecast.io.read import read_input, read_pairs
     from tiecast.network.snapshots import cut_by, describe_horizon
-    from tiecast.studies.loading import make_study
+    from tiecast.studies.registry import make_study
 
     reading = read_input(files)
     network = cut_by(reading.network, snapshots or SnapshotSettings())

@@ -19,9 +19,9 @@ from tiecast.config.run import STUDIES, folder_name
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError
-from tiecast.runtime.apart import call_apart
+from tiecast.pipeline.apart import call_apart
+from tiecast.pipeline.fork_server import start_server
 from tiecast.runtime.atomic import read_json
-from tiecast.runtime.fork_server import start_server
 
 
 @dataclass(frozen=True)

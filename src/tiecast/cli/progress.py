@@ -10,7 +10,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from tiecast.errors import InputError, TiecastError
-from tiecast.runtime.job import BAD_INPUT, FAILURE
+from tiecast.pipeline.job import BAD_INPUT, FAILURE
 
 STAGES = {
     "download_dataset": "Download {folder}/{file}",

@@ -9,12 +9,12 @@ import typer
 from tiecast.cli.folder import occupied, saved_settings
 from tiecast.config.plan import Plan
 from tiecast.errors import InputError
-from tiecast.evaluation.contract import Tables
 from tiecast.evaluation.outside import compare
-from tiecast.network.reading.read import read_text_table
-from tiecast.report.wording import interval_text, metric_name
-from tiecast.runtime.tables import StoredTables, write_tables
-from tiecast.studies.loading import open_study
+from tiecast.evaluation.wording import interval_text, metric_name
+from tiecast.io.read import read_text_table
+from tiecast.io.results import StoredTables, write_tables
+from tiecast.pipeline.study_files import open_experiment
+from tiecast.studies.base import Tables
 
 
 def score_outside(folder: Path, scores: Path, study_name: str, dataset_name: str | None) -> None:
@@ -31,10 +31,10 @@ def score_outside(folder: Path, scores: Path, study_name: str, dataset_name: str
         if not (exported := plan.layout.splits(names[0], study_name)).exists():
             raise InputError(f"{folder} has no exported splits. Run it again with --export-splits.")
         ours = StoredTables(plan.layout.tables(names[0], study_name))
-        study, dataset = open_study(plan.study_job(names[0], study_name))
-        tables = compare(study, dataset, plan.settings.seed, answers, ours["folds"], exported)
+        experiment, dataset = open_experiment(plan.study_job(names[0], study_name))
+        tables = compare(experiment, dataset, plan.settings.seed, answers, ours["folds"], exported)
         write_tables(ours.folder / "yours" / "tables.json", tables)
-    _show(tables, study.headline)
+    _show(tables, experiment.study.headline(dataset))
     typer.echo(f"Tables: {folder / ours.folder / 'yours'}")
 
 

@@ -2,9 +2,12 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 Share = Annotated[float, Field(gt=0, lt=1)]
+METHOD_REFERENCE = r"^[\w.]+:\w+$"
+MethodReference = Annotated[str, StringConstraints(pattern=METHOD_REFERENCE)]
+"""A user's own method, as `module:Class`."""
 
 
 class Settings(BaseModel):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
-from tiecast.config.base import Settings, Share
+from tiecast.config.base import MethodReference, Settings, Share
 
 MethodName = Literal[
     "Stacked",
@@ -27,7 +27,7 @@ MethodName = Literal[
 class BehaviorSettings(Settings):
     """Which labels does an actor have?"""
 
-    methods: tuple[MethodName, ...] = ("Stacked", "EdgeCluster", "wvRN", "Majority")
+    methods: tuple[MethodName | MethodReference, ...] = ("Stacked", "EdgeCluster", "wvRN", "Majority")
     """The methods to compare; Majority always runs. Dimensions get a linear SVM unless named "logistic"."""
     shares: tuple[Share, ...] = Field(default=(0.8,), min_length=1)
     """The shares of the labelled actors to train on. The rest are tested."""

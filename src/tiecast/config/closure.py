@@ -4,10 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from tiecast.config.base import Settings
+from tiecast.config.base import MethodReference, Settings
 
 
 class ClosureSettings(Settings):
+    """Which open triads will close?"""
+
+    methods: tuple[MethodReference, ...] = ()
+    """Methods of your own, each as module:Class, to test beside tiecast's."""
     test_intervals: int = Field(1, ge=1)
     """How many of the latest intervals to predict forward in time."""
     test_triads: int = Field(200_000, ge=100)

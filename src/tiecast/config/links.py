@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from tiecast.config.base import Settings
+from tiecast.config.base import MethodReference, Settings
 
 LinkMethod = Literal[
     "Boosted trees + regression",
@@ -31,7 +31,7 @@ LinkMethod = Literal[
 class LinksSettings(Settings):
     """Who links to whom next, and why."""
 
-    methods: tuple[LinkMethod, ...] = (
+    methods: tuple[LinkMethod | MethodReference, ...] = (
         "Rotation Forest",
         "Common neighbours",
         "Resource allocation",

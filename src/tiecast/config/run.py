@@ -9,13 +9,15 @@ from pydantic import Field, field_validator, model_validator
 from tiecast.config.base import Settings
 from tiecast.config.behavior import BehaviorSettings
 from tiecast.config.closure import ClosureSettings
+from tiecast.config.interactions import InteractionsSettings
 from tiecast.config.links import LinksSettings
+from tiecast.config.mechanisms import MechanismsSettings
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.source import Source
 from tiecast.config.ties import TiesSettings
 
-StudyName = Literal["behavior", "ties", "links", "closure"]
-STUDIES: tuple[StudyName, ...] = get_args(StudyName)
+StudyName = Literal["behavior", "ties", "links", "closure", "interactions", "mechanisms"]
+STUDIES: tuple[StudyName, ...] = get_args(StudyName)[:4]
 RESERVED_NAMES = ("summary", "logs", "work", "downloads", "reference", "config.yaml", "report.html")
 
 
@@ -36,6 +38,8 @@ class Analysis(Settings):
     ties: TiesSettings = TiesSettings()
     links: LinksSettings = LinksSettings()
     closure: ClosureSettings = ClosureSettings()
+    interactions: InteractionsSettings = InteractionsSettings()
+    mechanisms: MechanismsSettings = MechanismsSettings()
 
 
 class DatasetSettings(Analysis):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from tiecast.config.base import Settings, Share
+from tiecast.config.base import MethodReference, Settings, Share
 
 MethodName = Literal["SVM", "Logistic regression", "CRF", "PFG", "PFG by gradient", "Stacked"]
 
@@ -12,7 +12,7 @@ MethodName = Literal["SVM", "Logistic regression", "CRF", "PFG", "PFG by gradien
 class TiesSettings(Settings):
     """Which type is each tie?"""
 
-    methods: tuple[MethodName, ...] = ("SVM", "Logistic regression", "PFG", "Stacked")
+    methods: tuple[MethodName | MethodReference, ...] = ("SVM", "Logistic regression", "PFG", "Stacked")
     """The methods to compare, beside the Majority baseline."""
     paper_shares: tuple[Share, ...] = (0.4,)
     """Shares of the labels that are shown under the paper's protocol, which draws single ties."""

@@ -5,8 +5,8 @@ from typing import Any
 
 from tiecast.config.catalogue import find_entry
 from tiecast.config.source import Source
+from tiecast.io.storage import load_dataset
 from tiecast.network.ready_graph import Dataset
-from tiecast.network.storage import load_dataset
 from tiecast.runtime.atomic import sha256_of
 from tiecast.runtime.folders import read_manifest
 
@@ -16,7 +16,7 @@ def open_source(source: Source, downloads: Path, seed: int) -> tuple[Dataset, di
     if source.stored:
         return load_dataset(source.stored), read_manifest(source.stored)["about"]
     if source.input:
-        from tiecast.network.reading.read import read_input
+        from tiecast.io.read import read_input
 
         reading = read_input(source.input)
         return reading.network, {"notes": reading.notes}

@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from tiecast.dimensions.base import Embedding
 from tiecast.dimensions.eigen import COLUMNS_AT_ONCE, leading_eigenpairs
 from tiecast.dimensions.products import scaled, times, unit_rows
-from tiecast.runtime.blocks import blocks
+from tiecast.runtime.arrays import blocks
 
 K_MEANS_PASSES = 20
 FACTORISATION_PASSES = 40

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg
 
-from tiecast.runtime.blocks import blocks
+from tiecast.runtime.arrays import blocks
 
 Operator = Callable[[np.ndarray], np.ndarray]
 

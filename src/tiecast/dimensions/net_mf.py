@@ -9,7 +9,7 @@ from tiecast.dimensions.base import Embedding
 from tiecast.dimensions.graph import check_positive
 from tiecast.dimensions.products import unit_rows
 from tiecast.dimensions.spectrum import Spectrum, affordable_modes
-from tiecast.runtime.blocks import blocks
+from tiecast.runtime.arrays import blocks
 
 CONTEXTS_PER_DIMENSION = 8
 SAMPLED_ROWS = 5000

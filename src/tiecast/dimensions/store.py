@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -10,27 +11,31 @@ from scipy import sparse
 from tiecast.network.network import Network
 from tiecast.runtime.atomic import atomic_path
 from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
-from tiecast.runtime.seeds import derive_seed
+from tiecast.runtime.plain_data import PlainData
+from tiecast.runtime.randomness import derive_seed
 
 KEPT_IN_MEMORY = 4
+_files: dict[str, Path] = {}
+_recent: dict[str, sparse.csr_array] = {}
 
 
-class DimensionStore:
+@dataclass(frozen=True)
+class DimensionStore(PlainData):
     """Dimensions are filed under a digest of the ties they came from, so a later snapshot's cannot be served."""
 
-    def __init__(self, n_dimensions: int = 500, seed: int = 0, files: Iterable[Path] = ()) -> None:
-        self.n_dimensions = n_dimensions
-        self.seed = seed
-        self._files = {path.stem: path for path in files}
-        self._recent: dict[str, sparse.csr_array] = {}
+    n_dimensions: int = 500
+    seed: int = 0
 
     def of(self, network: Network) -> sparse.csr_array:
         """EdgeCluster's actors × dimensions for the network's ties, whatever their direction or type."""
         key = self._key(network)
-        dimensions = self._recent.pop(key, None)
+        dimensions = _recent.pop(key, None)
         if dimensions is None:
-            dimensions = sparse.load_npz(self._files[key]) if key in self._files else self._extract(network)
-        self._recent = dict([*self._recent.items(), (key, dimensions)][-KEPT_IN_MEMORY:])
+            stored = key in _files and _files[key].exists()
+            dimensions = sparse.load_npz(_files[key]) if stored else self._extract(network)
+        _recent[key] = dimensions
+        if len(_recent) > KEPT_IN_MEMORY:
+            del _recent[next(iter(_recent))]
         return dimensions
 
     def save(self, networks: Iterable[Network], manifest: Path) -> None:
@@ -43,8 +48,10 @@ class DimensionStore:
 
     @classmethod
     def load(cls, manifest: Path) -> Self:
+        """From now on, this process reads the saved dimensions in place of extracting them again."""
         content = read_manifest(manifest)
-        return cls(content["n_dimensions"], content["seed"], map(manifest.with_name, content["files"]))
+        _files.update({Path(name).stem: manifest.with_name(name).absolute() for name in content["files"]})
+        return cls(content["n_dimensions"], content["seed"])
 
     def _key(self, network: Network) -> str:
         digest = hashlib.sha256(f"{self.n_dimensions} {self.seed}".encode())

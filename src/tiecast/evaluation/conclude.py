@@ -1,4 +1,4 @@
-"""From a study's scores to its finished tables."""
+"""From a study's scores and its model to its finished tables."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,80 +6,86 @@ from typing import Any
 import pandas as pd
 
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import Model, Study, Tables
 from tiecast.evaluation.evaluate import method_names
-from tiecast.evaluation.intervals import METRIC_KEYS, metric_intervals
-from tiecast.evaluation.selection import Choice, fit_selected
-from tiecast.runtime.seeds import derive_seed
+from tiecast.evaluation.experiment import Experiment
+from tiecast.evaluation.intervals import INTERVAL, METRIC_KEYS, comparisons, metric_intervals
+from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.progress import step
+from tiecast.runtime.randomness import derive_seed
+from tiecast.studies.base import SELECTED, Study, Tables
+from tiecast.studies.selection import Selected
+
+
+def answers(study: Study, dataset: Dataset, model: Selected, top: int, pairs: pd.DataFrame | None) -> Tables:
+    """`predictions`, their companions, and `pairs` if the user listed some as `source, target`."""
+    tables = {"predictions": study.predict(dataset, model, None, top)} | study.companions(dataset, model, top)
+    if pairs is not None:
+        try:
+            tables["pairs"] = study.score_pairs(
+                dataset, model, pairs[["source", "target"]].reset_index(drop=True)
+            )
+        except NotApplicable as reason:
+            tables["skipped"] = pd.DataFrame({"what": ["pairs"], "reason": [str(reason)]})
+    return tables
 
 
 def conclude(
-    study: Study, dataset: Any, shards: Sequence[Tables], seed: int, pairs: pd.DataFrame | None = None
+    experiment: Experiment,
+    dataset: Dataset,
+    shards: Sequence[Tables],
+    model: Selected,
+    answered: Tables,
+    seed: int,
 ) -> Tables:
-    """Intervals, observations and predictions, given what `evaluate` returned for each shard of methods.
-
-    `pairs` is the user's own list to score, as `read_pairs` returns it.
-    """
-    tables = _merge(shards, method_names(study, dataset))
+    """Every table of a study, given what `evaluate` returned for each shard of methods, and the `answers`."""
+    study = experiment.study
+    tables = _merge(shards, method_names(experiment, dataset))
     skipped = tables.pop("skipped", pd.DataFrame(columns=["method", "reason"]))
     reasons = list(dict.fromkeys(zip(skipped["method"], skipped["reason"], strict=True)))
-    if "folds" not in tables or tables["folds"].empty:
+    if (folds := tables["folds"]).empty:
         raise NotApplicable(
             reasons[0][1] if reasons else "There is too little data to hold any out for a test."
         )
-    tables = {"metrics": metric_intervals(tables["folds"]), **tables}
-    for name, observe in study.observations(derive_seed(seed, study.name, "observe")).items():
+    tables = {"metrics": metric_intervals(folds), "comparisons": comparisons(folds, SELECTED), **tables}
+    for name, observe in experiment.observations(derive_seed(seed, study.name, "observe")).items():
         try:
-            tables[name] = observe(dataset)
+            with step(f"Observing {name.replace('_', ' ')}"):
+                tables[name] = observe(dataset)
         except NotApplicable as reason:
             reasons.append((name, str(reason)))
-    model = fit_selected(study, dataset, seed)
-    tables["selection"] = _selection(model.choice, study.headline)
-    tables |= study.predict(dataset, model, derive_seed(seed, study.name, "predict"))
-    if pairs is not None:
-        try:
-            tables["pairs"] = _score_pairs(study, dataset, model, pairs)
-        except NotApplicable as reason:
-            reasons.append(("pairs", str(reason)))
-    if samples := study.samples(dataset):
+    tables |= {"selection": model.choice.table(), **answered}
+    if "skipped" in answered:
+        reasons += answered["skipped"].itertuples(index=False, name=None)
+    if samples := experiment.samples(dataset):
         tables["samples"] = pd.DataFrame({"sample": samples}, dtype="str")
-    reasons += study.omissions(dataset, tables)
+    reasons += study.omissions(dataset) + experiment.omissions(dataset, tables)
     tables["skipped"] = pd.DataFrame(reasons, columns=["what", "reason"], dtype="str")
-    return tables | study.summarise(dataset, tables)
+    return tables | experiment.summarise(dataset, tables)
+
+
+def leading_names(study: Study, dataset: Dataset) -> dict[str, Any]:
+    """What `Findings` needs beside the tables."""
+    return {
+        "headline": study.headline(dataset),
+        "baseline": study.baseline,
+        "simple_rules": study.simple_rules,
+    }
 
 
 def empty_tables() -> Tables:
     """What stands for the tables that the workflow promises, where a study could not run."""
     return {
-        "metrics": pd.DataFrame(columns=[*METRIC_KEYS, "value", "ci_low", "ci_high"]),
+        "metrics": pd.DataFrame(columns=[*METRIC_KEYS, *INTERVAL]),
         "predictions": pd.DataFrame(columns=["probability"]),
     }
-
-
-def _selection(choice: Choice, headline: str) -> pd.DataFrame:
-    if not choice.validation:
-        return pd.DataFrame({"method": [choice.method], "chosen": [True]})
-    rows = [(name, headline, merit, name == choice.method) for name, merit in choice.validation.items()]
-    return pd.DataFrame(rows, columns=["method", "metric", "validation", "chosen"])
 
 
 def _merge(shards: Sequence[Tables], methods: list[str]) -> Tables:
     """Rows in the order of one unsharded run."""
     merged = {}
     for name in sorted({name for shard in shards for name in shard}):
-        table = pd.concat([shard[name] for shard in shards if name in shard], ignore_index=True)
-        table["_rank"] = table["split"] * len(methods) + pd.Index(methods).get_indexer(table["method"])
-        merged[name] = table.sort_values("_rank", kind="stable", ignore_index=True).drop(
-            columns=["_rank", "split"]
-        )
+        parts = [shard[name] for shard in shards if name in shard]
+        table = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+        rank = table.pop("split") * len(methods) + pd.Index(methods).get_indexer(table["method"])
+        merged[name] = table.take(rank.to_numpy().argsort(kind="stable")).reset_index(drop=True)
     return merged
-
-
-def _score_pairs(study: Study, dataset: Any, model: Model, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Every listed pair in its order; one with an unknown actor, or the same actor twice, gets no score."""
-    rows = pairs[["source_row", "target_row"]]
-    usable = rows[(rows >= 0).all(axis=1) & (rows["source_row"] != rows["target_row"])]
-    if usable.empty:
-        raise NotApplicable("No listed pair joins two actors of the network.")
-    scores = study.score_pairs(dataset, model, usable.to_numpy())
-    return pairs[["source", "target"]].join(scores.set_axis(usable.index))

@@ -102,9 +102,9 @@ class Study(ABC):
     baseline: ClassVar[str]
     """The method that shows what chance scores; it runs on every strict split."""
 
-    def __init__(self, settings: Any, context: Context | None = None) -> None:
+    def __init__(self, settings: Any, dimensions: Any, sources: Any, own: Any) -> None:
         self.settings = settings
-        self.context = context or Context()
+        self.context = Context(dimensions, sources)
 
     @abstractmethod
     def blocker(self, dataset: Any) -> str | None:

@@ -1,22 +1,25 @@
-"""Test a study's methods on its splits."""
+"""Test an experiment's methods on its splits."""
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import chain
-from typing import Any
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.calibration import calibration_tables
-from tiecast.evaluation.contract import SELECTED, Model, Split, Study, Tables
-from tiecast.evaluation.selection import CalibratedModel, choose
-from tiecast.runtime.seeds import derive_rng, derive_seed
-
-RESAMPLES = 40
+from tiecast.evaluation.experiment import Experiment
+from tiecast.evaluation.folds import Folds
+from tiecast.models.base import Model
+from tiecast.models.calibration import calibration_tables
+from tiecast.models.metrics import Weights
+from tiecast.models.own import OwnMethod
+from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.progress import step
+from tiecast.runtime.randomness import derive_seed
+from tiecast.studies.base import SELECTED, Split, Study, Tables
+from tiecast.studies.selection import Selected, choose, with_own
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,22 +34,22 @@ class Trial:
     """The fits on one training set, each made once however many splits and methods ask for it."""
 
     study: Study
-    dataset: Any
+    methods: Mapping[str, Model]
     split: Split
     seed: int
     outcomes: dict[str, Outcome] = field(default_factory=dict)
 
     def serves(self, split: Split) -> bool:
         return all(
-            getattr(self.split, part) is getattr(split, part) for part in ("visible", "known", "queries")
+            getattr(self.split, part) is getattr(split, part) for part in ("visible", "known", "examples")
         )
 
     def outcome(self, method: str) -> Outcome:
         if method not in self.outcomes:
             started = time.perf_counter()
             model, scores = self._fit_and_score(method)
-            if scores.shape != self.split.truth.shape or not np.isfinite(scores).all():
-                raise ValueError(f"{method} must give a finite score to each query.")
+            if scores.shape != self.split.examples.shape or not np.isfinite(scores).all():
+                raise ValueError(f"{method} must give a finite score to each example.")
             self.outcomes[method] = Outcome(model, scores, time.perf_counter() - started)
         return self.outcomes[method]
 
@@ -56,67 +59,63 @@ class Trial:
         if method == SELECTED:
             choice = choose(self.study, split.visible, seed)
             winner = self.outcome(choice.method)
-            return CalibratedModel(winner.model, choice), choice.calibration.apply(winner.scores)
-        model = self.study.methods(self.dataset)[method].fit(split.visible, split.known, seed)
-        return model, np.asarray(model.score(split.queries))
+            return Selected(winner.model, choice), choice.calibration.apply(winner.scores)
+        # With fewer labels to learn from, a split may offer a candidate that the whole dataset does not.
+        unfitted = self.methods.get(method) or self.study.candidates(split.visible)[method]
+        model = unfitted.fit(split.visible, split.known, seed)
+        return model, np.asarray(model.score(split.visible, split.examples.asked))
 
 
-def method_names(study: Study, dataset: Any) -> list[str]:
-    return [*study.methods(dataset), SELECTED]
+def method_names(experiment: Experiment, dataset: Dataset) -> list[str]:
+    return [*with_own(experiment.methods(dataset), experiment.study), SELECTED]
 
 
-def evaluate(study: Study, dataset: Any, seed: int, methods: Collection[str] | None = None) -> Tables:
-    """`folds` (every metric on every split), `timings`, `skipped` and the study's details.
+def evaluate(
+    experiment: Experiment, dataset: Dataset, seed: int, names: Collection[str] | None = None
+) -> Tables:
+    """`folds` (every metric on every split, and its resamples), `timings`, `skipped` and the details.
 
-    A method scores the same whichever others run beside it, so a cluster can shard by `methods`.
+    A method scores the same whichever others run beside it, so a cluster can divide the work by `names`.
     """
-    names = [name for name in method_names(study, dataset) if methods is None or name in methods]
+    methods = with_own(experiment.methods(dataset), experiment.study)
+    tested = [name for name in (*methods, SELECTED) if names is None or name in names]
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    trial = None
-    for order, split in enumerate(study.splits(dataset, seed)):
+    folds, trial = Folds(), None
+    for order, split in enumerate(experiment.splits(dataset, seed)):
         if trial is None or not trial.serves(split):
-            trial = Trial(study, dataset, split, seed)
-        for name in (name for name in names if study.runs(name, split)):
+            trial = Trial(experiment.study, methods, split, seed)
+        weights = Weights.of(split.examples, seed)
+        for name in tested:
+            if not experiment.runs(SELECTED if isinstance(methods.get(name), OwnMethod) else name, split):
+                continue
+            try:
+                with step(f"{name}, {split.setting}"):
+                    outcome = trial.outcome(name)
+            except NotApplicable as reason:
+                tables = {"skipped": pd.DataFrame({"reason": [str(reason)]})}
+            else:
+                folds.add(name, split, order, experiment.measure(split, outcome.scores, weights))
+                tables = _details(experiment, split, name, outcome)
             keys = {
                 "method": name,
                 "protocol": split.protocol,
                 "setting": split.setting,
                 "repeat": split.repeat,
             }
-            for table_name, table in _test(trial, split, name).items():
+            for table_name, table in tables.items():
                 keyed = table.assign(**keys, split=order)
                 parts[table_name].append(keyed[[*keys, *(column for column in keyed if column not in keys)]])
-    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+    return {"folds": folds.table()} | {
+        name: pd.concat(found, ignore_index=True) for name, found in parts.items()
+    }
 
 
-def _test(trial: Trial, split: Split, method: str) -> Tables:
-    try:
-        outcome = trial.outcome(method)
-    except NotApplicable as reason:
-        return {"skipped": pd.DataFrame({"reason": [str(reason)]})}
-    if isinstance(outcome.model, CalibratedModel):
-        details = calibration_tables(split, outcome.scores, outcome.model.choice.calibration.exclusive)
-        details["calibration"]["chosen"] = outcome.model.choice.method
+def _details(experiment: Experiment, split: Split, method: str, outcome: Outcome) -> Tables:
+    if isinstance(outcome.model, Selected):
+        choice = outcome.model.choice
+        details = calibration_tables(split.examples, outcome.scores, choice.calibration.exclusive)
+        details["calibration"]["chosen"] = choice.method
     else:
-        details = trial.study.details(split, method, outcome.model, outcome.scores)
-    folds = measure_split(trial.study, split, outcome.scores, trial.seed)
-    return {"folds": folds, "timings": pd.DataFrame({"seconds": [outcome.seconds]}), **details}
-
-
-def measure_split(study: Study, split: Split, scores: np.ndarray, seed: int) -> pd.DataFrame:
-    """`resample`, `metric`, `value`. Resample 0 is the split itself; the rest are alike for every method."""
-    rows = [
-        (resample, metric, value)
-        for resample, version in enumerate(chain([split], _resamples(split, seed)))
-        for metric, value in study.measure(version, scores).items()
-    ]
-    return pd.DataFrame(rows, columns=["resample", "metric", "value"])
-
-
-def _resamples(split: Split, seed: int) -> Iterator[Split]:
-    """Bayesian bootstrap: no weight is zero, so a rare class never vanishes from a resample."""
-    rng = derive_rng(seed, "bootstrap", split.protocol, split.setting)
-    for _ in range(RESAMPLES if split.bootstrap else 0):
-        groups = np.arange(len(split.truth)) if split.groups is None else split.groups
-        weights = rng.standard_exponential(groups.max() + 1)[groups]
-        yield replace(split, weights=weights if split.weights is None else weights * split.weights)
+        details = {}
+    details |= experiment.details(split, method, outcome.model, outcome.scores)
+    return {"timings": pd.DataFrame({"seconds": [outcome.seconds]}), **details}

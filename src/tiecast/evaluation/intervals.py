@@ -1,4 +1,7 @@
-"""95% intervals, each as the columns `value`, `ci_low` and `ci_high`."""
+"""95% intervals, each as the columns `value`, `ci_low` and `ci_high`.
+
+Every interval of a method's score, and of a difference between methods, comes from the resamples in `folds`.
+"""
 
 from collections.abc import Sequence
 
@@ -18,7 +21,10 @@ def interval(value: ArrayLike, margin: ArrayLike) -> dict[str, np.ndarray]:
 
 
 def mean_intervals(table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
-    """Student's interval for the mean of `value` in each group, with its `count`; none for a group of one."""
+    """Student's interval for the mean of `value` in each group, with its `count`; none for a group of one.
+
+    The values must be independent, as those of different actors are. Overlapping splits are not.
+    """
     groups = table.groupby(list(keys), sort=False)["value"].agg(["mean", "sem", "count"]).reset_index()
     margin = stdtrit(groups["count"] - 1, 0.975) * groups["sem"]
     return groups[list(keys)].assign(**interval(groups["mean"], margin), count=groups["count"])
@@ -40,18 +46,23 @@ def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> dict[str, np.nda
     return {"value": rate, "ci_low": low, "ci_high": high}
 
 
-def fold_intervals(folds: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
-    """The mean over repeats with Student's interval or, for a lone split, with its bootstrap's."""
-    means = mean_intervals(folds[folds["resample"] == 0], keys)
-    spreads = folds[folds["resample"] > 0].groupby(list(keys))["value"].std().rename("spread").reset_index()
-    spread = means.merge(spreads, how="left", on=list(keys))["spread"]
-    lone = pd.DataFrame(interval(means["value"], Z * spread.astype(float)))
-    return means.fillna(lone).drop(columns="count")
+def _spreads(folds: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """Each group's mean `value` over its splits, and its resamples' `centre` and `margin`."""
+    means = folds[folds["resample"] == 0].groupby(list(keys), sort=False)["value"].mean()
+    resampled = folds[folds["resample"] > 0].groupby(list(keys))["value"].agg(["mean", "std", "count"])
+    margin = stdtrit(resampled["count"].astype(float) - 1, 0.975) * resampled["std"]
+    return means.to_frame().assign(centre=resampled["mean"], margin=margin).reset_index()
 
 
-def metric_intervals(folds: pd.DataFrame) -> pd.DataFrame:
-    metrics = fold_intervals(folds, METRIC_KEYS)
-    return metrics.assign(ci_low=metrics["ci_low"].clip(0, 1), ci_high=metrics["ci_high"].clip(0, 1))
+def metric_intervals(folds: pd.DataFrame, keys: Sequence[str] = METRIC_KEYS) -> pd.DataFrame:
+    """Each metric's mean over its splits, with Wilson's interval for as many trials as vary like its resamples.
+
+    That form stays between 0 and 1, and leans away from the nearer end as a rate's uncertainty does.
+    """
+    table = _spreads(folds, keys)
+    centre, margin = table.pop("centre").clip(1e-12, 1 - 1e-12), table.pop("margin").clip(lower=1e-12)
+    trials = centre * (1 - centre) * (Z / margin) ** 2
+    return table.assign(**wilson_interval(table["value"].clip(0, 1) * trials, trials))
 
 
 def paired_differences(folds: pd.DataFrame, method: str, other: str) -> pd.DataFrame:
@@ -59,7 +70,15 @@ def paired_differences(folds: pd.DataFrame, method: str, other: str) -> pd.DataF
     keys = METRIC_KEYS[1:]
     ours, theirs = (folds[folds["method"] == name] for name in (method, other))
     both = ours.merge(theirs, on=[*keys, "repeat", "resample"], suffixes=("", "_other"))
-    return fold_intervals(both.assign(value=both["value"] - both["value_other"]), keys)
+    table = _spreads(both.assign(value=both["value"] - both["value_other"]), keys)
+    return table[keys].assign(**interval(table["value"], table["margin"]))
+
+
+def comparisons(folds: pd.DataFrame, method: str) -> pd.DataFrame:
+    """The `paired_differences` of `method` from each other one, which the column `against` names."""
+    others = [name for name in folds["method"].unique() if name != method]
+    parts = [paired_differences(folds, method, other).assign(against=other) for other in others or [method]]
+    return pd.concat(parts, ignore_index=True)[["against", *METRIC_KEYS[1:], *INTERVAL]]
 
 
 def paired_gains(folds: pd.DataFrame, methods: Sequence[str], over: str) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Let anyone's method answer the strict splits, and compare it with ours."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,32 +9,37 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import InputError, NotApplicable
-from tiecast.evaluation.contract import SELECTED, UNSCORED, Split, Study, Tables
-from tiecast.evaluation.evaluate import measure_split
-from tiecast.evaluation.intervals import metric_intervals, paired_differences
-from tiecast.network.network import Network
-from tiecast.runtime.folders import claim_files, write_manifest
-from tiecast.runtime.frames import write_parquet
-from tiecast.runtime.tables import defused, write_csv
+from tiecast.evaluation.evaluate import evaluate
+from tiecast.evaluation.experiment import Experiment
+from tiecast.evaluation.folds import Folds
+from tiecast.evaluation.intervals import comparisons, metric_intervals
+from tiecast.io.results import defused, write_csv, write_parquet
+from tiecast.models.base import Examples, Model
+from tiecast.models.metrics import Weights
+from tiecast.models.queries import actor_rows, queries_of
+from tiecast.network.network import ACTOR_COLUMNS, Network
+from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
+from tiecast.studies.base import SELECTED, UNSCORED, Split, Study, Tables, actors_of
 
 YOURS = "Yours"
 
 
-def open_splits(study: Study, dataset: Any, seed: int) -> Iterator[tuple[int, Split]]:
-    """The strict splits on which `SELECTED` is tested, numbered from 0."""
+def open_splits(experiment: Experiment, dataset: Dataset, seed: int) -> Iterator[Split]:
+    """The strict splits on which `SELECTED` is tested."""
     if not isinstance(dataset, Network):
         raise NotApplicable("A ready-made factor graph carries its own split.")
-    splits = study.splits(dataset, seed)
-    return enumerate(split for split in splits if split.protocol == "strict" and study.runs(SELECTED, split))
+    splits = experiment.splits(dataset, seed)
+    return (split for split in splits if split.protocol == "strict" and experiment.runs(SELECTED, split))
 
 
-def export(study: Study, dataset: Any, seed: int, manifest: Path, **facts: Any) -> None:
+def export(experiment: Experiment, dataset: Dataset, seed: int, manifest: Path, **facts: Any) -> None:
     """Write what is visible in each split, and its queries. The answers stay unwritten."""
     tables = {
         f"{number}-{name}": table
-        for number, split in open_splits(study, dataset, seed)
+        for number, split in enumerate(open_splits(experiment, dataset, seed))
         for name, table in (
-            split.visible.with_ids() | {"queries": study.describe(split).assign(split=number)}
+            split.visible.with_ids() | {"queries": experiment.describe(split).assign(split=number)}
         ).items()
     }
     names = [f"{name}.{suffix}" for name in tables for suffix in ("csv", "parquet")]
@@ -45,53 +51,111 @@ def export(study: Study, dataset: Any, seed: int, manifest: Path, **facts: Any) 
 
 
 def compare(
-    study: Study,
-    dataset: Any,
+    experiment: Experiment,
+    dataset: Dataset,
     seed: int,
     answers: pd.DataFrame,
     folds: pd.DataFrame,
-    exported: Path | None = None,
+    exported: Path,
 ) -> Tables:
     """`metrics` of the answers beside ours, their paired `differences` from each of ours, and `coverage`.
 
     `answers` has the queries' columns as text, and a numeric `score`. `exported` is the manifest of the splits
-    that it answers, which must be those that are made here.
+    that it answers. If the run's `folds` were measured on other splits, as by an earlier release or with another
+    seed, our methods are tested again on the exported ones.
     """
-    measured, coverage = [], []
-    for number, split in open_splits(study, dataset, seed):
-        queries = study.describe(split)
-        if exported and not _holds(exported.with_name(f"{number}-queries.parquet"), queries):
-            raise InputError(
-                f"The splits in {exported.parent} are not those that this version of tiecast makes. "
-                "Repeat the run with --export-splits, and score the new queries."
-            )
-        scores = _aligned(queries, answers[answers["split"] == str(number)])
-        coverage.append((number, len(scores), int((~np.isnan(scores)).sum())))
-        keys = {"method": YOURS, "protocol": split.protocol, "setting": split.setting, "repeat": split.repeat}
-        measured.append(measure_split(study, split, _as_misses(scores, split.truth), seed).assign(**keys))
+    stored = _read_export(exported)
+    splits = list(open_splits(experiment, dataset, seed))
+    current = (folds["repeat"] < 0).any()
+    if not (current and _same_queries(experiment, splits, stored)):
+        splits = [
+            replace(_rebuilt(experiment.study, actors_of(dataset), tables), repeat=number)
+            for number, tables in enumerate(stored)
+        ]
+        folds = evaluate(_Repeated(experiment.study, experiment, splits), dataset, seed)["folds"]
+    measured, coverage = Folds(), []
+    for number, (split, tables) in enumerate(zip(splits, stored, strict=True)):
+        queries = queries_of(split.visible, split.examples).filter(list(tables["queries"]))
+        scores = _aligned(queries, answers[answers["split"] == str(number)]).reshape(split.examples.shape)
+        coverage.append((number, len(tables["queries"]), int((~np.isnan(scores)).sum())))
+        if scores.shape[1:] == (2,) and len(tables["queries"]) == len(scores):
+            scores = np.where(np.isnan(scores), -scores[:, ::-1], scores)
+        # Unscored queries rank below all others, the true ones last, so none is ever found by luck.
+        scores = np.where(np.isnan(scores), UNSCORED * (1 + split.examples.answers), scores)
+        measured.add(
+            YOURS, split, number, experiment.measure(split, scores, Weights.of(split.examples, seed))
+        )
     if not any(scored for *_, scored in coverage):
         raise InputError(
             "No row of the scores matches an exported query. Keep the queries' columns as they are."
         )
-    yours = pd.concat(measured)
+    yours = measured.table()
     both = pd.concat(
         [yours, folds.merge(yours[["protocol", "setting"]].drop_duplicates())], ignore_index=True
     )
-    others = [name for name in both["method"].unique() if name != YOURS]
-    differences = pd.concat(
-        {name: paired_differences(both, YOURS, name) for name in others}, names=["against"]
-    )
     return {
         "metrics": metric_intervals(both),
-        "differences": differences.reset_index(level=0).reset_index(drop=True),
+        "differences": comparisons(both, YOURS),
         "coverage": pd.DataFrame(coverage, columns=["split", "queries", "scored"]),
     }
 
 
-def _holds(file: Path, queries: pd.DataFrame) -> bool:
-    return file.exists() and pd.read_parquet(file, columns=list(queries)).astype("str").equals(
-        queries.astype("str")
+def _read_export(manifest: Path) -> list[Tables]:
+    """The tables of each split, by name."""
+    splits: dict[int, Tables] = {}
+    for file in (
+        manifest.with_name(name) for name in read_manifest(manifest)["files"] if name.endswith(".parquet")
+    ):
+        number, _, name = file.stem.partition("-")
+        splits.setdefault(int(number), {})[name] = pd.read_parquet(file).drop(
+            columns=["split"] * (name == "queries")
+        )
+    return [splits[number] for number in sorted(splits)]
+
+
+def _same_queries(experiment: Experiment, splits: Sequence[Split], stored: Sequence[Tables]) -> bool:
+    return len(splits) == len(stored) and all(
+        experiment.describe(split).astype("str").equals(tables["queries"].astype("str"))
+        for split, tables in zip(splits, stored, strict=True)
     )
+
+
+def _rebuilt(study: Study, dataset: Network, tables: Tables) -> Split:
+    """The split that these exported tables describe."""
+    empty = {name: getattr(dataset, name).head(0) for name in ACTOR_COLUMNS}
+    visible = replace(dataset, nodes=tables["nodes"], **empty)
+    filled = {
+        name: tables[name].assign(
+            **dict(
+                zip(columns, actor_rows(visible, tables[name], columns, name == "relations").T, strict=True)
+            )
+        )
+        for name, columns in ACTOR_COLUMNS.items()
+        if name in tables
+    }
+    # A snapshot ends at the first cut that is not before its last event.
+    kept = np.searchsorted(dataset.cuts, filled["events"]["time"].max()) + 1 if dataset.timed else 0
+    visible = study.prepared(replace(visible, **filled, cuts=dataset.cuts[:kept]))
+    queries = tables["queries"].drop(columns=["label", "time"], errors="ignore")
+    asked = queries.drop_duplicates() if "label" in tables["queries"] else queries
+    return study.answered(
+        dataset, visible, Examples(actor_rows(visible, asked, list(asked)), study.labels(dataset))
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Repeated(Experiment):
+    """Another experiment's methods, on the splits given."""
+
+    original: Experiment
+    given: Sequence[Split]
+
+    def splits(self, dataset: Dataset, seed: int) -> Iterator[Split]:
+        return iter(self.given)
+
+    def methods(self, dataset: Dataset) -> Mapping[str, Model]:
+        wanted = {self.study.baseline, *self.study.simple_rules, *self.study.candidates(dataset)}
+        return {name: method for name, method in self.original.methods(dataset).items() if name in wanted}
 
 
 def _aligned(queries: pd.DataFrame, answers: pd.DataFrame) -> np.ndarray:
@@ -107,8 +171,3 @@ def _aligned(queries: pd.DataFrame, answers: pd.DataFrame) -> np.ndarray:
         twice = ", ".join(given[given.duplicated(keys)].iloc[0][keys])
         raise InputError(f"The scores give two different values to the query {twice}.")
     return asked.merge(given, how="left", on=keys)["score"].to_numpy(dtype=float)
-
-
-def _as_misses(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Unscored queries rank below all others, the true ones last, so none is ever found by luck."""
-    return np.where(np.isnan(scores), UNSCORED * (1 + truth.ravel()), scores).reshape(truth.shape)

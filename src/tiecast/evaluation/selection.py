@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.calibration import Calibration, fit_calibration
 from tiecast.evaluation.contract import Model, Study
-from tiecast.runtime.seeds import derive_seed
+from tiecast.models.calibration import Calibration, fit_calibration
+from tiecast.runtime.randomness import derive_seed
 
 
 @dataclass(frozen=True)

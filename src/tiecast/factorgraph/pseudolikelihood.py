@@ -9,7 +9,7 @@ from tiecast.factorgraph.model import FactorGraph, Fit, Weights, flatten, joint_
 from tiecast.factorgraph.propagation import normalized
 from tiecast.factorgraph.sweeps import table_cells
 from tiecast.runtime.kernels import kernel
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 
 
 @kernel

@@ -1,12 +1,13 @@
 """Turn tables that name actors by id into a Network."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tiecast.network.ids import index_ids, rows_of
 from tiecast.network.network import ACTOR_COLUMNS, Network
-from tiecast.network.reading.ids import index_ids, rows_of
 
 TYPES = {"time": "float64", "until": "float64", "label": "str", "item": "str", "kind": "str"}
 KEY_BITS = 63
@@ -19,6 +20,8 @@ def build_network(
     labels: pd.DataFrame | None = None,
     items: pd.DataFrame | None = None,
     pairs: pd.DataFrame | None = None,
+    relations: pd.DataFrame | None = None,
+    absences: pd.DataFrame | None = None,
     **facts: Any,
 ) -> Network:
     """Index actors in sorted-id order and sort every table, so that the order of rows changes nothing.
@@ -26,10 +29,42 @@ def build_network(
     The tables have the columns that `Network` documents, with ids in place of row numbers. The actors
     are all those named in `events`, `nodes` or `labels`; items and pairs of anyone else are left out.
     `facts` are the remaining fields of `Network`, such as `directed`.
+
+    With `two_mode`, an id is of the second mode in the `target` of events and pairs, and in the rows of `nodes`
+    whose `mode` is "target". Every other id is of the first.
     """
+    tables = {"labels": labels, "items": items, "pairs": pairs, "relations": relations, "absences": absences}
+    if facts.get("two_mode"):
+        return _build_two_mode(events, nodes, tables, facts)
     ids, (source, target) = index_ids([events["source"], events["target"]])
-    events = events.assign(source=source, target=target)
-    return build_indexed(ids, events, nodes=nodes, labels=labels, items=items, pairs=pairs, **facts)
+    return build_indexed(ids, events.assign(source=source, target=target), nodes=nodes, **tables, **facts)
+
+
+def _build_two_mode(
+    events: pd.DataFrame,
+    nodes: pd.DataFrame | None,
+    tables: dict[str, pd.DataFrame | None],
+    facts: dict[str, Any],
+) -> Network:
+    """While actors are indexed, each id is led by its mode's initial, which also sorts the sources first."""
+
+    def marked(name: str, table: pd.DataFrame) -> pd.DataFrame:
+        marks = {
+            column: "t" if column == "target" and name != "relations" else "s"
+            for column in ACTOR_COLUMNS[name]
+        }
+        return table.assign(**{column: mark + table[column].astype("str") for column, mark in marks.items()})
+
+    if nodes is not None:
+        initials = nodes["mode"].str[0] if "mode" in nodes else "s"
+        nodes = nodes.assign(node=initials + nodes["node"].astype("str")).drop(
+            columns="mode", errors="ignore"
+        )
+    others = {name: marked(name, table) for name, table in tables.items() if table is not None}
+    network = build_network(marked("events", events), nodes=nodes, **others, **facts | {"two_mode": False})
+    actors = network.nodes.assign(node=network.nodes["node"].str[1:])
+    actors.insert(1, "mode", network.nodes["node"].str[0].map({"s": "source", "t": "target"}).astype("str"))
+    return replace(network, nodes=actors, two_mode=True)
 
 
 def build_indexed(
@@ -40,6 +75,8 @@ def build_indexed(
     labels: pd.DataFrame | None = None,
     items: pd.DataFrame | None = None,
     pairs: pd.DataFrame | None = None,
+    relations: pd.DataFrame | None = None,
+    absences: pd.DataFrame | None = None,
     **facts: Any,
 ) -> Network:
     """`build_network` for events that already name actors by their position in the sorted `ids`."""
@@ -55,7 +92,8 @@ def build_indexed(
     if items is not None and "kind" not in items:
         items = items.assign(kind="item")
     tables = {"events": _sorted(events, ACTOR_COLUMNS["events"], len(ids))}
-    for name, table in {"labels": labels, "items": items, "pairs": pairs}.items():
+    given = {"labels": labels, "items": items, "pairs": pairs, "relations": relations, "absences": absences}
+    for name, table in given.items():
         if table is not None:
             rows = {column: rows_of(table[column], ids) for column in ACTOR_COLUMNS[name]}
             known = np.logical_and.reduce([found >= 0 for found in rows.values()])

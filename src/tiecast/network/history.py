@@ -9,7 +9,7 @@ import numpy as np
 
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
+from tiecast.runtime.cache import per_object
 
 LARGE = 1_000_000
 """From this many events, one interval holds plenty of links, and each snapshot costs much memory."""

@@ -1,13 +1,15 @@
 """The one way in for every study."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from tiecast.network.ids import id_texts
 from tiecast.network.links import distinct_links, friendly_events, link_matrix, skeleton_of
 
 ACTOR_COLUMNS = {
@@ -15,6 +17,8 @@ ACTOR_COLUMNS = {
     "labels": ("node",),
     "items": ("node",),
     "pairs": ("source", "target"),
+    "relations": ("source", "target"),
+    "absences": ("node",),
 }
 
 
@@ -30,12 +34,23 @@ class Network:
 
     Attributes:
         nodes: `node` (the id, as text, sorted), then attributes such as gender, age, town and country.
+            A numeric attribute is a quantity, and a text one a category. In a two-mode network, `mode` is
+            "source" or "target", all sources come first, and each mode is sorted by id.
         events: every interaction, self-loops and repeats included: `source`, `target`, and optionally
             `time`, `until` (when the tie was first seen gone), `kind`, `weight`, `label` (the tie's type,
             missing where unknown) and other attributes.
         labels: `node`, `label`.
         items: `node`, `item`, `kind`, and optionally `time` and `weight`.
         pairs: `source`, `target`, then what is known of a pair whether or not it is tied, such as `distance`.
+        relations: `source`, `target`, `relation` (its name), and optionally `time`, `until` and `weight`: other
+            networks among the same actors, which are evidence and never predicted. A mutual tie has both rows.
+        absences: `node`, `time`, and `left`: the waves in which an actor gave no answer, so that its own ties
+            are unknown. `left` is true if the actor was not there to be named either.
+        two_mode: whether sources and targets are different kinds of thing, each with ids of its own.
+        waves: whether each time is a complete observation. A tie then has an event in each wave that lists it,
+            whose `until` is the next wave.
+        fixed: the undated attributes, pair columns and relations that are known not to depend on the links.
+        notes: what the reader assumed and left out.
         positive: the tie type that means "the target is the source's friend or superior", if one does.
         signed: whether the other types are hostile, so that only positive ties count as links.
         clock: whether times are seconds since 1970 in UTC or plain numbers.
@@ -48,7 +63,17 @@ class Network:
     labels: pd.DataFrame = field(default_factory=lambda: empty_table(node="int32", label="str"))
     items: pd.DataFrame = field(default_factory=lambda: empty_table(node="int32", item="str", kind="str"))
     pairs: pd.DataFrame = field(default_factory=lambda: empty_table(source="int32", target="int32"))
+    relations: pd.DataFrame = field(
+        default_factory=lambda: empty_table(source="int32", target="int32", relation="str")
+    )
+    absences: pd.DataFrame = field(
+        default_factory=lambda: empty_table(node="int32", time="float64", left="bool")
+    )
     directed: bool = True
+    two_mode: bool = False
+    waves: bool = False
+    fixed: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
     positive: str | None = None
     signed: bool = False
     clock: Literal["seconds", "periods"] = "seconds"
@@ -72,12 +97,54 @@ class Network:
         return pd.Index(self.nodes["node"])
 
     @cached_property
+    def first_target(self) -> int:
+        """The row at which possible targets begin: that of the second mode, or 0 if there is only one."""
+        return int((self.nodes["mode"] == "source").sum()) if self.two_mode else 0
+
+    @property
+    def n_sources(self) -> int:
+        """How many actors, from row 0, can be sources."""
+        return self.first_target if self.two_mode else self.n_actors
+
+    @property
+    def attributes(self) -> pd.DataFrame:
+        """The columns of `nodes` that describe an actor."""
+        return self.nodes.drop(columns=["node", *["mode"] * self.two_mode])
+
+    @cached_property
+    def _ids_by_end(self) -> tuple[pd.Index, pd.Index]:
+        if not self.two_mode:
+            return self.ids, self.ids
+        return self.ids[: self.first_target], self.ids[self.first_target :]
+
+    def rows_of(self, ids: Iterable[Any], target: bool = False) -> np.ndarray:
+        """The row of each id, or -1. With two modes, an id is of the first unless it names a `target`."""
+        found = self._ids_by_end[target].get_indexer(id_texts(ids))
+        return np.where(found < 0, -1, found + target * self.first_target)
+
+    def answering(self, time: float) -> np.ndarray:
+        """For each actor, whether its own ties were observed in the wave at `time`."""
+        return self._except(self.absences[self.absences["time"] == time])
+
+    def present(self, time: float) -> np.ndarray:
+        """For each actor, whether it was there to be named in the wave at `time`."""
+        return self._except(self.absences[(self.absences["time"] == time) & self.absences["left"]])
+
+    def _except(self, rows: pd.DataFrame) -> np.ndarray:
+        return np.bincount(rows["node"], minlength=self.n_actors) == 0
+
+    @cached_property
     def links(self) -> pd.DataFrame:
         """One row per standing tie, sorted by `source`, `target`; an undirected one has `source < target`.
 
         Also `count` (its events), `first` and `last` if timed, and `label` (the latest known) if typed.
         """
         return distinct_links(self.events, self.n_actors, self.directed)
+
+    @property
+    def known_types(self) -> pd.Series:
+        """The type of each tie whose type is known."""
+        return self.links.get("label", pd.Series(dtype="str")).dropna()
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
@@ -91,7 +158,9 @@ class Network:
 
     def positions_in(self, other: "Network") -> np.ndarray:
         """Each actor's row in `other`, or -1 if it is not there."""
-        return other.ids.get_indexer(self.ids)
+        sources, targets = self._ids_by_end
+        rows = other.rows_of(sources)
+        return np.append(rows, other.rows_of(targets, target=True)) if self.two_mode else rows
 
     def with_ids(self) -> dict[str, pd.DataFrame]:
         """The tables that have rows, by name, with ids in place of row numbers."""
@@ -113,18 +182,24 @@ class Network:
 
         Actors are renumbered, so use `positions_in` to move between snapshots.
         """
-        events = self.events[self.events["time"] <= cut]
-        if "until" in events:
-            events = events.assign(until=events["until"].where(events["until"] <= cut))
+        events = _as_known_at(self.events.iloc[: self.events["time"].searchsorted(cut, "right")], cut)
+        dated = {
+            name: _as_known_at(table[~(table["time"] > cut)].reset_index(drop=True), cut)
+            for name, table in (("relations", self.relations), ("absences", self.absences))
+            if "time" in table
+        }
         item_times = self.items.get("time", pd.Series(np.nan, index=self.items.index))
         items = self.items[(item_times <= cut) | (item_times.isna() & self.items_predate_links)]
+        items = items.reset_index(drop=True)
         present = np.zeros(self.n_actors, dtype=bool)
         present[events["source"]] = present[events["target"]] = True
         cuts = tuple(time for time in self.cuts if time <= cut)
-        return replace(self, events=events, items=items, cuts=cuts).among(present)
+        return replace(self, events=events, items=items, cuts=cuts, **dated).among(present)
 
     def among(self, kept: np.ndarray) -> Self:
         """The network of the actors marked in the boolean array `kept`, renumbered."""
+        if kept.all():
+            return replace(self)
         new_row = (np.cumsum(kept) - 1).astype(np.int32)
         tables = {"nodes": self.nodes[kept].reset_index(drop=True)}
         for name, columns in ACTOR_COLUMNS.items():
@@ -133,3 +208,8 @@ class Network:
             renumbered = {column: new_row[table[column]] for column in columns}
             tables[name] = table.assign(**renumbered).reset_index(drop=True)
         return replace(self, **tables)
+
+
+def _as_known_at(table: pd.DataFrame, cut: float) -> pd.DataFrame:
+    """Without the endings that lie after `cut`."""
+    return table.assign(until=table["until"].where(table["until"] <= cut)) if "until" in table else table

@@ -24,5 +24,10 @@ class ReadyGraph:
     factors: pd.DataFrame
     positive: str | None = None
 
+    @property
+    def known_types(self) -> pd.Series:
+        """The type of each tie whose type is known."""
+        return self.variables["label"][self.variables["known"]]
+
 
 Dataset = Network | ReadyGraph

@@ -8,11 +8,11 @@ from pathlib import Path
 import matplotlib as mpl
 import pandas as pd
 
+from tiecast.io.results import StoredTables, write_csv
 from tiecast.report.figures.base import STYLE, Chart, panels
 from tiecast.report.figures.shared import shared_charts
 from tiecast.runtime.atomic import atomic_path, sha256_of
 from tiecast.runtime.folders import claim_files
-from tiecast.runtime.tables import StoredTables, write_csv
 
 # Without a date, the same table gives the same bytes.
 METADATA: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}}

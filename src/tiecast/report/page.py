@@ -9,12 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tiecast.config.layout import Layout
 from tiecast.config.run import STUDIES, RunSettings
-from tiecast.report.findings import finding, leading_rows
-from tiecast.report.verdicts import VERDICTS
-from tiecast.report.wording import STUDY_WORDING, interval_text, metric_name
+from tiecast.evaluation.findings import leading_rows
+from tiecast.evaluation.wording import interval_text, metric_name
+from tiecast.io.results import StoredTables
+from tiecast.papers.verdicts import VERDICTS
+from tiecast.report.wording import STUDY_WORDING, stored_findings
 from tiecast.runtime.atomic import write_text
 from tiecast.runtime.folders import read_manifest
-from tiecast.runtime.tables import StoredTables
 
 SHOWN_PREDICTIONS = 12
 SHOWN_METRICS = 4
@@ -70,7 +71,7 @@ def _study(name: str, tables: StoredTables, figures: list[dict[str, str]]) -> di
     return {
         "name": name,
         "blocked": None,
-        "finding": finding(name, tables),
+        "finding": stored_findings(name, tables).summary,
         "scores": _scores(leading_rows(tables["metrics"]), tables.facts["headline"]),
         "figures": _figures(tables.folder, figures),
         "predictions": {table: _shown(tables.likeliest(table, SHOWN_PREDICTIONS)) for table in listed},

@@ -7,11 +7,11 @@ from typing import Any
 
 from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings
-from tiecast.report.findings import finding
+from tiecast.io.results import StoredTables
+from tiecast.pipeline.job import read_cost
+from tiecast.report.wording import stored_findings
 from tiecast.runtime.atomic import write_json
 from tiecast.runtime.folders import FORMAT_VERSION, read_manifest
-from tiecast.runtime.job import read_cost
-from tiecast.runtime.tables import StoredTables
 
 LIBRARIES = (
     "tiecast",
@@ -63,7 +63,7 @@ def _findings(settings: RunSettings) -> list[str]:
             text = (
                 f"The {study} study was skipped. {reason}"
                 if (reason := tables.facts["blocked"])
-                else finding(study, tables)
+                else stored_findings(study, tables).summary
             )
             lines.append(f"{name}: {text}" if len(studied) > 1 else text)
     if "claims" in (summary := StoredTables(layout.summary)):

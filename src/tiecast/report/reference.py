@@ -5,9 +5,9 @@ from pathlib import Path
 from PIL import Image
 
 from tiecast.config.layout import Layout
+from tiecast.io.results import PERSONAL_TABLES, StoredTables, write_tables
 from tiecast.runtime.atomic import atomic_path, read_json, write_json
 from tiecast.runtime.folders import LEDGER, claim_files
-from tiecast.runtime.tables import PERSONAL_TABLES, StoredTables, write_tables
 
 UNKEPT = PERSONAL_TABLES | {"folds"}
 FIGURE_COLOURS = 48

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from tiecast.config.claims import read_claims
+from tiecast.io.results import StoredTables, write_tables
+from tiecast.papers.verdicts import Results, judge
 from tiecast.report.drawing import draw_all, wanted_charts
-from tiecast.report.verdicts import Results, judge
-from tiecast.runtime.tables import StoredTables, write_tables
 
 
 def open_results(manifests: Iterable[Path]) -> Results:

@@ -17,7 +17,7 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
-from tiecast.runtime.blocks import blocks
+from tiecast.runtime.arrays import blocks
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

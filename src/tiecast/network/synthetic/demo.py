@@ -9,7 +9,7 @@ from tiecast.network.network import Network
 from tiecast.network.synthetic.columns import START, numbered, pick, sign_labels
 from tiecast.network.synthetic.growth import Growth
 from tiecast.network.synthetic.signs import hostile_ties
-from tiecast.runtime.seeds import derive_rng, derive_seed
+from tiecast.runtime.randomness import derive_rng, derive_seed
 
 DAY = 86_400
 DEFAULT_SETTINGS = SyntheticSettings()

@@ -7,7 +7,7 @@ from tiecast.errors import InputError
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 from tiecast.network.synthetic.columns import START, numbered, pick, sign_labels
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 
 POWER_LAW_GROUPS = 47
 

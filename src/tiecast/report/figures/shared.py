@@ -5,9 +5,9 @@ from functools import partial
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tiecast.evaluation.findings import leading_rows
+from tiecast.evaluation.wording import metric_name
 from tiecast.report.figures.base import BLUE, GREY, Chart, dots_with_intervals, log_axis, panels
-from tiecast.report.findings import leading_rows
-from tiecast.report.wording import metric_name
 
 RARE = 0.02
 

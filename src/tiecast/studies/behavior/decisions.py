@@ -3,7 +3,7 @@
 import numpy as np
 
 from tiecast.evaluation.contract import UNSCORED
-from tiecast.evaluation.metrics import Confusion
+from tiecast.models.metrics import Confusion
 
 
 def top_labels(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.network.links import link_matrix
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng, derive_seed
+from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.behavior.labels import with_labels_of
 from tiecast.studies.behavior.stacked import View
 

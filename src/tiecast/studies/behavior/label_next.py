@@ -9,7 +9,7 @@ from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Method
 from tiecast.evaluation.intervals import bounded, mean_intervals
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.behavior.features import COARSE
 from tiecast.studies.behavior.labels import MOST_TRAINING_ACTORS, known_labels
 from tiecast.studies.behavior.splits import measure, split_between

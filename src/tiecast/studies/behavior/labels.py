@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
+from tiecast.runtime.cache import per_object
 
 Scorer = Callable[[np.ndarray], np.ndarray]
 """From rows of actors to actors × known labels, each between 0 and 1."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from tiecast.evaluation.contract import Examples
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.behavior.features import TieFeatures
 from tiecast.studies.behavior.labels import LabelModel, known_labels
 from tiecast.studies.behavior.relational import fit_majority, fit_relational_neighbour

@@ -5,7 +5,7 @@ import pandas as pd
 
 from tiecast.evaluation.contract import Model
 from tiecast.network.network import Network
-from tiecast.runtime.blocks import blocks
+from tiecast.runtime.arrays import blocks
 from tiecast.studies.behavior.labels import Queries, known_labels
 
 CELLS_AT_ONCE = 2_000_000

@@ -10,7 +10,7 @@ from scipy import sparse
 from tiecast.dimensions.density import degree_bound, fit_power_law, power_law_bound, power_law_tail
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import interval
-from tiecast.runtime.seeds import derive_seed
+from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.behavior.features import TieFeatures
 
 YOUTUBE_EXPONENT, YOUTUBE_DIMENSIONS = 2.14, 1000

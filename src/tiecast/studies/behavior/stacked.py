@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit, logsumexp, softmax
 
-from tiecast.runtime.blocks import blocks
+from tiecast.runtime.arrays import blocks
 from tiecast.runtime.kernels import map_threads
 from tiecast.studies.behavior.labels import KnownLabels
 from tiecast.studies.behavior.ridge import Ridge, fit_ridge

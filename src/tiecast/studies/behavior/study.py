@@ -20,7 +20,7 @@ from tiecast.evaluation.contract import (
 )
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.behavior import sparsity
 from tiecast.studies.behavior.features import TieFeatures
 from tiecast.studies.behavior.label_next import label_next, labelling_curves

@@ -5,7 +5,7 @@ import pandas as pd
 from tiecast.dimensions.products import unit_rows
 from tiecast.evaluation.intervals import mean_intervals
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.behavior.decisions import paper_f1
 from tiecast.studies.behavior.features import TieFeatures
 from tiecast.studies.behavior.labels import LabelModel, known_labels

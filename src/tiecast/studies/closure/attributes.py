@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from tiecast.config.closure import ClosureSettings
+from tiecast.graph.entries import entry_places
+from tiecast.graph.open_triads import Triads, open_triads_of
+from tiecast.graph.roles import hole_spanners, opinion_leaders
+from tiecast.graph.triad_shapes import OPEN_SHAPES, SHAPES
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
-from tiecast.structure.entries import entry_places
-from tiecast.structure.open_triads import Triads, open_triads_of
-from tiecast.structure.roles import hole_spanners, opinion_leaders
-from tiecast.structure.triad_shapes import OPEN_SHAPES, SHAPES
+from tiecast.runtime.cache import per_object
 from tiecast.studies.closure.demography import FEMALE, genders, has_places, together
 from tiecast.studies.closure.rounds import MOST_TIES_SCANNED
 

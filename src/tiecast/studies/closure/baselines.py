@@ -3,11 +3,11 @@
 import numpy as np
 
 from tiecast.evaluation.contract import Examples
+from tiecast.features.activity import actor_activity
+from tiecast.graph.open_triads import Triads
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng
-from tiecast.structure.activity import actor_activity
-from tiecast.structure.open_triads import Triads
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.closure.linear import Scorer
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tiecast.evaluation.contract import Split
-from tiecast.structure.open_triads import open_triads_of
+from tiecast.graph.open_triads import open_triads_of
 
 PER_OUTCOME = 5
 OUTCOMES = np.array([["rightly left open", "false alarm"], ["miss", "hit"]])

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tiecast.errors import InputError
+from tiecast.features.places import nearby, place_columns, plain_text, same_place
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
-from tiecast.structure.places import nearby, place_columns, plain_text, same_place
+from tiecast.runtime.cache import per_object
 
 FEMALE, MALE, UNKNOWN = 0, 1, -1
 GENDERS = {

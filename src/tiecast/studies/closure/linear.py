@@ -9,11 +9,11 @@ from scipy.special import expit
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Examples
-from tiecast.learners.linear import Margins, fit_log_odds, linear_svm
+from tiecast.graph.open_triads import Triads
+from tiecast.models.old_linear import Margins, fit_log_odds, linear_svm
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_seed
-from tiecast.structure.open_triads import Triads
+from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.closure.attributes import SLIDES_GROUPS, triad_attributes
 from tiecast.studies.closure.rounds import training_rounds
 

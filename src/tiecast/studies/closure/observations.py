@@ -10,11 +10,11 @@ from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Observation
 from tiecast.evaluation.intervals import bounded, mean_intervals
+from tiecast.graph.open_triads import open_triads_of
+from tiecast.graph.triad_shapes import CLOSED_SHAPES, OPEN_SHAPES
+from tiecast.graph.triangles import triangles_by_actor
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
-from tiecast.structure.open_triads import open_triads_of
-from tiecast.structure.triad_shapes import CLOSED_SHAPES, OPEN_SHAPES
-from tiecast.structure.triangles import triangles_by_actor
 from tiecast.studies.closure import patterns
 from tiecast.studies.closure.rates import Observed, observe
 

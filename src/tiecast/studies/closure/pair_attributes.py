@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from tiecast.dimensions.alignment import alignments
+from tiecast.features.activity import actor_activity, pair_activity
+from tiecast.features.alignment import alignments
+from tiecast.features.profile_features import profile_features
+from tiecast.graph.pair_features import structure_of
 from tiecast.network.network import Network
-from tiecast.structure.activity import actor_activity, pair_activity
-from tiecast.structure.pair_features import structure_of
-from tiecast.structure.profile_features import profile_features
 
 UNDIRECTED = ("common_neighbors", "jaccard", "resource_allocation", "source_degree", "target_degree")
 DIRECTED = (

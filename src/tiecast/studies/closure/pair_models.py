@@ -9,14 +9,13 @@ from scipy.special import expit
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Examples
-from tiecast.learners.linear import fit_log_odds, log_odds
+from tiecast.features.activity import clear_faded
+from tiecast.graph.open_triads import Triads
+from tiecast.models.old_linear import fit_log_odds, log_odds
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
-from tiecast.runtime.blocks import blocks
-from tiecast.runtime.sampling import draw_distinct
-from tiecast.runtime.seeds import derive_seed
-from tiecast.structure.activity import clear_faded
-from tiecast.structure.open_triads import Triads
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.randomness import derive_seed, draw_distinct
 from tiecast.studies.closure.pair_attributes import pair_attributes
 from tiecast.studies.closure.prospects import prospects_of
 from tiecast.studies.closure.rounds import training_rounds
@@ -95,7 +94,7 @@ class PairMethod:
         weights /= weights.mean()
         parts: list[Callable[[np.ndarray], np.ndarray]] = [fit_log_odds(table, closed, weights, c=0.03)]
         if self.trees:
-            from tiecast.learners.trees import BoostedTrees
+            from tiecast.models.trees import BoostedTrees
 
             trees = BoostedTrees(random_state=seed).fit(table, closed, weights)
             parts.append(lambda rows: log_odds(trees.predict_proba(rows)[:, 1]))

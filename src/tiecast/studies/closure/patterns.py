@@ -7,9 +7,9 @@ import pandas as pd
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
-from tiecast.structure.activity import ages
-from tiecast.structure.open_triads import Triads
-from tiecast.structure.triad_shapes import CLOSED_SHAPES, SHAPES
+from tiecast.features.activity import ages
+from tiecast.graph.open_triads import Triads
+from tiecast.graph.triad_shapes import CLOSED_SHAPES, SHAPES
 from tiecast.studies.closure.attributes import role_holders
 from tiecast.studies.closure.demography import UNKNOWN, genders, has_places, together
 from tiecast.studies.closure.rates import LEFT_OUT, Observed, clustered_rates

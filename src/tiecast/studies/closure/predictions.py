@@ -5,10 +5,10 @@ import pandas as pd
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.evaluation.contract import Model
+from tiecast.graph.open_triads import Triads, open_triads_of
 from tiecast.network.history import friendly
 from tiecast.network.links import find_keys, is_hostile, pair_keys
 from tiecast.network.network import Network
-from tiecast.structure.open_triads import Triads, open_triads_of
 from tiecast.studies.closure.prospects import prospects_of
 
 TILT = 1.5

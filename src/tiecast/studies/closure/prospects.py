@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from tiecast.features.activity import actor_activity
+from tiecast.graph.open_triads import Triads, open_triads_of
+from tiecast.graph.pair_features import inverse
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
-from tiecast.runtime.seeds import derive_rng
-from tiecast.structure.activity import actor_activity
-from tiecast.structure.open_triads import Triads, open_triads_of
-from tiecast.structure.pair_features import inverse
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_rng
 
 FLOOR = 0.5
 

@@ -12,11 +12,11 @@ from scipy import sparse
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import wilson_interval
-from tiecast.evaluation.metrics import share
+from tiecast.graph.open_triads import Triads
+from tiecast.models.metrics import share
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
-from tiecast.runtime.seeds import derive_seed
-from tiecast.structure.open_triads import Triads
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.closure.rounds import Cases, Round, rounds_of
 
 LEFT_OUT = -1

@@ -9,15 +9,14 @@ import numpy as np
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
+from tiecast.graph.entries import entry_places
+from tiecast.graph.open_triads import OpenTriads, Triads, open_triads_of
+from tiecast.graph.pair_sampling import common_neighbours
+from tiecast.graph.triad_shapes import BACKWARD, MUTUAL, OPEN_SHAPES, REVERSED, SHAPE_OF_DYADS, SHAPES
 from tiecast.network.history import Step, friendly, steps_back
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
-from tiecast.runtime.sampling import draw_distinct
-from tiecast.runtime.seeds import derive_seed
-from tiecast.structure.entries import entry_places
-from tiecast.structure.open_triads import OpenTriads, Triads, open_triads_of
-from tiecast.structure.pair_sampling import common_neighbours
-from tiecast.structure.triad_shapes import BACKWARD, MUTUAL, OPEN_SHAPES, REVERSED, SHAPE_OF_DYADS, SHAPES
+from tiecast.runtime.randomness import derive_seed, draw_distinct
 
 MOST_TIES_SCANNED = 5_000_000
 

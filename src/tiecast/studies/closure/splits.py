@@ -9,7 +9,7 @@ from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Examples, Split
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng, derive_seed
+from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.closure.rounds import Round, rounds_of
 
 RANDOM_SPLIT, GROUPED, FORWARD = "random split", "closing pairs grouped", "forward in time"

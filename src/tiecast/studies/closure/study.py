@@ -7,11 +7,11 @@ import pandas as pd
 
 from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
 from tiecast.evaluation.intervals import paired_gains
-from tiecast.evaluation.metrics import Confusion, Ranking
+from tiecast.graph.open_triads import open_triads_of
+from tiecast.models.metrics import Confusion, Ranking
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
-from tiecast.structure.open_triads import open_triads_of
 from tiecast.studies.closure.attributes import GROUPS
 from tiecast.studies.closure.baselines import Random, RecentActivity, SharedPair
 from tiecast.studies.closure.blocker import obstacle

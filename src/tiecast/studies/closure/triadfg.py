@@ -15,11 +15,10 @@ from tiecast.evaluation.contract import Examples
 from tiecast.factorgraph.likelihood import fit_likelihood
 from tiecast.factorgraph.model import FactorGraph, Weights, crowding_strengths, make_factors
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.graph.open_triads import Triads
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
-from tiecast.runtime.sampling import chained
-from tiecast.runtime.seeds import derive_rng, derive_seed
-from tiecast.structure.open_triads import Triads
+from tiecast.runtime.randomness import chained, derive_rng, derive_seed
 from tiecast.studies.closure.attributes import GROUPS
 from tiecast.studies.closure.linear import Scorer, fit_margins
 from tiecast.studies.closure.rounds import training_rounds

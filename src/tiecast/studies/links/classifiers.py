@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from scipy.special import expit
 
-from tiecast.learners.linear import fit_log_odds
+from tiecast.models.old_linear import fit_log_odds
 
 Predict = Callable[[np.ndarray], np.ndarray]
 Fit = Callable[[np.ndarray, np.ndarray, np.ndarray | None, int], Predict]
@@ -31,7 +31,7 @@ def _compressor(rows: np.ndarray, zooms: tuple[float, ...]) -> Predict:
 
 
 def fit_trees(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
-    from tiecast.learners.trees import BoostedTrees
+    from tiecast.models.trees import BoostedTrees
 
     trees = BoostedTrees(n_trees=80, learning_rate=0.1, random_state=seed).fit(rows, truth, weights)
     return lambda queries: trees.predict_proba(queries)[:, 1]
@@ -48,7 +48,7 @@ def fit_logistic(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None
 @cache
 def fit_forest(n_trees: int) -> Fit:
     def fit(rows: np.ndarray, truth: np.ndarray, weights: np.ndarray | None, seed: int) -> Predict:
-        from tiecast.learners.rotation_forest import RotationForest
+        from tiecast.models.rotation_forest import RotationForest
 
         if weights is not None:
             # The forest takes no weights, so rows are kept in proportion to theirs.

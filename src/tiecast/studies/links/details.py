@@ -5,7 +5,7 @@ import pandas as pd
 
 from tiecast.evaluation.contract import Split, Tables
 from tiecast.evaluation.intervals import bounded, mean_intervals
-from tiecast.evaluation.metrics import Ranking
+from tiecast.models.metrics import Ranking
 from tiecast.studies.links.features import stacked
 from tiecast.studies.links.learner import FittedLearner
 from tiecast.studies.links.strict import RankingSplit

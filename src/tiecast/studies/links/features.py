@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tiecast.dimensions.alignment import alignments
 from tiecast.dimensions.store import DimensionStore
+from tiecast.features.activity import actor_activity, ages, pair_activity
+from tiecast.features.alignment import alignments
+from tiecast.features.items import Holdings, holdings_of
+from tiecast.features.profile_features import profile_features
+from tiecast.graph.pair_features import FARTHEST, FEATURES, INDICES, structure_of
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
-from tiecast.structure.activity import actor_activity, ages, pair_activity
-from tiecast.structure.holdings import Holdings, holdings_of
-from tiecast.structure.pair_features import FARTHEST, FEATURES, INDICES, structure_of
-from tiecast.structure.profile_features import profile_features
+from tiecast.runtime.cache import per_object
 
 Columns = dict[str, np.ndarray]
 CURRENT_HALF_LIFE = 0.002

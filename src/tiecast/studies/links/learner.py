@@ -9,14 +9,14 @@ from scipy.special import expit, logit
 from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.calibration import shift_to_total
 from tiecast.evaluation.contract import Examples
-from tiecast.learners.linear import log_odds
+from tiecast.features.activity import clear_faded
+from tiecast.models.calibration import shift_to_total
+from tiecast.models.linear import log_odds
 from tiecast.network.network import Network
-from tiecast.runtime.blocks import blocks
-from tiecast.runtime.memo import per_object
-from tiecast.runtime.seeds import derive_seed
-from tiecast.structure.activity import clear_faded
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.links.classifiers import NEGLIGIBLE, Fit, Predict
 from tiecast.studies.links.features import QUICK_GROUPS, PairTable, stacked
 from tiecast.studies.links.sampling import Lesson, lesson_of, present_of

@@ -8,8 +8,8 @@ import numpy as np
 from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.contract import Examples, Method, Model
+from tiecast.graph.pair_features import FARTHEST
 from tiecast.network.network import Network
-from tiecast.structure.pair_features import FARTHEST
 from tiecast.studies.links.classifiers import Fit, Predict, fit_forest, fit_logistic, fit_trees
 from tiecast.studies.links.features import QUICK_GROUPS, Columns, PairTable
 from tiecast.studies.links.learner import Learner

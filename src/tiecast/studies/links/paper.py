@@ -7,11 +7,10 @@ import numpy as np
 from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.contract import Examples, Split
-from tiecast.evaluation.metrics import Confusion, Ranking
+from tiecast.graph.pair_sampling import common_neighbours, pairs_at_distance_two
+from tiecast.models.metrics import Confusion, Ranking
 from tiecast.network.network import Network
-from tiecast.runtime.sampling import sample_rows
-from tiecast.runtime.seeds import derive_rng, derive_seed
-from tiecast.structure.pair_sampling import common_neighbours, pairs_at_distance_two
+from tiecast.runtime.randomness import derive_rng, derive_seed, sample_rows
 from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.steps import held_out_step, paper_step, working_copy
 

@@ -5,12 +5,12 @@ import pandas as pd
 
 from tiecast.config.links import LinksSettings
 from tiecast.evaluation.contract import Context, Model
-from tiecast.evaluation.top import top_per_group
+from tiecast.features.candidates import SHORTEST_LIST, Candidates
+from tiecast.features.items import holdings_of
+from tiecast.features.places import PLACES
+from tiecast.graph.entries import entry_places
 from tiecast.network.network import Network
-from tiecast.structure.candidates import SHORTEST_LIST, Candidates
-from tiecast.structure.entries import entry_places
-from tiecast.structure.holdings import holdings_of
-from tiecast.structure.places import PLACES
+from tiecast.runtime.arrays import top_per_group
 from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.steps import prepared
 

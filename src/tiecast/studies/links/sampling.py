@@ -6,12 +6,11 @@ import numpy as np
 
 from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
+from tiecast.features.candidates import Candidates
 from tiecast.network.history import Step
 from tiecast.network.network import Network
-from tiecast.runtime.memo import per_object
-from tiecast.runtime.sampling import sample_rows
-from tiecast.runtime.seeds import derive_rng
-from tiecast.structure.candidates import Candidates
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_rng, sample_rows
 from tiecast.studies.links.features import GROUPS, QUICK_GROUPS, Columns, PairTable
 from tiecast.studies.links.steps import working_copy
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammaln
 
-from tiecast.evaluation.metrics import Ranking
+from tiecast.models.metrics import Ranking
 
 
 class Standing:

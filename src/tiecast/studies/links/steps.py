@@ -8,14 +8,13 @@ from itertools import islice
 import numpy as np
 
 from tiecast.errors import NotApplicable
+from tiecast.graph.entries import as_rows
 from tiecast.network.history import LARGE, Step, friendly, steps_back
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.network.snapshots import cut_snapshots
-from tiecast.runtime.memo import per_object
-from tiecast.runtime.sampling import sample_rows
-from tiecast.runtime.seeds import derive_rng
-from tiecast.structure.entries import as_rows
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_rng, sample_rows
 
 HELD_OUT_SHARE = 0.1
 

@@ -10,11 +10,11 @@ from tiecast.config.links import LinksSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Split
-from tiecast.evaluation.metrics import Ranking
+from tiecast.features.candidates import Candidates
+from tiecast.models.metrics import Ranking
 from tiecast.network.history import Step
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng, derive_seed
-from tiecast.structure.candidates import Candidates
+from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.sampling import sample_sources
 from tiecast.studies.links.standing import Standing

@@ -8,9 +8,9 @@ import pandas as pd
 from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
+from tiecast.features.candidates import Candidates
+from tiecast.graph.entries import as_rows, entry_places
 from tiecast.network.network import Network
-from tiecast.structure.candidates import Candidates
-from tiecast.structure.entries import as_rows, entry_places
 from tiecast.studies.links import details
 from tiecast.studies.links.features import PairTable
 from tiecast.studies.links.learner import FittedLearner

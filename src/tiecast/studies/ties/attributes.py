@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tiecast.network.reading.giveaways import STRUCTURE
-from tiecast.structure.holdings import Holdings
-from tiecast.structure.pair_features import structure_of
-from tiecast.structure.profile_features import profile_features
-from tiecast.structure.roles import SpannerMethod, importance, opinion_leaders, spanning
+from tiecast.features.items import Holdings
+from tiecast.features.profile_features import profile_features
+from tiecast.graph.pair_features import structure_of
+from tiecast.graph.roles import SpannerMethod, importance, opinion_leaders, spanning
+from tiecast.io.giveaways import STRUCTURE
 from tiecast.studies.ties.layout import Layout
 
 Columns = Iterator[np.ndarray]

@@ -7,9 +7,9 @@ import numpy as np
 from tiecast.factorgraph.model import FactorGraph
 from tiecast.factorgraph.propagation import normalized
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
-from tiecast.learners.linear import linear_svm
-from tiecast.runtime.blocks import blocks
-from tiecast.runtime.memo import per_object
+from tiecast.models.old_linear import linear_svm
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.cache import per_object
 from tiecast.studies.ties.evidence import L2
 from tiecast.studies.ties.labelled import Features, LabelledTies
 

@@ -7,11 +7,10 @@ import numpy as np
 
 from tiecast.factorgraph.model import Factors, crowding_strengths, make_factors
 from tiecast.factorgraph.sweeps import table_cells
+from tiecast.graph.roles import SpannerMethod, hole_spanners
 from tiecast.network.links import pair_keys
-from tiecast.runtime.memo import per_object
-from tiecast.runtime.sampling import chained
-from tiecast.runtime.seeds import derive_rng
-from tiecast.structure.roles import SpannerMethod, hole_spanners
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import chained, derive_rng
 from tiecast.studies.ties.layout import Layout
 
 # A tie's many factors repeat one another's evidence; at full strength they would echo it around loops.

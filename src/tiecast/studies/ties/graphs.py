@@ -10,7 +10,7 @@ from tiecast.factorgraph.likelihood import fit_likelihood
 from tiecast.factorgraph.model import FactorGraph
 from tiecast.factorgraph.propagation import Potentials
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
-from tiecast.runtime.memo import per_object
+from tiecast.runtime.cache import per_object
 from tiecast.studies.ties.attributes import leader_patterns
 from tiecast.studies.ties.classifiers import attribute_guesses, in_blocks
 from tiecast.studies.ties.evidence import L2, THEORIES

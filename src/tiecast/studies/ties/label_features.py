@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
-from tiecast.runtime.memo import per_object
 from tiecast.studies.ties.layout import Layout
 
 TRIAD_TYPES = 3

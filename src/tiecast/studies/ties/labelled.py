@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.ties.evidence import Evidence, NetworkEvidence
 from tiecast.studies.ties.label_features import type_shares
 from tiecast.studies.ties.layout import Layout

@@ -6,7 +6,7 @@ import pandas as pd
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Split
 from tiecast.evaluation.intervals import mean_intervals
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.ties.classifiers import regression
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.scoring import measure

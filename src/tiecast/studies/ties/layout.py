@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from tiecast.graph.entries import entry_places
+from tiecast.graph.triangles import Triangles, list_triangles
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
-from tiecast.structure.entries import entry_places
-from tiecast.structure.triangles import Triangles, list_triangles
 
 
 @dataclass(frozen=True, eq=False)

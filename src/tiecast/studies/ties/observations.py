@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
-from tiecast.runtime.sampling import chained, sample_rows
-from tiecast.runtime.seeds import derive_rng
-from tiecast.structure.roles import hole_spanners, opinion_leaders
-from tiecast.structure.triangles import corners
+from tiecast.graph.roles import hole_spanners, opinion_leaders
+from tiecast.graph.triangles import corners
+from tiecast.runtime.randomness import chained, derive_rng, sample_rows
 from tiecast.studies.ties.factors import CYCLIC, TRANSITIVE, triads
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.layout import Layout

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tiecast.evaluation.contract import Model, Tables
-from tiecast.evaluation.top import top_per_group
+from tiecast.runtime.arrays import top_per_group
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.labelling import labelling_order
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tiecast.evaluation.contract import Split
-from tiecast.evaluation.metrics import Confusion, Ranking
+from tiecast.models.metrics import Confusion, Ranking
 from tiecast.studies.ties.labelled import LabelledTies
 
 

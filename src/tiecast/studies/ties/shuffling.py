@@ -7,7 +7,7 @@ import pandas as pd
 
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import Z, wilson_interval
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.ties.labelled import LabelledTies
 
 RATES = ["value", "ci_low", "ci_high", "shuffled", "shuffled_low", "shuffled_high"]

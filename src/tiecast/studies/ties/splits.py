@@ -8,7 +8,7 @@ import numpy as np
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Split, labelled_setting
 from tiecast.network.ready_graph import Dataset, ReadyGraph
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.ties.labelled import LabelledTies, Unit
 from tiecast.studies.ties.store import TieStore
 

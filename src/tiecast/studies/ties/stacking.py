@@ -42,7 +42,7 @@ class GraphFeatures:
 
 def stacked(ties: LabelledTies, seed: int) -> Predictor:
     """The fewer the labels, the less the trees count beside the regression that they start from."""
-    from tiecast.learners.trees import BoostedTrees
+    from tiecast.models.trees import BoostedTrees
 
     def learn(features: np.ndarray, labels: np.ndarray) -> Predictor:
         linear = fit_regression(features, labels, len(ties.shares))

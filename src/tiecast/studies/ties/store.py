@@ -7,8 +7,8 @@ import numpy as np
 
 from tiecast.config.ties import TiesSettings
 from tiecast.dimensions.store import DimensionStore
+from tiecast.io.giveaways import giveaways
 from tiecast.network.network import Network
-from tiecast.network.reading.giveaways import giveaways
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.studies.ties.evidence import Evidence, NetworkEvidence
 from tiecast.studies.ties.labelled import LabelledTies

@@ -11,7 +11,6 @@ from tiecast.config.ties import TiesSettings
 from tiecast.errors import InputError, NotApplicable
 from tiecast.evaluation.contract import (
     SELECTED,
-    Context,
     Model,
     Observation,
     Split,
@@ -38,8 +37,8 @@ class TiesStudy(Study):
     name, headline, baseline = "ties", "auc", "Majority"
     settings: TiesSettings
 
-    def __init__(self, settings: TiesSettings, context: Context | None = None) -> None:
-        super().__init__(settings, context)
+    def __init__(self, settings: TiesSettings, *rest: Any) -> None:
+        super().__init__(settings, *rest)
         self.store = TieStore(settings, self.context.dimensions)
 
     def blocker(self, dataset: Dataset) -> str | None:

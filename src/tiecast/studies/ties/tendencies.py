@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import logit
 
+from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
-from tiecast.runtime.memo import per_object
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.ties.layout import Layout
 
 RANK, EPOCHS, RATE, DECAY = 8, 8, 0.3, 0.03

@@ -10,8 +10,8 @@ from matplotlib.offsetbox import AnnotationBbox, DrawingArea
 from matplotlib.patches import Circle, FancyArrow
 from matplotlib.ticker import MaxNLocator
 
+from tiecast.graph.triad_shapes import ARCS
 from tiecast.report.figures.base import GREY, INK, dots_with_intervals
-from tiecast.structure.triad_shapes import ARCS
 
 CORNERS = {"a": np.array([2.0, 2.0]), "b": np.array([13.0, 20.0]), "c": np.array([24.0, 2.0])}
 ARROW: dict[str, Any] = {

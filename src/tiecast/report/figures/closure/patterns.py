@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
+from tiecast.graph.triad_shapes import CLOSED_SHAPES, OPEN_SHAPES
 from tiecast.report.figures.base import BLUE, GREY, ORANGE, Chart, error_bars, log_axis, panels
 from tiecast.report.figures.closure.marks import in_percent, label_with_glyphs, rate_panel
-from tiecast.structure.triad_shapes import CLOSED_SHAPES, OPEN_SHAPES
 
 ROLES = {"leaders": "opinion leader", "spanners": "structural hole spanner"}
 TIES = {"older": "age of the older tie, A–B", "newer": "age of the newer tie, B–C"}

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from tiecast.evaluation.wording import metric_name
 from tiecast.report.figures.base import BLUE, GREY, INK, ORANGE, RED, Chart, dots_with_intervals, panels
-from tiecast.report.wording import metric_name
 
 METRICS = ("precision", "recall", "f1", "accuracy")
 ON_WEIBO = {

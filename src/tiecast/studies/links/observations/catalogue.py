@@ -8,7 +8,7 @@ from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.contract import Observation, Tables
 from tiecast.network.network import Network
-from tiecast.runtime.seeds import derive_rng
+from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.links.observations import degrees, growth, overlap
 from tiecast.studies.links.observations.homophily import GAIN, homophily
 from tiecast.studies.links.observations.influence import influence

@@ -8,11 +8,11 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from tiecast.errors import NotApplicable
+from tiecast.graph.pair_features import IN, OUT, structure_of
+from tiecast.graph.pair_sampling import common_neighbours
+from tiecast.graph.pair_sums import Term, shared_sums
 from tiecast.network.history import Step
 from tiecast.network.network import Network
-from tiecast.structure.pair_features import IN, OUT, structure_of
-from tiecast.structure.pair_sampling import common_neighbours
-from tiecast.structure.pair_sums import Term, shared_sums
 from tiecast.studies.links.observations.estimates import pair_mean
 from tiecast.studies.links.steps import affordable, forward_steps, working_copy
 

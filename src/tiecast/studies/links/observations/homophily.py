@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
+from tiecast.features.items import holdings_of
+from tiecast.graph.pair_sampling import pairs_at_distance_two
 from tiecast.network.network import Network
-from tiecast.runtime.sampling import sample_rows
-from tiecast.structure.holdings import holdings_of
-from tiecast.structure.pair_sampling import pairs_at_distance_two
+from tiecast.runtime.randomness import sample_rows
 from tiecast.studies.links.observations.estimates import pair_mean
 from tiecast.studies.links.observations.growth import NEEDS_TIME, classes_of
 from tiecast.studies.links.steps import paper_step

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
+from tiecast.features.items import Holdings, adoptions_of
+from tiecast.graph.entries import entry_places
 from tiecast.network.history import Step
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
-from tiecast.runtime.sampling import sample_rows
-from tiecast.structure.entries import entry_places
-from tiecast.structure.holdings import Holdings, adoptions_of
+from tiecast.runtime.randomness import sample_rows
 from tiecast.studies.links.observations.estimates import pair_mean
 from tiecast.studies.links.observations.growth import observed_steps
 

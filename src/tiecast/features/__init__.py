@@ -1,0 +1,1 @@
+"""Named columns for actors, pairs, ties and triads."""

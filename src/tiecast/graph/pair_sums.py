@@ -1,0 +1,111 @@
+"""Sums over the columns that two rows of a sparse matrix share: neighbours, items or dimensions."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from tiecast.graph.entries import as_rows
+from tiecast.runtime.kernels import kernel, map_ranges, thread_count
+
+SMALLEST_SHARE = 20_000
+
+
+class Term(NamedTuple):
+    """Σ first[u, z] · second[v, z] · weight[z], each named by its row in a table of values or weights."""
+
+    first: int = 0
+    second: int = 0
+    weight: int = 0
+
+
+def share_out(work: Callable[[int, int], object], count: int) -> None:
+    """One range of pairs per thread, for work in which no pair's result depends on the others."""
+    map_ranges(work, count, max(SMALLEST_SHARE, -(-count // thread_count())))
+
+
+def unsigned(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Row starts and columns as unsigned numbers, which spares kernels the test for negative indices."""
+    return as_rows(matrix.indptr).view(np.uint32), as_rows(matrix.indices).view(np.uint32)
+
+
+def shared_sums(
+    matrix: sparse.csr_array,
+    pairs: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray,
+    terms: Sequence[Term],
+) -> np.ndarray:
+    """(pairs, terms) sums. Rows of `values` run along the entries, and rows of `weights` along the columns.
+
+    Pairs are grouped by their longer row, which is marked once, so each pair costs only its shorter row.
+    """
+    starts, columns = unsigned(matrix)
+    values, weights = np.require(values, np.float32, ["C", "W"]), np.require(weights, np.float64, ["C", "W"])
+    pairs, table = as_rows(pairs), np.array(terms, dtype=np.uint32)
+    sums = np.zeros((len(pairs), len(terms)))
+
+    def work(start: int, stop: int) -> None:
+        part = pairs[start:stop]
+        ends, queue = np.zeros(len(starts) + 1, np.uint32), np.empty((len(part), 2), np.uint32)
+        _group_by_longer_row(starts, part, ends, queue)
+        marks, hits = np.zeros((2, matrix.shape[1] + 1), np.uint32)
+        _sum_shared(starts, columns, values, weights, table, ends, queue, marks, hits, sums[start:stop])
+
+    share_out(work, len(pairs))
+    return sums
+
+
+@kernel
+def _group_by_longer_row(starts: np.ndarray, pairs: np.ndarray, ends: np.ndarray, queue: np.ndarray) -> None:
+    """A counting sort. `queue` gets each pair's shorter row, and twice its place plus that row's side."""
+    for placing in range(2):
+        for pair in range(len(pairs)):
+            u, v = pairs[pair, 0], pairs[pair, 1]
+            side = np.int64(starts[u + 1] - starts[u] >= starts[v + 1] - starts[v])
+            longer = pairs[pair, 1 - side]
+            if placing:
+                queue[ends[longer + 1], 0] = pairs[pair, side]
+                queue[ends[longer + 1], 1] = 2 * pair + side
+            ends[longer + 2 - placing] += 1
+        if not placing:
+            for row in range(1, len(ends)):
+                ends[row] += ends[row - 1]
+
+
+@kernel
+def _sum_shared(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray,
+    terms: np.ndarray,
+    ends: np.ndarray,
+    queue: np.ndarray,
+    marks: np.ndarray,
+    hits: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    one = np.uint32(1)
+    for longer in range(len(starts) - 1):
+        if ends[longer] == ends[longer + 1]:
+            continue
+        # A mark is an entry's place plus one. Places only grow, so earlier rows' marks need no clearing.
+        floor = starts[longer]
+        for entry in range(floor, starts[longer + 1]):
+            marks[columns[entry]] = entry + one
+        for task in range(ends[longer], ends[longer + 1]):
+            shorter, pair, side = queue[task, 0], queue[task, 1] >> one, queue[task, 1] & one
+            found = np.uint64(0)
+            for entry in range(starts[shorter], starts[shorter + one]):
+                hits[found] = entry
+                found += np.uint64(marks[columns[entry]] > floor)
+            for term in range(len(terms) if found else 0):
+                own, other, weight = terms[term, side], terms[term, one - side], terms[term, 2]
+                total = 0.0
+                for hit in range(found):
+                    entry = hits[hit]
+                    column = columns[entry]
+                    total += values[own, entry] * values[other, marks[column] - one] * weights[weight, column]
+                sums[pair, term] = total

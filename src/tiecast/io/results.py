@@ -1,0 +1,155 @@
+"""Folders of tables: exact Parquet files, and CSV files that are safe to open in a spreadsheet."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv, parquet
+
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.atomic import atomic_path
+from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
+
+PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs", "fading"})
+"""The tables that name actors. They always get a Parquet twin, and never enter the reference results."""
+
+DIGITS = 6
+MANY_ROWS, ROWS_AT_ONCE = 50_000, 1_000_000
+QUOTED = r'[,"\r\n]'
+FORMULA = r"\s*[=+\-@]|[\t\r]"
+PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"
+
+
+def write_parquet(path: Path, frame: pd.DataFrame) -> None:
+    with atomic_path(path) as scratch:
+        frame.to_parquet(scratch, index=False)
+
+
+def write_frames(manifest: Path, frames: Mapping[str, pd.DataFrame], **facts: Any) -> None:
+    names = [f"{name}.parquet" for name in frames]
+    claim_files(manifest.parent, names)
+    for name, frame in zip(names, frames.values(), strict=True):
+        write_parquet(manifest.with_name(name), frame)
+    write_manifest(manifest, names, **facts)
+
+
+def read_frames(manifest: Path) -> dict[str, pd.DataFrame]:
+    return {
+        Path(name).stem: pd.read_parquet(manifest.with_name(name))
+        for name in read_manifest(manifest)["files"]
+    }
+
+
+def _text_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+
+
+def _formulas(texts: pd.Series) -> pd.Series:
+    """The distinct texts that a spreadsheet would run."""
+    distinct = texts.astype("str").drop_duplicates()
+    suspects = distinct[distinct.str.match(FORMULA)]
+    return suspects[~suspects.str.fullmatch(PLAIN_NUMBER)]
+
+
+def defused(texts: pd.Series) -> pd.Series:
+    texts = texts.astype("str")
+    return texts.mask(texts.isin(formulas), "'" + texts) if len(formulas := _formulas(texts)) else texts
+
+
+def _rounded(numbers: pd.Series) -> pd.Series:
+    """To `DIGITS` significant digits, but never coarser than a whole number, so that times survive."""
+    values = numbers.to_numpy(dtype=float, na_value=np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        scale = 10.0 ** np.clip(DIGITS - 1 - np.floor(np.log10(np.abs(values))), 0, 22)
+    return pd.Series(np.round(values * scale) / scale, index=numbers.index)
+
+
+def write_csv(path: Path, table: pd.DataFrame, exact: bool = False) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    with atomic_path(path) as scratch, scratch.open("wb") as file:
+        header = list(defused(table.columns.to_series()))
+        table.head(0).to_csv(file, index=False, header=header, lineterminator="\n")
+        for block in blocks(len(table), ROWS_AT_ONCE):
+            _write_rows(file, table.iloc[block], exact)
+
+
+def _write_rows(file: BinaryIO, rows: pd.DataFrame, exact: bool) -> None:
+    texts = {name: defused(rows[name]) for name in _text_columns(rows)}
+    changed = texts | {name: rows[name].astype("str") for name in rows.select_dtypes("bool")}
+    changed |= {name: _rounded(rows[name]) for name in (() if exact else rows.select_dtypes("floating"))}
+    shown = pd.DataFrame({name: changed.get(name, rows[name]) for name in rows}, copy=False)
+    # Arrow is many times faster, but it quotes all text or none.
+    if len(rows) < MANY_ROWS or any(
+        text.drop_duplicates().str.contains(QUOTED).any() for text in texts.values()
+    ):
+        shown.to_csv(file, index=False, header=False, lineterminator="\n")
+    else:
+        options = csv.WriteOptions(include_header=False, quoting_style="none")
+        csv.write_csv(pa.Table.from_pandas(shown, preserve_index=False), file, options)
+
+
+def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: Any) -> None:
+    """A CSV per table and, where that does not hold the text exactly, a Parquet twin that does."""
+    text_columns = {name: _text_columns(table) for name, table in tables.items()}
+    twins = [
+        name
+        for name, table in tables.items()
+        if name in PERSONAL_TABLES
+        or any(
+            len(_formulas(texts))
+            for texts in (table.columns.to_series(), *map(table.get, text_columns[name]))
+        )
+    ]
+    names = [f"{name}.csv" for name in tables] + [f"{name}.parquet" for name in twins]
+    claim_files(manifest.parent, names)
+    for name, table in tables.items():
+        write_csv(manifest.with_name(f"{name}.csv"), table)
+    for name in twins:
+        write_parquet(manifest.with_name(f"{name}.parquet"), tables[name])
+    write_manifest(manifest, names, **facts, text_columns=text_columns)
+
+
+class StoredTables(Mapping[str, pd.DataFrame]):
+    """What `write_tables` wrote, each table read when it is first asked for."""
+
+    def __init__(self, manifest: Path) -> None:
+        self.folder = manifest.parent
+        self.facts = read_manifest(manifest)
+        self._read: dict[str, pd.DataFrame] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.facts["text_columns"])
+
+    def __len__(self) -> int:
+        return len(self.facts["text_columns"])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.facts["text_columns"]
+
+    def count_rows(self, name: str) -> int:
+        """Of a personal table, without reading it."""
+        return parquet.read_metadata(self.folder / f"{name}.parquet").num_rows
+
+    def likeliest(self, name: str, count: int) -> pd.DataFrame:
+        """A personal table's `count` rows of highest `probability`, without holding all of its text.
+
+        The table must have rows.
+        """
+        path = self.folder / f"{name}.parquet"
+        least = pd.read_parquet(path, columns=["probability"])["probability"].nlargest(count).min()
+        return pd.read_parquet(path, filters=[("probability", ">=", least)]).nlargest(count, "probability")
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        types = dict.fromkeys(self.facts["text_columns"][name], "str")
+        if name not in self._read:
+            self._read[name] = (
+                pd.read_parquet(self.folder / f"{name}.parquet")
+                if f"{name}.parquet" in self.facts["files"]
+                else pd.read_csv(
+                    self.folder / f"{name}.csv", dtype=types, keep_default_na=False, na_values=[""]
+                )
+            )
+        return self._read[name]

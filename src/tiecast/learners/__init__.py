@@ -1,1 +1,0 @@
-"""Classifiers that more than one study uses."""

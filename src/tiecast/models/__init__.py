@@ -1,0 +1,1 @@
+"""Learners, the form of a fitted model, calibration and metrics."""

@@ -1,0 +1,46 @@
+"""Number actors in the sorted order of their ids."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def id_texts(ids: Iterable[Any]) -> pd.Index:
+    """Ids as the text that a Network holds, so that 7 and 7.0 find "7"."""
+    given = pd.Index(ids if isinstance(ids, pd.Series | pd.Index | np.ndarray) else list(ids))
+    if given.dtype == object or pd.api.types.is_float_dtype(given):
+        whole = (int(each) if isinstance(each, float) and each.is_integer() else each for each in given)
+        given = pd.Index(list(whole), dtype=object)
+    return given.astype("str")
+
+
+def index_ids(columns: Sequence[pd.Series]) -> tuple[pd.Series, list[np.ndarray]]:
+    """The distinct ids as sorted text, and for each column its ids' positions among them."""
+    chunks = [chunk for column in columns for chunk in _encodable(column).chunks]
+    ids, rows = _index(pa.chunked_array(chunks, pa.large_string()))
+    return pd.Series(ids, dtype="str"), np.split(rows, np.cumsum([len(column) for column in columns])[:-1])
+
+
+def rows_of(column: pd.Series, ids: pd.Series) -> np.ndarray:
+    """Each value's position in `ids`, or -1."""
+    found = pc.index_in(_encodable(column), value_set=_encodable(ids).combine_chunks())
+    return found.fill_null(-1).to_numpy().copy()
+
+
+def _encodable(column: pd.Series) -> pa.ChunkedArray:
+    values = pa.array(column if pd.api.types.is_integer_dtype(column) else column.astype("str"))
+    return (values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])).cast(
+        pa.large_string()
+    )
+
+
+def _index(texts: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    encoded = texts.dictionary_encode().combine_chunks()
+    order = pc.sort_indices(encoded.dictionary).to_numpy()
+    positions = np.empty(len(order), dtype=np.int32)
+    positions[order] = np.arange(len(order), dtype=np.int32)
+    return encoded.dictionary.take(order), positions[encoded.indices.to_numpy()]

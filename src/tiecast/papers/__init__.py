@@ -1,0 +1,1 @@
+"""Each paper's protocol and observations, and the verdicts on its claims."""

@@ -1,0 +1,1 @@
+"""What the workflow's jobs need: their processes, their arguments and their files."""

@@ -1,0 +1,19 @@
+"""Small array routines that several studies share."""
+
+import numpy as np
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Slices that work through `count` rows in pieces of bounded size."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def top_per_group(groups: np.ndarray, scores: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+    """The places of each group's `top` scores, by group and best first, and their ranks from 0.
+
+    Equal scores keep their order.
+    """
+    order = np.lexsort((-scores, groups))
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    ranks = np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order)))
+    return order[ranks < top], ranks[ranks < top]

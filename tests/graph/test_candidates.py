@@ -1,0 +1,71 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import chisquare
+
+from tiecast.features import candidates
+from tiecast.features.candidates import Candidates
+from tiecast.graph import pair_sampling
+from tiecast.graph.pair_sampling import pairs_at_distance_two
+from tiecast.network.build import build_network
+
+
+def network_of(graph):
+    events = pd.DataFrame([(f"{u:03}", f"{v:03}") for u, v in graph.edges], columns=["source", "target"])
+    nodes = pd.DataFrame({"node": [f"{u:03}" for u in graph]})
+    return build_network(events, nodes=nodes, directed=graph.is_directed())
+
+
+def listed(found):
+    blocks = list(found.blocks(np.arange(len(found.bounds))))
+    pairs, promise = np.concatenate([b.pairs for b in blocks]), np.concatenate([b.promise for b in blocks])
+    return pd.DataFrame({"source": pairs[:, 0], "target": pairs[:, 1], "promise": promise})
+
+
+def within_two_steps(graph):
+    near = nx.all_pairs_shortest_path_length(graph.to_undirected(), cutoff=2)
+    return {(u, v) for u, targets in near for v in targets}
+
+
+@given(st.floats(0.03, 0.3), st.integers(0, 99), st.booleans())
+def test_candidates_are_the_near_and_the_prominent_once_each(density, seed, directed):
+    graph = nx.gnp_random_graph(30, density, seed, directed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(candidates, "PROMINENT", 3)
+        patch.setattr(candidates, "BLOCK", 100)
+        table = listed(Candidates(network_of(graph), 10**6, shortest=1))
+    degree = graph.to_undirected().degree
+    prominent = sorted(graph, key=lambda actor: -degree[actor])[:3]
+    wanted = within_two_steps(graph) | {(u, v) for u in graph for v in prominent}
+    found = sorted(zip(table["source"], table["target"], strict=True))
+    assert found == sorted((u, v) for u, v in wanted if u != v and not graph.has_edge(u, v))
+
+
+def test_a_budget_keeps_the_most_promising():
+    network = network_of(nx.gnp_random_graph(60, 0.05, seed=0, directed=True))
+    whole, cut = (listed(Candidates(network, budget, shortest=30)) for budget in (10**6, 1000))
+    for source, rows in whole.groupby("source"):
+        kept = cut.loc[cut["source"] == source, "promise"]
+        assert 30 <= len(kept) < len(rows)
+        np.testing.assert_allclose(np.sort(kept), np.sort(rows["promise"])[-len(kept) :])
+
+
+def test_a_star_costs_about_its_budget():
+    events = pd.DataFrame({"source": np.arange(1, 20_000), "target": 0})
+    table = listed(Candidates(build_network(events), 400_000))
+    assert table.groupby("source").size().min() == 20 and len(table) <= 1.1 * 400_000
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize("most_listed", [0, 10**6])
+def test_pairs_at_distance_two_are_drawn_uniformly(monkeypatch, directed, most_listed):
+    monkeypatch.setattr(pair_sampling, "MOST_LISTED", most_listed)
+    graph = nx.gnp_random_graph(14, 0.25, seed=3, directed=directed)
+    plain, network, rng = graph.to_undirected(), network_of(graph), np.random.default_rng(0)
+    wanted = {(u, v) for u, v in nx.non_edges(graph) if nx.common_neighbors(plain, u, v)}
+    drawn = pd.Series([tuple(pair) for _ in range(80) for pair in pairs_at_distance_two(network, 15, rng)])
+    assert set(drawn) == {pair if directed else tuple(sorted(pair)) for pair in wanted}
+    assert chisquare(drawn.value_counts()).pvalue > 0.01
