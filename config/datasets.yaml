@@ -35,7 +35,7 @@ flickr:
   folder: flickr
   files:
     Flickr-dataset.zip:
-      url: http://datasets.syr.edu/uploads/1283157931/Flickr-dataset.zip
+      url: https://datasets.syr.edu/uploads/1283157931/Flickr-dataset.zip
       sha256: null
   counts: {actors: 80513, links: 5899882, labels: 195}
 
@@ -312,7 +312,7 @@ collegemsg:
   title: College messages
   credit: Panzarasa et al. 2009 (SNAP)
   licence: None stated
-  studies: [links, closure]
+  studies: [links, closure, interactions]
   stands_in_for: aNobii and Weibo
   converter: snap-temporal
   folder: collegemsg
@@ -335,3 +335,206 @@ mathoverflow:
       url: https://raw.githubusercontent.com/USFDataVisualization/Persistent-Homology-On-Time-Varying-Graphs/fb38be6585af192e481bab4efbae227d5b71ed23/data/sx-mathoverflow.txt.gz
       sha256: cdc635fda76dab06ab02ca242563fa333bb83d096571342ef0326d85ff0c04da
   counts: {actors: 24818, links: 227991, events: 506550}
+
+enron-events:
+  title: Enron mail, the benchmark's extract
+  credit: Poursafaei et al. 2022
+  licence: None stated
+  studies: [interactions]
+  converter: enron-events
+  folder: enron-events
+  files:
+    ml_enron.csv:
+      url: https://raw.githubusercontent.com/evaasun/STG/5ab3729207e1906b9dbdf853cf4b431a23ab4460/processed_data/enron/ml_enron.csv
+      sha256: 83777a7449e31ab486bb64242180a04beda61c23798b2fc1f6deea530fbd2cef
+  counts: {actors: 184, links: 3007, events: 125235}
+
+wikipedia-edits:
+  title: Wikipedia editors and pages
+  credit: Kumar, Zhang & Leskovec 2019
+  licence: None stated
+  studies: [interactions, links]
+  converter: wikipedia-edits
+  folder: wikipedia-edits
+  files:
+    ml_wikipedia.txt:
+      url: https://raw.githubusercontent.com/marwane-alilou/TemporalMotif-CTDG/bedcf8dc5c4dfdc0b96e78f8fcb49bb473f6d25c/Datasets/ml_wikipedia.txt
+      sha256: 53754d231cd9ecf7012b924ec9d6d85b1d1d9f1d93f2955aa8f58f67ca864b8f
+  counts: {actors: 9227, links: 18257, events: 157474}
+
+social-evolution:
+  title: Calls and friendships in a student residence
+  credit: Madan et al. 2012; the goldfish package
+  licence: GPL-3
+  studies: [mechanisms, interactions, links]
+  converter: social-evolution
+  folder: social-evolution
+  files:
+    Social_Evolution.RData:
+      url: https://raw.githubusercontent.com/stocnet/goldfish/a53fa5390fa0cb879eda640441c53c0b06ba7391/data/Social_Evolution.RData
+      sha256: f442cdceb26b90bfa32616d76a4297c7ea8f8317ccc6caa2efcaec11a1466820
+  counts: {actors: 84, links: 84, events: 439}
+
+lastfm-artists:
+  title: Last.fm users and artists
+  credit: Cantador, Brusilovsky & Kuflik 2011 (HetRec)
+  licence: For non-commercial use
+  studies: [links]
+  converter: lastfm-artists
+  folder: lastfm
+  files:
+    user_friends.dat:
+      url: https://raw.githubusercontent.com/Yaliang/last.fm-recommender/011da503e2553ab3d9a9979037cc3371fc178102/hetrec2011-lastfm-2k/user_friends.dat
+      sha256: 5c6e9f9e1fb544a1dd2144fa861d5c5fcf26ec8e3fd3cac759a520677f9291b9
+    user_artists.dat:
+      url: https://raw.githubusercontent.com/Yaliang/last.fm-recommender/011da503e2553ab3d9a9979037cc3371fc178102/hetrec2011-lastfm-2k/user_artists.dat
+      sha256: edbb24b56424eadec8fbe60f05037749360ea4bef7e51821ca96fb4b1c5b38dc
+  counts: {actors: 19524, links: 92834}
+
+cora:
+  title: Cora citations
+  credit: Sen et al. 2008; Yang, Cohen & Salakhutdinov 2016
+  licence: None stated
+  studies: [behavior, links]
+  converter: cora
+  folder: cora
+  files:
+    net.txt:
+      url: https://raw.githubusercontent.com/DeepGraphLearning/GMNN/e8a2232bca60b8b6a43e97a9c5d8121ed83780a1/semisupervised/data/cora/net.txt
+      sha256: 7e9867feffd1ad0229ca7df73418e291d49f2af0b7584d1f6e614a8f53f99ffd
+    feature.txt:
+      url: https://raw.githubusercontent.com/DeepGraphLearning/GMNN/e8a2232bca60b8b6a43e97a9c5d8121ed83780a1/semisupervised/data/cora/feature.txt
+      sha256: edfda2b8e8105bfe89bb5585baaa8f7d11f2d373221b3db547b20fb412f43dd1
+    label.txt:
+      url: https://raw.githubusercontent.com/DeepGraphLearning/GMNN/e8a2232bca60b8b6a43e97a9c5d8121ed83780a1/semisupervised/data/cora/label.txt
+      sha256: 7084092927f1a2831ebb03285de660c07364ce0ea49bc13ffe18fc580cc6cfda
+  counts: {actors: 2708, links: 5278, labels: 7, items: 49216}
+
+chameleon:
+  title: Wikipedia pages on chameleons
+  credit: Platonov et al. 2023
+  licence: MIT
+  studies: [behavior]
+  converter: npz-words
+  folder: chameleon
+  files:
+    chameleon_filtered.npz:
+      url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/chameleon_filtered.npz
+      sha256: bf46f07e1fb5249280447e5fe3100f3e82fc4b93ad1e13ffcfdec924b6ac0bb5
+  counts: {actors: 890, links: 8854, labels: 5, items: 9903}
+
+tolokers:
+  title: Toloka crowd workers
+  credit: Platonov et al. 2023
+  licence: MIT
+  studies: [behavior]
+  converter: npz-attributes
+  folder: tolokers
+  files:
+    tolokers.npz:
+      url: https://raw.githubusercontent.com/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/tolokers.npz
+      sha256: dacf3ac94cec53d03cd2adb5255c08b33dee1656c33ca8164a464bd9450a1667
+  counts: {actors: 11758, links: 519000, labels: 2}
+
+twitch-de:
+  title: German Twitch streamers and mature content
+  credit: Rozemberczki, Allen & Sarkar 2021
+  licence: None stated
+  studies: [behavior]
+  converter: twitch-mature
+  folder: twitch-de
+  files:
+    musae_DE_edges.csv:
+      url: https://raw.githubusercontent.com/CUAI/Non-Homophily-Large-Scale/82f8f05c5c3ec16bd5b505cc7ad62ab5e09051e6/data/twitch/DE/musae_DE_edges.csv
+      sha256: 54feaf3e3e70a485fe07f8611e4d2677841b97f77b8358204bcf4a48cc884d86
+    musae_DE_features.json:
+      url: https://raw.githubusercontent.com/CUAI/Non-Homophily-Large-Scale/82f8f05c5c3ec16bd5b505cc7ad62ab5e09051e6/data/twitch/DE/musae_DE_features.json
+      sha256: 7b39c42570f05cd46017c765df8d8a1bc03f19787c3eb0f9684f50a52476ae3a
+    musae_DE_target.csv:
+      url: https://raw.githubusercontent.com/CUAI/Non-Homophily-Large-Scale/82f8f05c5c3ec16bd5b505cc7ad62ab5e09051e6/data/twitch/DE/musae_DE_target.csv
+      sha256: 2188f58a093bb9db363d3eaf7c3a52c2adc8ff6b23cbcb4f53875f87061c0321
+  counts: {actors: 9498, links: 153138, labels: 2, items: 193132}
+
+twitch-de-partner:
+  title: German Twitch streamers and partnership
+  credit: Rozemberczki, Allen & Sarkar 2021
+  licence: None stated
+  studies: [behavior]
+  converter: twitch-partner
+  folder: twitch-de
+  files:
+    musae_DE_edges.csv:
+      url: https://raw.githubusercontent.com/CUAI/Non-Homophily-Large-Scale/82f8f05c5c3ec16bd5b505cc7ad62ab5e09051e6/data/twitch/DE/musae_DE_edges.csv
+      sha256: 54feaf3e3e70a485fe07f8611e4d2677841b97f77b8358204bcf4a48cc884d86
+    musae_DE_features.json:
+      url: https://raw.githubusercontent.com/CUAI/Non-Homophily-Large-Scale/82f8f05c5c3ec16bd5b505cc7ad62ab5e09051e6/data/twitch/DE/musae_DE_features.json
+      sha256: 7b39c42570f05cd46017c765df8d8a1bc03f19787c3eb0f9684f50a52476ae3a
+    musae_DE_target.csv:
+      url: https://raw.githubusercontent.com/CUAI/Non-Homophily-Large-Scale/82f8f05c5c3ec16bd5b505cc7ad62ab5e09051e6/data/twitch/DE/musae_DE_target.csv
+      sha256: 2188f58a093bb9db363d3eaf7c3a52c2adc8ff6b23cbcb4f53875f87061c0321
+  counts: {actors: 9498, links: 153138, labels: 2, items: 193132}
+
+usair:
+  title: Flights between US airports
+  credit: Collected by Zhang & Chen 2018
+  licence: None stated
+  studies: [links]
+  converter: matrix
+  folder: static-links
+  files:
+    USAir.mat:
+      url: https://raw.githubusercontent.com/DaDaCheng/WalkPooling/df01cfc293e429d09ad51f83bc831f3ca9ff098c/data/USAir.mat
+      sha256: 6b48a37e2bb398234e5383787c30dca087de704366a2b7b05d64cc2f53210e0b
+  counts: {actors: 332, links: 2126}
+
+netscience:
+  title: Coauthors in network science
+  credit: Collected by Zhang & Chen 2018
+  licence: None stated
+  studies: [links]
+  converter: matrix
+  folder: static-links
+  files:
+    NS.mat:
+      url: https://raw.githubusercontent.com/DaDaCheng/WalkPooling/df01cfc293e429d09ad51f83bc831f3ca9ff098c/data/NS.mat
+      sha256: c69258a674e13115e34ec11343c92f352bcec635baf3fe40f0adf6e8a5037019
+  counts: {actors: 1589, links: 2742}
+
+political-blogs:
+  title: Political blogs
+  credit: Collected by Zhang & Chen 2018
+  licence: None stated
+  studies: [links]
+  converter: matrix
+  folder: static-links
+  files:
+    PB.mat:
+      url: https://raw.githubusercontent.com/DaDaCheng/WalkPooling/df01cfc293e429d09ad51f83bc831f3ca9ff098c/data/PB.mat
+      sha256: c0eca0a3b5bac0ecd46491c2a1e080ec22e445d28f9975bc776dc07b3d672d88
+  counts: {actors: 1222, links: 16714}
+
+celegans:
+  title: Neurons of C. elegans
+  credit: Collected by Zhang & Chen 2018
+  licence: None stated
+  studies: [links]
+  converter: matrix
+  folder: static-links
+  files:
+    Celegans.mat:
+      url: https://raw.githubusercontent.com/DaDaCheng/WalkPooling/df01cfc293e429d09ad51f83bc831f3ca9ff098c/data/Celegans.mat
+      sha256: 450bb6f3ca833a65f53ee59103945ef87da70de2c6d262b1a760b9eefce287d6
+  counts: {actors: 297, links: 2148}
+
+power-grid:
+  title: The power grid of the western US
+  credit: Collected by Zhang & Chen 2018
+  licence: None stated
+  studies: [links]
+  converter: matrix
+  folder: static-links
+  files:
+    Power.mat:
+      url: https://raw.githubusercontent.com/DaDaCheng/WalkPooling/df01cfc293e429d09ad51f83bc831f3ca9ff098c/data/Power.mat
+      sha256: 87d7b9d5449b6a18fad4fdd662efd33be84c805ea66692f9e2e0791569c5a478
+  counts: {actors: 4941, links: 6594}

@@ -27,7 +27,7 @@ class Entry(Settings):
     title: str
     credit: str
     licence: str = "None stated"
-    studies: tuple[Literal["behavior", "ties", "links", "closure"], ...] = ()
+    studies: tuple[Literal["behavior", "ties", "links", "closure", "interactions", "mechanisms"], ...] = ()
     """The studies that it suits."""
     stands_in_for: str | None = None
     """The paper's own data that this replaces, where that is not public."""

@@ -17,7 +17,9 @@ def convert_mail(employees: Path, messages: Path, recipients: Path) -> Network:
     sent = _columns(messages, {0: "message", 2: "time", 4: "source"})
     events = sent.merge(_columns(recipients, {0: "message", 2: "target"}), on="message")
     return build_network(
-        events[["source", "target", "time"]], nodes=nodes.assign(gender=nodes["gender"].str.lower())
+        events[["source", "target", "time"]],
+        nodes=nodes.assign(gender=nodes["gender"].str.lower()),
+        fixed=("department", "seniority"),
     )
 
 

@@ -11,19 +11,21 @@ from tiecast.network.network import Network
 
 WAVES = (1, 2, 3)
 FRIEND_CODES = {1: "best friend", 2: "friend"}
+NOT_IN_SCHOOL = 10
 # The answers that put an item in a profile. Leisure runs from 1 (most often) to 4 (least).
 ITEM_CODES = {"music": (1,), "leisure": (1, 2)}
 
 
 def convert(*files: Path) -> Network:
     network = _with_closeness(*files)
-    return replace(network, events=network.events.drop(columns="label"))
+    return replace(network, events=network.events.drop(columns="label"), waves=True)
 
 
 def convert_closeness(*files: Path) -> Network:
     """Every tie that was ever named, with how close it was when it was last named."""
     network = _with_closeness(*files)
-    return replace(network, events=network.events.drop(columns="until"), positive=FRIEND_CODES[1])
+    events = network.events.drop(columns="until")
+    return replace(network, events=events, absences=network.absences.head(0), positive=FRIEND_CODES[1])
 
 
 def _with_closeness(*files: Path) -> Network:
@@ -44,8 +46,10 @@ def _with_closeness(*files: Path) -> Network:
     # Pairs carry no time, so only the first wave's distances are safe in every snapshot.
     distance = data["distance.1"].to_numpy()
     source, target = np.nonzero(~np.isnan(distance) & ~np.eye(len(pupils), dtype=bool))
+    waves = np.stack([data[f"friendship.{wave}"] for wave in WAVES])
     return build_network(
-        friendship_events(np.stack([data[f"friendship.{wave}"] for wave in WAVES]), pupils),
+        friendship_events(waves, pupils),
+        absences=absences(waves, pupils),
         nodes=pd.DataFrame({"node": pupils, "gender": gender, "age": data["age"].to_numpy()}),
         items=pd.concat(items, ignore_index=True),
         pairs=pd.DataFrame(
@@ -53,6 +57,13 @@ def _with_closeness(*files: Path) -> Network:
         ),
         clock="periods",
     )
+
+
+def absences(waves: np.ndarray, pupils: np.ndarray) -> pd.DataFrame:
+    """The waves in which a pupil gave no answer, or was not in the school."""
+    out = (waves == NOT_IN_SCHOOL) | np.eye(len(pupils), dtype=bool)
+    wave, pupil = np.nonzero((out | np.isnan(waves)).all(axis=2))
+    return pd.DataFrame({"node": pupils[pupil], "time": wave + 1, "left": out.all(axis=2)[wave, pupil]})
 
 
 def friendship_events(waves: np.ndarray, pupils: np.ndarray) -> pd.DataFrame:

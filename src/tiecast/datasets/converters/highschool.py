@@ -26,5 +26,6 @@ def convert(contacts: Path, friendships: Path, pupils: Path) -> Network:
         events[["source", "target", "time"]].assign(label=label),
         nodes=nodes[nodes["node"].isin(events["source"]) | nodes["node"].isin(events["target"])],
         directed=False,
+        fixed=("class",),
         positive="friend",
     )

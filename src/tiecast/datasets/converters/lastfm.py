@@ -10,6 +10,15 @@ from tiecast.network.network import Network
 FOUNDED = 2002
 
 
+def convert_artists(friends: Path, artists: Path) -> Network:
+    """Users and the artists that they listen to, with the users' friendships as a relation."""
+    listened = pd.read_csv(artists, sep="\t", header=0, names=["source", "target", "weight"])
+    relations = pd.read_csv(friends, sep="\t", header=0, names=["source", "target"]).assign(
+        relation="friendship"
+    )
+    return build_network(listened, relations=relations, two_mode=True, fixed=("friendship",))
+
+
 def convert(friends: Path, artists: Path, tags: Path) -> Network:
     events = pd.read_csv(friends, sep="\t", header=0, names=["source", "target"])
     listened = pd.read_csv(artists, sep="\t", header=0, names=["node", "item", "weight"])
