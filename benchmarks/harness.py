@@ -27,22 +27,26 @@ for study in (tiecast.predict_behavior, tiecast.predict_ties, tiecast.predict_li
 class Result:
     """One target beside its measured figure. `met` is computed, and includes agreement with the peer.
 
-    It is None for a figure that has no target.
+    It is None for a figure that has no target. The manual shows `work`, `measured` and `in_design`, which says
+    whether the data was used while the method was designed, and is None where that cannot matter.
     """
 
     work: str
     target: str
     measured: str
     met: bool | None
+    in_design: bool | None = None
 
 
-def timed(work: Callable[[], Value], repeats: int = 3) -> tuple[Value, float]:
-    """The result and the best wall time. Call a kernel once before, so that compiling is not counted."""
+def timed(
+    work: Callable[[], Value], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> tuple[Value, float]:
+    """The result and the best time. Call a kernel once before, so that compiling is not counted."""
     seconds = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         value = work()
-        seconds.append(time.perf_counter() - started)
+        seconds.append(clock() - started)
     return value, min(seconds)
 
 

@@ -14,7 +14,7 @@ from tiecast.runtime.atomic import write_text
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "docs" / "performance.md"
 WHOLE_RUNS = ("commands", "shapes", "scale")
-VERDICTS = {True: "yes", False: "**no**", None: ""}
+ANSWERS = {True: "yes", False: "no", None: ""}
 
 
 def hardware() -> str:
@@ -25,17 +25,15 @@ def hardware() -> str:
 
 
 def table_of(name: str) -> str:
-    rows = ["| Work | Target | Measured | Met |", "|---|---|---|---|"]
+    rows = ["| Work | Measured | Data used in design |", "|---|---|---|"]
     command = [sys.executable, str(HERE / f"{name}.py")]
     with TemporaryDirectory() as empty:
         # With no compiled code at hand, a kernel's first call shows what compiling it costs.
         environment = os.environ | ({} if name in WHOLE_RUNS else {"NUMBA_CACHE_DIR": empty})
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as benchmark:
             for result in map(json.loads, benchmark.stdout or ()):
-                rows.append(
-                    "| {work} | {target} | {measured} | {0} |".format(VERDICTS[result["met"]], **result)
-                )
-                print(rows[-1], flush=True)
+                rows.append("| {work} | {measured} | {0} |".format(ANSWERS[result["in_design"]], **result))
+                print(rows[-1], f"Missed: {result['target']}" if result["met"] is False else "", flush=True)
     if benchmark.returncode:
         sys.exit(f"benchmarks/{name}.py failed.")
     return "\n".join([*rows, "", f"`make bench ONLY={name}` on {hardware()}."])
