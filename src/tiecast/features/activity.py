@@ -18,7 +18,7 @@ from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 
-HALF_LIVES = {"latest": 0.01, "recent": 0.05, "lasting": 0.25}
+HALF_LIVES = {"current": 0.002, "latest": 0.01, "recent": 0.05, "lasting": 0.25}
 DECAYED = re.compile(r"(latest|recent|current)_(links|events|items|product|common|resource)")
 NEVER = 2.0
 """The age of what has not happened; real ages lie between 0 and 1."""
@@ -60,7 +60,7 @@ def actor_activity(network: Network) -> pd.DataFrame:
     """A float32 row per actor; no columns if the network has no times.
 
     `{latest,recent,lasting}_links_{out,in}` count new links at three rates of decay, and `recent_links`
-    both ways together. `{latest,recent}_events_{out,in}` count repeats too. `idle_{out,in}` and `tenure` are
+    both ways together. `{current,latest,recent}_events_{out,in}` count repeats too. `idle_{out,in}` and `tenure` are
     the ages of the last and the first event. Dated items add `{latest,recent}_items` and `idle_items`.
     If the network is undirected, the `_out` columns count both ends and there are no `_in` columns.
     """
@@ -82,9 +82,9 @@ def actor_activity(network: Network) -> pd.DataFrame:
         return lowest
 
     for way, ends in ({"out": ["source"], "in": ["target"]} if network.directed else {"out": both}).items():
-        for span in HALF_LIVES:
+        for span in ("latest", "recent", "lasting"):
             columns[f"{span}_links_{way}"] = total(links, ends, decay(first_ages, span))
-        for span in ("latest", "recent"):
+        for span in ("current", "latest", "recent"):
             columns[f"{span}_events_{way}"] = total(events, ends, decay(event_ages, span))
         columns[f"idle_{way}"] = least(events, ends, event_ages)
     columns["recent_links"] = total(links, both, decay(first_ages, "recent"))

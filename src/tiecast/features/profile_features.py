@@ -21,7 +21,7 @@ CATEGORIES = ("gender", "sex", *PLACES)
 def _attributes(network: Network) -> dict[str, np.ndarray]:
     """Each attribute as numbers, under the name of its feature. Those that no two actors share are dropped."""
     coded = {}
-    for name, column in network.nodes.drop(columns="node").items():
+    for name, column in network.attributes.items():
         if column.dtype.kind in "iuf" and name.lower() not in CATEGORIES:
             coded[f"{name}_difference"] = column.to_numpy(dtype=float, na_value=np.nan)
         elif column.nunique() < column.count():

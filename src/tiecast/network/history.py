@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from tiecast.network.leaks import fixed_only
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
@@ -76,17 +77,22 @@ def _last_step(network: Network, kind: type[AnyStep]) -> AnyStep:
 
 
 def friendly(network: Network) -> Network:
-    """Without hostile ties; the same object every time, so that what is derived from it is shared."""
-    return _friendly(network) if network.signed or _partly_dated(network).any() else network
+    """What models of links may see: no hostile tie, and nothing undated that may depend on the links.
+
+    It is the same object every time, so that what is derived from it is shared.
+    """
+    return _friendly(network) or network
 
 
 @per_object
-def _friendly(network: Network) -> Network:
-    items = network.items[~_partly_dated(network)].reset_index(drop=True)
-    return replace(network.positive_only(), items=items)
+def _friendly(network: Network) -> Network | None:
+    """None if there is nothing to leave out, because a cached result must not refer to its owner."""
+    view, undated = fixed_only(network.positive_only()), _partly_dated(network)
+    if undated.any():
+        view = replace(view, items=network.items[~undated].reset_index(drop=True))
+    return None if view is network else view
 
 
-@per_object
 def _partly_dated(network: Network) -> np.ndarray:
     """The undated items of a kind that has dates. No snapshot holds them, so they would skew a prediction."""
     items = network.items
