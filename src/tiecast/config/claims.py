@@ -17,6 +17,8 @@ class Criterion(Settings):
     where: dict[str, str] = Field(default_factory=dict)
     at_least: float = -math.inf
     at_most: float = math.inf
+    negligible: float | None = Field(None, gt=0)
+    """An effect within this distance of zero is tiny. For a difference between methods, it is 0.01 by default."""
 
     @model_validator(mode="after")
     def _decidable(self) -> Self:
@@ -39,6 +41,8 @@ class Claim(Settings):
     strict: dict[str, str] | None = None
     note: str | None = None
     untestable: str | None = None
+    revised: str | None = None
+    """What was changed in the claim or its test after the results had been seen. The scorecard marks it."""
 
     @model_validator(mode="after")
     def _test_or_reason(self) -> Self:

@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+
+from tiecast.evaluation.wording import number_text
 
 # Okabe and Ito's colours, then Paul Tol's muted ones: both stay distinct under colour blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
@@ -27,6 +30,8 @@ METHOD_COLOURS = {
 }
 
 STYLE: dict[Any, Any] = {
+    "axes.formatter.limits": (-9, 12),
+    "axes.formatter.useoffset": False,
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.spines.right": False,
@@ -49,8 +54,12 @@ class Chart:
     Attributes:
         name: the file's stem, unique within a study.
         draw: returns the figure, or None if the table lacks the rows for it. It runs under `STYLE`.
-        slide: the figure or table of the talk that this one answers, if any.
+        caption: how to read the figure.
+        slide: the figure or table of the talk that this one answers, if any, such as "14, 27: Social role".
+            The paper's report sets the figure beside the claims that name one of the same slides.
         across_datasets: drawn once, into `summary/`, from all datasets' tables with a `dataset` column.
+        main: shown in the open in the report, and drawn by `result.plot()`. The others are folded away.
+        finding: what the table shows, in a sentence that leads the caption. Every main figure has one.
     """
 
     name: str
@@ -59,6 +68,8 @@ class Chart:
     caption: str
     slide: str | None = None
     across_datasets: bool = False
+    main: bool = False
+    finding: Callable[[pd.DataFrame], str] | None = None
 
 
 def panels(
@@ -84,7 +95,7 @@ def log_axis(axes: Axes, which: str) -> None:
     for name in which:
         axes.set(**{f"{name}scale": "log"})
         axis = getattr(axes, f"{name}axis")
-        axis.set_major_formatter("{x:g}")
+        axis.set_major_formatter(lambda value, _: number_text(value))
         axis.set_minor_formatter("")
 
 
@@ -106,3 +117,26 @@ def dots_with_intervals(axes: Axes, rows: pd.DataFrame, by: str = "method") -> N
     axes.scatter(rows["value"], places, c=colours, s=24, zorder=3)
     axes.set_yticks(places, list(rows[by]))
     axes.set_ylim(len(rows) - 0.5, -0.5)
+
+
+def mark_cut_intervals(axes: Axes) -> None:
+    """Put an arrowhead wherever an interval's bar runs off the axes. Every saved figure gets this."""
+    bars = [
+        segment
+        for lines in axes.collections
+        if isinstance(lines, LineCollection) and lines.get_transform() is axes.transData
+        for segment in lines.get_segments()
+        if len(segment) == 2
+    ]
+    if not bars:
+        return
+    ends, limits = np.array(bars), (axes.get_xlim(), axes.get_ylim())
+    for along, heads in enumerate(("<>", "v^")):
+        straight = ends[ends[:, 0, 1 - along] == ends[:, 1, 1 - along]]
+        for edge, other_edge, head in zip(limits[along], limits[along][::-1], heads, strict=True):
+            beyond = (straight[:, :, along] - edge) * np.sign(edge - other_edge) > 1e-9 * abs(
+                edge - other_edge
+            )
+            if len(points := straight[beyond.any(axis=1), 0]):
+                points[:, along] = edge
+                axes.plot(*points.T, head, color=INK, markersize=4, clip_on=False, scalex=False, scaley=False)
