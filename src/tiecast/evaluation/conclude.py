@@ -1,8 +1,10 @@
 """From a study's scores and its model to its finished tables."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
@@ -12,13 +14,24 @@ from tiecast.evaluation.intervals import INTERVAL, METRIC_KEYS, comparisons, met
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.progress import step
 from tiecast.runtime.randomness import derive_seed
-from tiecast.studies.base import SELECTED, Study, Tables
+from tiecast.studies.base import SELECTED, Study, Tables, actors_of, picked
 from tiecast.studies.selection import Selected
 
+MOST_EXPLAINED = 500
 
-def answers(study: Study, dataset: Dataset, model: Selected, top: int, pairs: pd.DataFrame | None) -> Tables:
-    """`predictions`, their companions, and `pairs` if the user listed some as `source, target`."""
-    tables = {"predictions": study.predict(dataset, model, None, top)} | study.companions(dataset, model, top)
+
+def answers(
+    study: Study,
+    dataset: Dataset,
+    model: Selected,
+    top: int,
+    pairs: pd.DataFrame | None,
+    actors: np.ndarray | None = None,
+) -> Tables:
+    """`predictions` for `actors` or for all, their companions, and `pairs` if the user listed `source, target`."""
+    tables = {"predictions": study.predict(dataset, model, actors, top)} | study.companions(
+        dataset, model, top
+    )
     if pairs is not None:
         try:
             tables["pairs"] = study.score_pairs(
@@ -38,13 +51,13 @@ def conclude(
     seed: int,
 ) -> Tables:
     """Every table of a study, given what `evaluate` returned for each shard of methods, and the `answers`."""
-    study = experiment.study
+    study, caveat = experiment.study, experiment.study.caveat(dataset)
     tables = _merge(shards, method_names(experiment, dataset))
     skipped = tables.pop("skipped", pd.DataFrame(columns=["method", "reason"]))
-    reasons = list(dict.fromkeys(zip(skipped["method"], skipped["reason"], strict=True)))
-    if (folds := tables["folds"]).empty:
+    analyses = list(dict.fromkeys(zip(skipped["method"], skipped["reason"], strict=True)))
+    if (folds := tables["folds"]).empty and not caveat:
         raise NotApplicable(
-            reasons[0][1] if reasons else "There is too little data to hold any out for a test."
+            analyses[0][1] if analyses else "There is too little data to hold any out for a test."
         )
     tables = {"metrics": metric_intervals(folds), "comparisons": comparisons(folds, SELECTED), **tables}
     for name, observe in experiment.observations(derive_seed(seed, study.name, "observe")).items():
@@ -52,15 +65,36 @@ def conclude(
             with step(f"Observing {name.replace('_', ' ')}"):
                 tables[name] = observe(dataset)
         except NotApplicable as reason:
-            reasons.append((name, str(reason)))
+            analyses.append((name, str(reason)))
     tables |= {"selection": model.choice.table(), **answered}
-    if "skipped" in answered:
-        reasons += answered["skipped"].itertuples(index=False, name=None)
+    with suppress(NotApplicable):
+        tables["evidence"] = _evidence(study, dataset, model, tables["predictions"])
     if samples := experiment.samples(dataset):
         tables["samples"] = pd.DataFrame({"sample": samples}, dtype="str")
-    reasons += study.omissions(dataset) + experiment.omissions(dataset, tables)
-    tables["skipped"] = pd.DataFrame(reasons, columns=["what", "reason"], dtype="str")
-    return tables | experiment.summarise(dataset, tables)
+    data = [*([("accuracy", caveat)] if caveat else []), *study.omissions(dataset)]
+    if "skipped" in answered:
+        data += answered["skipped"].itertuples(index=False, name=None)
+    analyses += experiment.omissions(dataset, tables)
+    rows = [(*row, kind) for kind, found in (("data", data), ("analysis", analyses)) for row in found]
+    tables["skipped"] = pd.DataFrame(rows, columns=["what", "reason", "kind"], dtype="str")
+    return tables | (experiment.summarise(dataset, tables) if len(folds) else {})
+
+
+def _evidence(study: Study, dataset: Dataset, model: Selected, predictions: pd.DataFrame) -> pd.DataFrame:
+    """How far each reason moves the log odds, on average over a sample of the predictions."""
+    network = actors_of(study.prepared(dataset))
+    sample = predictions.iloc[:: len(predictions) // MOST_EXPLAINED + 1].rename(
+        columns={"a": "source", "c": "target"}
+    )
+    if sample.empty or not len((located := study.locate(network, sample))[1]):
+        raise NotApplicable("Nothing was predicted.")
+    parts = model.explain(network, located[0]).contributions
+    sizes = pd.Series({reason: np.abs(picked(values, located[2])).mean() for reason, values in parts.items()})
+    return (
+        sizes.sort_values(ascending=False, kind="stable")
+        .rename_axis("reason")
+        .reset_index(name="contribution")
+    )
 
 
 def leading_names(study: Study, dataset: Dataset) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from tiecast.models.base import Model
 from tiecast.models.calibration import calibration_tables
 from tiecast.models.metrics import Weights
 from tiecast.models.own import OwnMethod
+from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.progress import step
 from tiecast.runtime.randomness import derive_seed
@@ -115,7 +116,22 @@ def _details(experiment: Experiment, split: Split, method: str, outcome: Outcome
         choice = outcome.model.choice
         details = calibration_tables(split.examples, outcome.scores, choice.calibration.exclusive)
         details["calibration"]["chosen"] = choice.method
+        details["tests"] = _size_of(split)
     else:
         details = {}
     details |= experiment.details(split, method, outcome.model, outcome.scores)
     return {"timings": pd.DataFrame({"seconds": [outcome.seconds]}), **details}
+
+
+def _size_of(split: Split) -> pd.DataFrame:
+    """For the report's account of the method. `population` is what the sampled cases stand for."""
+    examples, visible = split.examples, split.visible
+    size = {
+        "cases": len(examples),
+        "true_cases": int(examples.answers.sum()),
+        "population": float(Weights.of(examples).rows.sum()),
+    }
+    if isinstance(visible, Network):
+        size |= {"actors": visible.n_actors, "ties": len(visible.links)}
+        size |= {"until": visible.events["time"].iloc[-1]} if visible.timed else {}
+    return pd.DataFrame([size])

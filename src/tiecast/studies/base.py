@@ -71,6 +71,7 @@ class Study(ABC, Generic[Data, StudySettings]):
         dimensions: gives the EdgeCluster dimensions of any visible network, and holds the run's seed.
         sources: labelled datasets to transfer from, by name.
         own: the user's own methods.
+        fitted_labels: the labels of the fitted model that is being asked, for a network that has none.
     """
 
     name: ClassVar[str]
@@ -80,11 +81,14 @@ class Study(ABC, Generic[Data, StudySettings]):
     """The method that shows what chance scores."""
     simple_rules: ClassVar[tuple[str, ...]] = ()
     """The methods that need no fitting. The report sets the best of them beside `SELECTED`."""
+    listed_by_actor: ClassVar[bool] = True
+    """Whether the predictions for consecutive ranges of actors, end to end, are those for all."""
 
     settings: StudySettings
     dimensions: DimensionStore = field(default_factory=DimensionStore)
     sources: Mapping[str, Dataset] = field(default_factory=dict)
     own: Sequence[OwnMethod] = ()
+    fitted_labels: tuple[str, ...] = ()
 
     @abstractmethod
     def blocker(self, dataset: Dataset) -> str | None:
@@ -132,6 +136,10 @@ class Study(ABC, Generic[Data, StudySettings]):
     def omissions(self, dataset: Data) -> list[tuple[str, str]]:
         """What of the dataset the models leave out, and why."""
         return []
+
+    def caveat(self, dataset: Data) -> str | None:
+        """Why the accuracy on this dataset is unknown, if it can be predicted but not tested."""
+        return None
 
     def labels(self, dataset: Data) -> pd.Index | None:
         """The sorted labels that models are asked about, if the study has labels."""

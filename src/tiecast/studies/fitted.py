@@ -1,5 +1,6 @@
 """The model that a user keeps: it predicts, scores and explains for the network that it is given."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -75,6 +76,7 @@ class FittedModel(PlainData):
         study: "behavior", "ties", "links", "closure" or "interactions".
         horizon: how far ahead it looked on the network that it was fitted on, in words, if it looks ahead.
         omissions: what of that network it left out, each with the reason.
+        labels: the labels or tie types that it learned.
 
     Examples:
         >>> import tiecast
@@ -96,6 +98,7 @@ class FittedModel(PlainData):
     selected: Selected
     horizon: str | None = None
     omissions: tuple[tuple[str, str], ...] = ()
+    labels: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, study: Study, dataset: Dataset, snapshots: SnapshotSettings, seed: int) -> Self:
@@ -105,8 +108,17 @@ class FittedModel(PlainData):
         selected = fit_selected(study, dataset, seed)
         ahead = isinstance(dataset, Network) and "label" not in study.columns
         horizon = describe_horizon(actors_of(dataset)) if ahead else None
-        omissions = tuple(study.omissions(dataset))
-        return cls(study.name, study.settings, snapshots, study.dimensions, selected, horizon, omissions)
+        omissions, labels = tuple(study.omissions(dataset)), study.labels(dataset)
+        return cls(
+            study.name,
+            study.settings,
+            snapshots,
+            study.dimensions,
+            selected,
+            horizon,
+            omissions,
+            () if labels is None else tuple(labels),
+        )
 
     @property
     def method(self) -> str:
@@ -116,12 +128,15 @@ class FittedModel(PlainData):
     @cached_property
     def question(self) -> Study:
         """The study, with the settings that the model was fitted with."""
-        return study_class(self.study)(self.settings, self.dimensions)
+        return study_class(self.study)(self.settings, self.dimensions, fitted_labels=self.labels)
 
     def _given(self, network: Dataset) -> Dataset:
         """Labels do not look ahead, so their studies need no intervals."""
         labelled = "label" in self.question.columns and isinstance(network, Dataset)
-        return network if labelled else with_cuts(network, self.snapshots)
+        dataset = network if labelled else with_cuts(network, self.snapshots)
+        if caveat := self.question.caveat(dataset):
+            warnings.warn(caveat, stacklevel=3)
+        return dataset
 
     def predict(
         self, network: Dataset, *, actors: Iterable[Any] | None = None, top: int = 10
