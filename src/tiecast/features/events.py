@@ -9,11 +9,16 @@ from numpy.typing import ArrayLike
 
 from tiecast.features.event_counts import ActorCounts, Counter, PairCounts, PathCounts, Questions
 from tiecast.features.event_log import EventLog
+from tiecast.features.event_sequences import Calendar, RecentPartners, Successions, Turns
 
 GROUPS: dict[str, type[Counter]] = {
     "pair": PairCounts,
     "actors": ActorCounts,
     "paths": PathCounts,
+    "recent": RecentPartners,
+    "turns": Turns,
+    "successions": Successions,
+    "calendar": Calendar,
 }
 
 
