@@ -181,7 +181,7 @@ def predict_closure(
     Args:
         network: with times.
         horizon: how far ahead to predict, such as "30d".
-        top: the most triads to list for one actor `a`.
+        top: the most triads that one actor may be an end of.
         seed: fixes every random choice.
         **settings: the config's keys under `closure`.
 

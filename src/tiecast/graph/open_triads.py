@@ -57,7 +57,7 @@ class Triads:
         keys = pair_keys(a, c, int(self.actors.max(initial=0)) + 1, directed=False)
         return np.unique(keys, return_inverse=True)[1]
 
-    @property
+    @cached_property
     def closing_pairs(self) -> np.ndarray:
         """(p, 2): the pair that each of `pair_numbers` stands for."""
         pairs = np.empty((self.pair_numbers.max(initial=-1) + 1, 2), np.int32)
@@ -109,6 +109,12 @@ class OpenTriads:
         later = ((1 + np.sqrt(1 + 8 * numbers)) / 2).astype(np.int64)
         starts = self.dyads.indptr[middles]
         return self.from_legs(middles, starts + numbers - later * (later - 1) // 2, starts + later)
+
+    def named(self, actors: np.ndarray) -> Triads:
+        """The triads whose (t, 3) `actors` are given."""
+        a, b, c = actors.T
+        legs = np.column_stack([entry_places(self.dyads, b, a), entry_places(self.dyads, b, c)])
+        return Triads(actors, legs.astype(np.int32))
 
     def between(self, pairs: np.ndarray) -> Triads:
         """Every open triad that one of the (p, 2) pairs would close."""

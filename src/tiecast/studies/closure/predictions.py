@@ -1,46 +1,94 @@
 """The open triads likeliest to close."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
 from tiecast.config.closure import ClosureSettings
-from tiecast.evaluation.contract import Model
-from tiecast.graph.open_triads import Triads, open_triads_of
-from tiecast.network.history import friendly
+from tiecast.errors import NotApplicable
+from tiecast.graph.entries import entry_places
+from tiecast.graph.open_triads import OpenTriads, open_triads_of
+from tiecast.models.base import Examples, Model
+from tiecast.models.queries import queries_of
 from tiecast.network.links import find_keys, is_hostile, pair_keys
 from tiecast.network.network import Network
-from tiecast.studies.closure.prospects import prospects_of
+from tiecast.runtime.arrays import blocks, top_per_group
+from tiecast.runtime.cache import per_object
+from tiecast.studies.closure.model import BLOCK, triad_sampler
 
-TILT = 1.5
-
-
-def name_triads(network: Network, triads: Triads) -> pd.DataFrame:
-    return pd.DataFrame({name: network.ids[rows] for name, rows in zip("abc", triads.actors.T, strict=True)})
+CANDIDATE_TILT = 1.5
 
 
-def _foes(network: Network, triads: Triads) -> np.ndarray:
-    """Ends who have had a hostile tie are no strangers, though that tie plays no part in the triads."""
-    events, n_actors = network.events, network.n_actors
-    hostile = events[is_hostile(events, network.positive)]
-    keys = np.sort(pair_keys(hostile["source"], hostile["target"], n_actors, directed=False))
-    return find_keys(keys, pair_keys(triads.actors[:, 0], triads.actors[:, 2], n_actors, directed=False)) >= 0
+def likeliest_overall(
+    dataset: Network, network: Network, model: Model, settings: ClosureSettings, top: int, seed: int
+) -> pd.DataFrame:
+    """The likeliest pairs of all, each listed once, and no actor in more than `top` of them.
 
-
-def likeliest_triads(network: Network, model: Model, settings: ClosureSettings, seed: int) -> pd.DataFrame:
-    """`a`, `b`, `c`, `probability`. A closing pair is listed once, by its newest triad."""
-    every = open_triads_of(friendly(network))
+    `network` is the `dataset` as models see it.
+    """
+    every = open_triads_of(network)
     if every.count <= settings.candidate_triads:
         candidates = every.sample(settings.candidate_triads, seed)
     else:
-        prospects = prospects_of(friendly(network), TILT)
-        candidates = prospects.draw(settings.candidate_triads / prospects.total, seed)
-    if network.signed:
-        candidates = candidates[~_foes(network, candidates)]
-    probabilities = np.zeros(len(candidates.closing_pairs))
-    probabilities[candidates.pair_numbers] = model.score(candidates)
-    best = np.sort(np.argsort(-probabilities, kind="stable")[: settings.predictions])
-    triads = every.between(candidates.closing_pairs[best])
-    newest_first = np.argsort(-every.formed[triads.legs[:, 1]], kind="stable")
-    chosen = newest_first[np.unique(triads.pair_numbers[newest_first], return_index=True)[1]]
-    table = name_triads(network, triads[chosen]).assign(probability=probabilities[best])
-    return table.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+        sampler = triad_sampler(network, CANDIDATE_TILT)
+        candidates = sampler.draw(settings.candidate_triads / sampler.total, seed)
+    pairs = _able_to_link(dataset, candidates.closing_pairs)
+    probabilities, listed, best = _scores(network, model, pairs), np.zeros(network.n_actors, int), []
+    for row in np.argsort(-probabilities, kind="stable"):
+        if listed[pairs[row]].max() < top:
+            listed[pairs[row]] += 1
+            best.append(row)
+            if len(best) == settings.predictions:
+                break
+    return _table(network, model, _newest_triads(every, pairs[best]), probabilities[best])
+
+
+def likeliest_of_actors(
+    dataset: Network, network: Network, model: Model, actors: np.ndarray, top: int
+) -> pd.DataFrame:
+    """The `top` triads that each of the actors would close, with that actor as `a`."""
+    skeleton = network.skeleton
+    two_steps = (skeleton[actors] @ skeleton).sorted_indices().tocoo()
+    pairs = np.column_stack([actors[two_steps.row], two_steps.col]).astype(np.int32)
+    pairs = _able_to_link(
+        dataset, pairs[(pairs[:, 0] != pairs[:, 1]) & (entry_places(skeleton, *pairs.T) < 0)]
+    )
+    probabilities = _scores(network, model, pairs)
+    best, _ = top_per_group(pairs[:, 0], probabilities, top)
+    middles = _newest_triads(open_triads_of(network), pairs[best])[:, 1]
+    return _table(network, model, np.insert(pairs[best], 1, middles, axis=1), probabilities[best])
+
+
+@per_object
+def _foes(dataset: Network) -> np.ndarray:
+    hostile = dataset.events[is_hostile(dataset.events, dataset.positive)]
+    return np.sort(pair_keys(hostile["source"], hostile["target"], dataset.n_actors, directed=False))
+
+
+def _able_to_link(dataset: Network, pairs: np.ndarray) -> np.ndarray:
+    """Not those who have had a hostile tie, though it plays no part in the triads, nor anyone who has left."""
+    if dataset.signed:
+        pairs = pairs[find_keys(_foes(dataset), pair_keys(*pairs.T, dataset.n_actors, directed=False)) < 0]
+    return pairs[dataset.present(dataset.cuts[-1])[pairs].all(axis=1)] if dataset.waves else pairs
+
+
+def _scores(network: Network, model: Model, pairs: np.ndarray) -> np.ndarray:
+    parts = (model.score(network, Examples(pairs[block])) for block in blocks(len(pairs), BLOCK))
+    return np.concatenate([np.empty(0), *parts])
+
+
+def _newest_triads(every: OpenTriads, pairs: np.ndarray) -> np.ndarray:
+    """For each pair, the actors of the triad whose second tie formed last."""
+    triads, n_actors = every.between(pairs), len(every.degrees)
+    newest_first = triads.actors[np.argsort(-every.formed[triads.legs[:, 1]], kind="stable")]
+    keys, first = np.unique(pair_keys(*newest_first[:, ::2].T, n_actors, directed=False), return_index=True)
+    return newest_first[first[find_keys(keys, pair_keys(*pairs.T, n_actors, directed=False))]]
+
+
+def _table(network: Network, model: Model, actors: np.ndarray, probabilities: np.ndarray) -> pd.DataFrame:
+    table = queries_of(network, Examples(actors)).assign(probability=probabilities, reason="")
+    with suppress(NotApplicable):
+        if len(actors):
+            table["reason"] = model.explain(network, Examples(Examples(actors).pairs)).sentences()
+    return table

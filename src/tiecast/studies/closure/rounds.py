@@ -1,9 +1,8 @@
 """A network's past as rounds: a snapshot, and which of its open triads closed in the next interval."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -33,13 +32,6 @@ class Cases:
 class Round(Step):
     """A step, as its snapshot's open triads see it."""
 
-    @classmethod
-    def last_of(cls, network: Network) -> Self:
-        """Without the columns of events that this study never reads, since it keeps several snapshots at once."""
-        return super().last_of(
-            replace(network, events=network.events.filter(["source", "target", "time", "until"]))
-        )
-
     @property
     def open_triads(self) -> OpenTriads:
         return open_triads_of(self.snapshot)
@@ -54,6 +46,10 @@ class Round(Step):
     def closes(self, triads: Triads) -> np.ndarray:
         return self.new_states(triads.actors[:, 0], triads.actors[:, 2]) > 0
 
+    def observed(self, pairs: np.ndarray) -> np.ndarray:
+        """Whether it is known if each pair linked. In waves, that takes an answer from both of its actors."""
+        return self.answered(pairs) & self.answered(pairs[:, ::-1])
+
     def shapes_after(self, triads: Triads) -> np.ndarray:
         """Positions in `SHAPES`, once all the interval's links are added."""
         a, b, c = triads.actors.T
@@ -67,7 +63,7 @@ class Round(Step):
         n_actors = self.snapshot.n_actors
         keys = np.unique(pair_keys(self.new_links[:, 0], self.new_links[:, 1], n_actors, directed=False))
         pairs = np.column_stack(np.divmod(keys, n_actors)).astype(np.int32)
-        pairs = pairs[entry_places(self.snapshot.skeleton, *pairs.T) < 0]
+        pairs = pairs[(entry_places(self.snapshot.skeleton, *pairs.T) < 0) & self.observed(pairs)]
         middles = common_neighbours(self.snapshot, pairs)
         return pairs[middles > 0], middles[middles > 0].astype(np.int64)
 
@@ -87,18 +83,26 @@ class Round(Step):
         closed = closed[draw_distinct(len(closed), min(size, len(closed)), derive_seed(seed, "closed"))]
         drawn = every.sample(size, derive_seed(seed, "open"))
         still_open = drawn[~self.closes(drawn)]
+        known = self.observed(still_open.actors[:, ::2])
         closed_weights = np.full(len(closed), self.n_closed / max(len(closed), 1))
         # The census is exact, so the triads of each shape are weighted to add up to it.
         shapes = every.shapes(still_open)
         remaining = np.array([every.census[shape] if shape in OPEN_SHAPES else 0 for shape in SHAPES], float)
         remaining -= np.bincount(every.shapes(closed), closed_weights, len(SHAPES))
-        weights = np.append(closed_weights, (remaining[shapes] / np.bincount(shapes)[shapes]).clip(1))
-        return Cases(closed + still_open, np.arange(len(weights)) < len(closed), weights)
+        weights = np.append(closed_weights, (remaining[shapes] / np.bincount(shapes)[shapes]).clip(1)[known])
+        return Cases(closed + still_open[known], np.arange(len(weights)) < len(closed), weights)
 
 
 def rounds_of(network: Network) -> Iterator[Round]:
     """Latest first."""
     return steps_back(friendly(network), Round)
+
+
+def last_informative(network: Network) -> Round:
+    for past in rounds_of(network):
+        if past.informative:
+            return past
+    raise NotApplicable("It needs an interval in which some open triads closed and others stayed open.")
 
 
 def training_rounds(visible: Network, settings: ClosureSettings) -> list[Round]:

@@ -1,118 +1,156 @@
-"""The closure study's side of the Study contract."""
+"""The closure study: which open triads close in the next interval?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
 
-from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
-from tiecast.evaluation.intervals import paired_gains
-from tiecast.graph.open_triads import open_triads_of
-from tiecast.models.metrics import Confusion, Ranking
+from tiecast.config.closure import ClosureSettings
+from tiecast.features.pairs import PairFeatures
+from tiecast.models.base import Examples, Model
+from tiecast.models.metrics import Metrics, Weights, ranking_metrics
 from tiecast.network.history import friendly
+from tiecast.network.leaks import unfixed_omissions
+from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
-from tiecast.studies.closure.attributes import GROUPS
-from tiecast.studies.closure.baselines import Random, RecentActivity, SharedPair
-from tiecast.studies.closure.blocker import obstacle
-from tiecast.studies.closure.case_study import case_study
-from tiecast.studies.closure.demography import has_demography
-from tiecast.studies.closure.linear import Linear
-from tiecast.studies.closure.observations import observations
-from tiecast.studies.closure.pair_models import PairMethod
-from tiecast.studies.closure.predictions import likeliest_triads, name_triads
-from tiecast.studies.closure.splits import RANDOM_SPLIT, balanced_splits, forward_splits, validation_split
-from tiecast.studies.closure.summaries import closure_tests
-from tiecast.studies.closure.triadfg import TriadFG
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_seed
+from tiecast.studies.base import Split, Study
+from tiecast.studies.closure.model import ClosingPairModel
+from tiecast.studies.closure.predictions import likeliest_of_actors, likeliest_overall
+from tiecast.studies.closure.rounds import Round, last_informative, rounds_of
 
-LOGISTIC, NO_HISTORY = "Logistic regression", "TriadFG without history"
-CANDIDATES = ("Pair regression", "Boosted trees + pair regression")
-THRESHOLD = 0.5
-NO_FORWARD_TEST = (
-    "After the first interval, no sample held both triads that closed and triads that stayed open. "
-    "On a large network, raise `test_triads`."
-)
+FORWARD = "forward in time"
+FEWEST_LINKS = 10
+# Past these sizes the search for a triangle is left to the study, which explains itself if nothing closed.
+MOST_EVENTS, MOST_WEDGES = 200_000, 5_000_000
+# A model that runs high or low in one interval tends to do so again, but each also has a pace of its own.
+PERSISTENCE = 0.5
+TOP_SHARE = 0.01
 
 
-class ClosureStudy(Study):
+class ClosureStudy(Study[Network, ClosureSettings]):
     name = "closure"
-    headline = "average_precision"
+    columns = ("source", "target")
     baseline = "Random"
+    simple_rules = ("Recent activity",)
+    listed_by_actor = False
 
     def blocker(self, dataset: Dataset) -> str | None:
-        return obstacle(dataset)
+        if not isinstance(dataset, Network):
+            return "It needs a network of actors, and this dataset is a ready-made factor graph."
+        if dataset.two_mode:
+            return "It needs ties among actors of one kind, since a two-mode network has no triangles."
+        if not dataset.timed:
+            return "It needs to know when each link formed. Add a time column to the edges."
+        if len(dataset.cuts) < 3:
+            return (
+                "It needs two intervals after the first snapshot, one to learn from and one to test on: "
+                "links at three or more different times, and a horizon under half of the history."
+            )
+        if len(dataset.events) > MOST_EVENTS:
+            return None
+        events = dataset.positive_only().events[["source", "target"]]
+        ever_linked = replace(dataset, events=events)
+        kind = "positive links" if dataset.signed else "links"
+        if len(ever_linked.links) < FEWEST_LINKS:
+            return f"It needs at least {FEWEST_LINKS} {kind}, and the network has {len(ever_linked.links)}."
+        if _lacks_triangles(ever_linked):
+            return f"It needs triads that closed, and the {kind} form no triangle."
+        return None
 
-    def splits(self, dataset: Network, seed: int) -> Iterator[Split]:
-        yield from balanced_splits(dataset, self.settings, seed)
-        yield from forward_splits(dataset, self.settings, seed)
+    def prepared(self, dataset: Network) -> Network:
+        return friendly(with_place(dataset, self.settings.place))
 
-    def methods(self, dataset: Network) -> Mapping[str, Method]:
-        settings = self.settings
-        removable = [
-            name for name in GROUPS if name != "demography" or has_demography(dataset, settings.place)
-        ]
+    def omissions(self, dataset: Network) -> list[tuple[str, str]]:
+        return unfixed_omissions(with_place(dataset, self.settings.place))
+
+    def headline(self, dataset: Network) -> str:
+        return "average_precision"
+
+    def candidates(self, dataset: Network) -> Mapping[str, Model]:
+        inputs = PairFeatures(ordered=False, dimensions=self.dimensions)
         return {
-            "Random": Random(),
-            "Shared pair": SharedPair(),
-            "Recent activity": RecentActivity(),
-            "SVM": Linear(settings, svm=True),
-            LOGISTIC: Linear(settings),
-            "TriadFG": TriadFG(settings),
-            **{
-                f"TriadFG without {name}": TriadFG(settings, name) for name in removable if settings.ablations
-            },
-            CANDIDATES[0]: PairMethod(settings, trees=False),
-            CANDIDATES[1]: PairMethod(settings, trees=True),
+            "Pair regression": ClosingPairModel(inputs, trees=False, settings=self.settings),
+            "Boosted trees + pair regression": ClosingPairModel(inputs, settings=self.settings),
         }
 
-    def runs(self, method: str, split: Split) -> bool:
-        return split.protocol == "strict" or method not in (*CANDIDATES, SELECTED)
+    def validation(self, dataset: Network, seed: int) -> Split[Network]:
+        """Weighted cases of the last interval. They suit the candidates, which score each triad on its own."""
+        past = last_informative(self.prepared(dataset))
+        cases = past.cases(self.settings.test_triads // 2, seed)
+        examples = Examples(cases.triads.actors, truth=cases.closed, weights=cases.weights)
+        return Split(past.snapshot, examples, persistence=PERSISTENCE)
 
-    def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
-        metrics = Ranking.of(split.truth, scores, split.weights).metrics()
-        if split.protocol == "strict":
-            return metrics
-        confusion = Confusion.of(split.truth, scores > THRESHOLD, split.weights)
-        return {**confusion.of_label(1), "accuracy": confusion.micro_f1, **metrics}
+    def splits(self, dataset: Network, seed: int) -> Iterator[Split[Network]]:
+        """The latest intervals that have one before them, each on a uniform sample drawn blind to the outcome."""
 
-    def details(self, split: Split, method: str, model: Model, scores: np.ndarray) -> Tables:
-        if (split.setting, split.repeat) == (RANDOM_SPLIT, 0) and method in ("SVM", LOGISTIC, "TriadFG"):
-            return {"case_study": case_study(split, scores > THRESHOLD)}
-        return {}
+        def test_of(past: Round) -> Split[Network]:
+            triads = past.open_triads.sample(
+                self.settings.test_triads, derive_seed(seed, "forward", past.end)
+            )
+            return _forward(dataset, past, triads.actors[past.observed(triads.actors[:, ::2])])
 
-    def candidates(self, dataset: Network) -> Sequence[str]:
-        return CANDIDATES
+        tests = (test_of(past) for past, _ in pairwise(rounds_of(self.prepared(dataset))))
+        latest = list(
+            islice((test for test in tests if has_both(test.examples.answers)), self.settings.test_intervals)
+        )
+        return (replace(test, repeat=repeat) for repeat, test in enumerate(reversed(latest)))
 
-    def validation(self, visible: Network, seed: int) -> Split:
-        return validation_split(visible, self.settings, seed)
+    def answered(self, dataset: Network, visible: Network, examples: Examples) -> Split[Network]:
+        past = next(past for past in rounds_of(self.prepared(dataset)) if past.snapshot.cuts == visible.cuts)
+        return _forward(dataset, past, visible.positions_in(past.snapshot)[examples.actors].astype(np.int32))
 
-    def predict(self, dataset: Network, model: Model, seed: int) -> Tables:
-        return {"predictions": likeliest_triads(dataset, model, self.settings, seed)}
+    def measure(self, split: Split[Network], scores: np.ndarray, weights: Weights) -> Metrics:
+        truth = split.examples.answers
+        if not (metrics := ranking_metrics(truth, scores, weights)):
+            return {}
+        # Triads with the very score at the cut are all in, so that the order of the rows decides nothing.
+        top = np.flatnonzero(scores >= np.quantile(scores, 1 - TOP_SHARE, method="lower"))
+        return metrics | {"hit_rate_at_top": weights.take(top).mean(truth[top])}
 
-    def describe(self, split: Split) -> pd.DataFrame:
-        return name_triads(split.visible, split.queries)
+    def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
+        network = self.prepared(dataset)
+        if actors is None:
+            return likeliest_overall(dataset, network, model, self.settings, top, self.dimensions.seed)
+        return likeliest_of_actors(dataset, network, model, actors, top)
 
-    def observations(self, seed: int) -> Mapping[str, Observation]:
-        return observations(self.settings, seed)
 
-    def samples(self, dataset: Network) -> list[str]:
-        count, most = open_triads_of(friendly(dataset)).count, self.settings.test_triads
-        if count <= most:
-            return []
-        return [
-            f"There are {count:,} open triads. A test uses a uniform sample of up to {most:,}, and training and "
-            "rates use weighted samples. The census is exact."
-        ]
+def with_place(network: Network, place: str | None) -> Network:
+    """Naming a column as the actors' `place` says that it does not depend on the links."""
+    return network if place is None or place in network.fixed else _fixing(network, place)
 
-    def omissions(self, dataset: Network, tables: Tables) -> list[tuple[str, str]]:
-        tested = "strict" in set(tables["folds"]["protocol"])
-        return [] if tested else [("the strict protocol", NO_FORWARD_TEST)]
 
-    def summarise(self, dataset: Network, tables: Tables) -> Tables:
-        # AUC is the one metric that every setting shares on one scale.
-        auc = tables["folds"].query("metric == 'auc'")
-        gain = paired_gains(auc, ["TriadFG", NO_HISTORY, "Shared pair"], over=LOGISTIC)
-        return {"closure_tests": closure_tests(tables), "gain": gain}
+@per_object
+def _fixing(network: Network, name: str) -> Network:
+    return replace(network, fixed=(*network.fixed, name))
+
+
+def closing_pair_numbers(dataset: Network, snapshot: Network, triads: np.ndarray) -> np.ndarray:
+    """The independent cases: a number for each closing pair, the same in every snapshot."""
+    ends = snapshot.positions_in(dataset)[triads[:, ::2]]
+    return pair_keys(*ends.T, dataset.n_actors, directed=False)
+
+
+def has_both(closed: np.ndarray) -> bool:
+    return bool(closed.any() and not closed.all())
+
+
+def _forward(dataset: Network, past: Round, triads: np.ndarray) -> Split[Network]:
+    closed = past.new_states(triads[:, 0], triads[:, 2]) > 0
+    examples = Examples(triads, truth=closed, groups=closing_pair_numbers(dataset, past.snapshot, triads))
+    return Split(past.snapshot, examples, setting=FORWARD)
+
+
+def _lacks_triangles(network: Network) -> bool:
+    inner = np.flatnonzero(np.diff(network.skeleton.indptr) > 1)
+    core = network.skeleton[inner][:, inner]
+    if np.square(np.diff(core.indptr), dtype=float).sum() > MOST_WEDGES:
+        return False
+    return not (core @ core).multiply(core).nnz
 
 
 STUDY = ClosureStudy

@@ -1,21 +1,64 @@
-"""The attributes of a triad: the slides' table, and what lately became of the triads beside it."""
+"""The attributes of a triad: the slides' table of demography, roles and shapes, and its ties' recent closures."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from tiecast.config.closure import ClosureSettings
+from tiecast.errors import InputError
+from tiecast.features.places import nearby, place_columns, plain_text, same_place
 from tiecast.graph.entries import entry_places
 from tiecast.graph.open_triads import Triads, open_triads_of
 from tiecast.graph.roles import hole_spanners, opinion_leaders
 from tiecast.graph.triad_shapes import OPEN_SHAPES, SHAPES
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
-from tiecast.studies.closure.demography import FEMALE, genders, has_places, together
 from tiecast.studies.closure.rounds import MOST_TIES_SCANNED
 
 Columns = list[np.ndarray]
 RECENT_SHARE = 0.1
+FEMALE, MALE, UNKNOWN = 0, 1, -1
+GENDERS = {
+    **dict.fromkeys(("f", "female", "w", "woman", "girl"), FEMALE),
+    **dict.fromkeys(("m", "male", "man", "boy"), MALE),
+}
+
+
+def gender_column(network: Network) -> str | None:
+    return next((name for name in network.nodes if name.casefold() in ("gender", "sex")), None)
+
+
+@per_object
+def genders(network: Network) -> np.ndarray:
+    """`FEMALE`, `MALE` or `UNKNOWN` for each actor. A number is unknown: surveys code the two either way."""
+    if (column := gender_column(network)) is None:
+        return np.full(network.n_actors, UNKNOWN, np.int8)
+    return plain_text(network.nodes[column]).map(GENDERS).fillna(UNKNOWN).to_numpy(np.int8)
+
+
+def has_demography(network: Network, place: str | None) -> bool:
+    return has_places(network, place) or bool((genders(network) != UNKNOWN).any())
+
+
+def place_column(network: Network, wanted: str | None) -> str | None:
+    columns = {str(name).casefold(): name for name in network.nodes.columns.drop("node")}
+    if wanted is None:
+        return next(iter(place_columns(network)), None)
+    if wanted.casefold() not in columns:
+        known = ", ".join(columns.values()) or "none"
+        raise InputError(f"The closure setting `place` is {wanted!r}, but the actors' columns are: {known}.")
+    return columns[wanted.casefold()]
+
+
+def has_places(network: Network, wanted: str | None) -> bool:
+    return place_column(network, wanted) is not None or "distance" in network.pairs
+
+
+def together(network: Network, wanted: str | None, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """1, 0 or `UNKNOWN` for each pair: whether it shares a place or, without such a column, lives nearby."""
+    column, pairs = place_column(network, wanted), np.column_stack([x, y])
+    found = nearby(network, pairs) if column is None else same_place(network, column, pairs)
+    return np.nan_to_num(found, nan=UNKNOWN).astype(np.int64)
 
 
 @per_object
@@ -37,7 +80,7 @@ def _demography(network: Network, triads: Triads, settings: ClosureSettings) -> 
     if has_places(network, settings.place):
         ends, older_tie = (together(network, settings.place, a, other) == 1 for other in (c, b))
         columns += [ends & older_tie, ends]
-    if "gender" in network.nodes:
+    if gender_column(network):
         female = genders(network) == FEMALE
         columns += [female[c], female[b]]
     return columns

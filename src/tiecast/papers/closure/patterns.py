@@ -10,9 +10,8 @@ from tiecast.errors import NotApplicable
 from tiecast.features.activity import ages
 from tiecast.graph.open_triads import Triads
 from tiecast.graph.triad_shapes import CLOSED_SHAPES, SHAPES
-from tiecast.studies.closure.attributes import role_holders
-from tiecast.studies.closure.demography import UNKNOWN, genders, has_places, together
-from tiecast.studies.closure.rates import LEFT_OUT, Observed, clustered_rates
+from tiecast.papers.closure.attributes import UNKNOWN, genders, has_places, role_holders, together
+from tiecast.papers.closure.rates import LEFT_OUT, Observed, clustered_rates
 from tiecast.studies.closure.rounds import Round
 
 BITS = ["".join(bits) for bits in product("01", repeat=3)]
@@ -86,7 +85,7 @@ def by_gender(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
     codes = observed.of_each(lambda past, triads: genders(past.snapshot)[triads.actors])
     if not (known := (codes != UNKNOWN).all(axis=1)).any():
         raise NotApplicable(
-            "It needs a `gender` column in the actors' table, with female and male (or F and M)."
+            "It needs a `gender` or `sex` column in the actors' table, with female and male (or F and M), since numbers do not say which is which."
         )
     return observed.closure_rates(np.where(known, codes @ np.array([4, 2, 1]), LEFT_OUT), BITS)
 

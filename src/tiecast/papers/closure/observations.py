@@ -1,4 +1,4 @@
-"""The study's descriptive tables."""
+"""The study's descriptive tables, and the statistics that decide the talk's claims."""
 
 from collections.abc import Callable
 
@@ -8,16 +8,19 @@ from scipy.special import stdtrit
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import Observation
 from tiecast.evaluation.intervals import bounded, mean_intervals
 from tiecast.graph.open_triads import open_triads_of
 from tiecast.graph.triad_shapes import CLOSED_SHAPES, OPEN_SHAPES
 from tiecast.graph.triangles import triangles_by_actor
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
-from tiecast.studies.closure import patterns
-from tiecast.studies.closure.rates import Observed, observe
+from tiecast.papers.closure import patterns
+from tiecast.papers.closure.rates import Observed, difference, observe
+from tiecast.studies.base import Tables
+from tiecast.studies.closure.study import with_place
 
+ROLE_COMPARISONS = (("111", "000"), ("1XX", "0XX"), ("X1X", "X0X"))
+Observation = Callable[[Network], pd.DataFrame]
 Tabulate = Callable[[Observed, ClosureSettings], pd.DataFrame]
 
 PATTERN_TABLES: dict[str, Tabulate] = {
@@ -34,7 +37,9 @@ PATTERN_TABLES: dict[str, Tabulate] = {
 
 def observations(settings: ClosureSettings, seed: int) -> dict[str, Observation]:
     def on_network(tabulate: Tabulate) -> Observation:
-        return lambda network: tabulate(observe(network, settings, seed), settings)
+        return lambda network: tabulate(
+            observe(with_place(network, settings.place), settings, seed), settings
+        )
 
     tables = {name: on_network(tabulate) for name, tabulate in PATTERN_TABLES.items()}
     return {"triangle_law": triangle_law, "census": census, **tables}
@@ -64,3 +69,18 @@ def triangle_law(network: Network) -> pd.DataFrame:
     return table.assign(
         fitted=np.exp(intercept + exponent * degrees), exponent=exponent, exponent_margin=margin
     )
+
+
+def closure_tests(tables: Tables) -> pd.DataFrame:
+    """`statistic`, `value`, `ci_low`, `ci_high`, for those that the data allows."""
+    found: dict[str, dict[str, float] | None] = {}
+    if "triangle_law" in tables:
+        value, margin = tables["triangle_law"].loc[0, ["exponent", "exponent_margin"]]
+        found["triangle_exponent"] = {"value": value, "ci_low": value - margin, "ci_high": value + margin}
+    if "closure_by_gender" in tables:
+        found["men_minus_women"] = difference(tables["closure_by_gender"], "111", "000")
+    for role, rates in tables["closure_by_role"].groupby("role") if "closure_by_role" in tables else ():
+        for pattern, other in ROLE_COMPARISONS:
+            found[f"{role}_{pattern}_minus_{other}"] = difference(rates, pattern, other)
+    rows = [{"statistic": name, **interval} for name, interval in found.items() if interval]
+    return pd.DataFrame(rows, columns=["statistic", "value", "ci_low", "ci_high"])
