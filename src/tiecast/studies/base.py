@@ -125,6 +125,10 @@ class Study(ABC, Generic[Data, StudySettings]):
         An actor's predictions are the same whichever others are asked about.
         """
 
+    def completed(self, dataset: Data, model: Model, seed: int) -> Model:
+        """The chosen model with whatever only the kept one needs, so that tests do not pay for it."""
+        return model
+
     def companions(self, dataset: Data, model: Model, top: int) -> Tables:
         """The tables that a run writes beside the predictions, such as whom to label next."""
         return {}

@@ -107,7 +107,7 @@ class FittedModel(PlainData):
             raise NotApplicable(reason)
         selected = fit_selected(study, dataset, seed)
         ahead = isinstance(dataset, Network) and "label" not in study.columns
-        horizon = describe_horizon(actors_of(dataset)) if ahead else None
+        horizon = describe_horizon(study.prepared(dataset)) if ahead else None
         omissions, labels = tuple(study.omissions(dataset)), study.labels(dataset)
         return cls(
             study.name,

@@ -93,6 +93,6 @@ def fit_selected(study: Study, dataset: Dataset, seed: int) -> Selected:
     choice = choose(study, dataset, derive_seed(seed, study.name, "choose"))
     method = with_own(study.candidates(dataset), study)[choice.method]
     with step(f"Fitting {choice.method}"):
-        return Selected(
-            method.fit(study.prepared(dataset), None, derive_seed(seed, study.name, "refit")), choice
-        )
+        visible = study.prepared(dataset)
+        model = method.fit(visible, None, derive_seed(seed, study.name, "refit"))
+        return Selected(study.completed(visible, model, derive_seed(seed, study.name, "complete")), choice)
