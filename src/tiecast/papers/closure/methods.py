@@ -4,7 +4,7 @@ In TriadFG, triads that share their closing pair close together. Their factor is
 exactly by giving them one variable. Triads that share a tie and a middle are joined by a learned factor.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -76,7 +76,7 @@ class TriadRegression(Model):
 
     settings: ClosureSettings
     groups: tuple[str, ...] = SLIDES_GROUPS
-    learner: Regression = Regression()
+    learner: Regression = field(default_factory=Regression)
 
     def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
         if known is not None:

@@ -85,7 +85,8 @@ def by_gender(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
     codes = observed.of_each(lambda past, triads: genders(past.snapshot)[triads.actors])
     if not (known := (codes != UNKNOWN).all(axis=1)).any():
         raise NotApplicable(
-            "It needs a `gender` or `sex` column in the actors' table, with female and male (or F and M), since numbers do not say which is which."
+            "It needs a `gender` or `sex` column in the actors' table, with female and male (or F and M), "
+            "since numbers do not say which is which."
         )
     return observed.closure_rates(np.where(known, codes @ np.array([4, 2, 1]), LEFT_OUT), BITS)
 
