@@ -54,15 +54,17 @@ class RecentPartners(Counter):
         _count_recent(*self.events, self.partners, self.meetings, self.inboxes, self.scratch, *asked)
 
 
-@kernel(inline="always")
+@kernel
 def _spread(partners: np.ndarray, source: int, scratch: np.ndarray, keep: int) -> None:
     """Note each actor's place among the source's partners, from 1, and its walks of two steps; or clear them."""
     for place in range(RECENT):
-        if (middle := partners[source, place]) < 0:
+        middle = partners[source, place]
+        if middle < 0:
             break
         scratch[middle, 0] = keep * (place + 1)
         for onward in range(RECENT):
-            if (reached := partners[middle, onward]) < 0:
+            reached = partners[middle, onward]
+            if reached < 0:
                 break
             scratch[reached, 1] = keep * (scratch[reached, 1] + np.float32(1) / ((place + 1) * (onward + 1)))
 
@@ -104,13 +106,15 @@ def _count_recent(
             spread = source
         source_place, common, both_met, two_steps, three_steps = RECENT, 0, -1, 0.0, 0.0
         for place in range(RECENT):
-            if (third := partners[target, place]) < 0:
+            third = partners[target, place]
+            if third < 0:
                 break
             if third == source:
                 source_place = place
                 continue
             three_steps += scratch[third, 1] / (place + 1)
-            if (own_place := int(scratch[third, 0])) > 0:
+            own_place = int(scratch[third, 0])
+            if own_place > 0:
                 common += 1
                 two_steps += 1 / (own_place * (place + 1))
                 both_met = max(both_met, min(meetings[source, own_place - 1], meetings[target, place]))
@@ -300,7 +304,8 @@ def _count_successions(
         )
         row[:7] = 0
         for place in range(LATEST_TARGETS):
-            if (pair := latest[source, place]) < 0:
+            pair = latest[source, place]
+            if pair < 0:
                 break
             for kind in range(3):
                 origin = (np.int64(target_of[pair]), np.int64(n_actors + pair), np.int64(target))[kind]
