@@ -34,7 +34,7 @@ class BehaviorSettings(Settings):
     main_shares: tuple[Share, ...] | None = None
     """The shares at which Selected and the "updated" and "logistic" variants run; null for all."""
     repeats: PositiveInt | None = None
-    """Random splits per share. Null gives 5, or one with a bootstrap interval above 500,000 links."""
+    """Random splits per share. Null gives 5, or one above 500,000 links."""
     n_dimensions: PositiveInt | None = None
     """Clusters for the EdgeCluster methods; null uses the dimensions that all studies share."""
     blocks: PositiveInt = 100
@@ -45,6 +45,8 @@ class BehaviorSettings(Settings):
     """Also give the time table, the density bounds, the degree distribution and the nine-actor example."""
     published: Literal["blogcatalog", "flickr", "youtube"] | None = None
     """The published curves to draw beside ours, from config/published-node-labels.csv."""
+    candidates: PositiveInt = 100
+    """How many actors candidates.csv lists for each label."""
     label_next: PositiveInt = 100
     """How many actors label_next.csv lists."""
     label_next_repeats: int = Field(default=3, ge=0)

@@ -1,9 +1,11 @@
 """Turn scores into labels, under each protocol, and measure the result."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from tiecast.evaluation.contract import UNSCORED
-from tiecast.models.metrics import Confusion
+from tiecast.models.metrics import Confusion, Metrics, Weights, ranking_metrics
+from tiecast.studies.base import UNSCORED
 
 
 def top_labels(scores: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -35,15 +37,59 @@ def likeliest_labels(scores: np.ndarray, per_actor: float) -> np.ndarray:
     return decisions & (scores > UNSCORED)
 
 
-def paper_f1(truth: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
+def paper_f1(truth: np.ndarray, scores: np.ndarray, weights: Weights) -> Metrics:
     """Each actor's number of labels is given, and Macro-F1 averages over every label."""
     confusion = Confusion.of(truth, top_labels(scores, truth.sum(axis=1)), weights)
     return {"micro_f1": confusion.micro_f1, "macro_f1": confusion.macro_f1}
 
 
-def strict_f1(
-    truth: np.ndarray, scores: np.ndarray, per_actor: float, weights: np.ndarray | None = None
-) -> dict[str, float]:
+def strict_metrics(truth: np.ndarray, scores: np.ndarray, per_actor: float, weights: Weights) -> Metrics:
     """Only the training actors' mean is given, and Macro-F1 averages over the labels that are tested."""
     confusion = Confusion.of(truth, likeliest_labels(scores, per_actor), weights)
-    return {"micro_f1": confusion.micro_f1, "macro_f1": confusion.tested_macro_f1}
+    hits = confusion.hits.sum(axis=0)
+    return {
+        "micro_f1": confusion.micro_f1,
+        "macro_f1": confusion.tested_macro_f1,
+        "precision": weights.share(hits, confusion.predicted.sum(axis=0)),
+        "recall": weights.share(hits, confusion.actual.sum(axis=0)),
+    }
+
+
+def mean_auc(truth: np.ndarray, scores: np.ndarray, weights: Weights) -> Metrics:
+    """`auc`: the mean of the labels' own, each counting by the actors on its rarer side.
+
+    Resampling every label's ranking would cost more than most fits. A resample therefore moves the mean by
+    each actor's influence on it, as in DeLong's variance.
+    """
+    influence, total, cases = np.zeros(len(truth)), 0.0, 0
+    for has, ranked in zip(np.ascontiguousarray(truth.T), np.ascontiguousarray(scores.T), strict=True):
+        if not (rarer := min(has.sum(), (~has).sum())):
+            continue
+        members, others = ranked[has], ranked[~has]
+        beaten, beating = _share_below(others, members), 1 - _share_below(members, others)
+        influence[has] += rarer * (beaten - beaten.mean()) / len(members)
+        influence[~has] += rarer * (beating - beaten.mean()) / len(others)
+        total, cases = total + rarer * beaten.mean(), cases + rarer
+    if not cases:
+        return {}
+    resampled = ((total + weights.total(influence)) / cases).clip(0, 1)
+    return {"auc": weights.share(resampled * weights.total(), weights.total())}
+
+
+def _share_below(values: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """For each mark, the share of `values` below it. An equal one counts half."""
+    ordered = np.sort(values)
+    return (ordered.searchsorted(marks, "left") + ordered.searchsorted(marks, "right")) / (2 * len(values))
+
+
+def label_metrics(
+    truth: np.ndarray, scores: np.ndarray, per_actor: float, weights: Weights, labels: Iterable[int]
+) -> list[Metrics]:
+    """Precision, recall and F1 under the strict rule, AUC and average precision; nothing for an untested label."""
+    confusion = Confusion.of(truth, likeliest_labels(scores, per_actor), weights)
+    decided = {name: getattr(confusion, name) for name in ("precision", "recall", "f1")}
+    rankings = {label: ranking_metrics(truth[:, label], scores[:, label], weights) for label in labels}
+    return [
+        ranking and {name: values[label] for name, values in decided.items()} | ranking
+        for label, ranking in rankings.items()
+    ]

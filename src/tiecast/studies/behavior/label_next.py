@@ -1,25 +1,15 @@
-"""Which actors to label next, and a simulation of how much that order gains over a random one."""
+"""Which actors are the most worth labelling next."""
 
 import numpy as np
-import pandas as pd
 from scipy import linalg
 
 from tiecast.dimensions.spectrum import Spectrum
-from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import Method
-from tiecast.evaluation.intervals import bounded, mean_intervals
-from tiecast.network.network import Network
-from tiecast.runtime.randomness import derive_rng
-from tiecast.studies.behavior.features import COARSE
-from tiecast.studies.behavior.labels import MOST_TRAINING_ACTORS, known_labels
-from tiecast.studies.behavior.splits import measure, split_between
+from tiecast.studies.behavior.labels import MOST_TRAINING_ACTORS
+from tiecast.studies.behavior.views import COARSE
 
 NOISE = 3.0
 HALF_RELIABLE_DEGREE = 2
 MOST_CANDIDATES = 5000
-FEWEST_TO_SIMULATE = 60
-LARGEST_START = 200
-GROWTH = (1, 2, 4)
 
 
 def most_informative(
@@ -51,39 +41,3 @@ def most_informative(
         variances -= felt * felt
         covariance -= np.outer(learned, learned)
     return candidates[chosen], gains
-
-
-def label_next(network: Network, spectrum: Spectrum, count: int, seed: int) -> pd.DataFrame:
-    known = known_labels(network)
-    actors, gains = most_informative(
-        spectrum, known.actors, known.unlabelled, count, derive_rng(seed, "next")
-    )
-    return pd.DataFrame({"node": network.ids.take(actors), "gain": gains})
-
-
-def labelling_curves(
-    network: Network, spectrum: Spectrum, method: Method, repeats: int, seed: int
-) -> pd.DataFrame:
-    """Strict F1 on a fixed third of the labelled actors, as a few known labels grow in either order."""
-    labelled = known_labels(network).actors
-    if len(labelled) < FEWEST_TO_SIMULATE:
-        raise NotApplicable(f"Comparing orders of labelling needs {FEWEST_TO_SIMULATE} labelled actors.")
-    first = int(np.clip(len(labelled) // 20, 6, LARGEST_START))
-
-    def test(trained: np.ndarray, tested: np.ndarray) -> dict[str, float]:
-        split = split_between(network, trained, tested)
-        return measure(split, method.fit(split.visible, None, seed).score(split.queries))
-
-    rows = []
-    for repeat in range(repeats):
-        rng = derive_rng(seed, "labelling", repeat)
-        start, tested, pool = np.split(rng.permutation(labelled), [first, first + len(labelled) // 3])
-        suggested = most_informative(spectrum, start, pool, first * (GROWTH[-1] - 1), rng)[0]
-        orders = {"suggested": np.concatenate([suggested, pool[~np.isin(pool, suggested)]]), "random": pool}
-        at_start = test(start, tested)
-        for name, order in orders.items():
-            for size in (first * growth for growth in GROWTH):
-                measured = at_start if size == first else test(np.append(start, order)[:size], tested)
-                rows += [(name, size, metric, value) for metric, value in measured.items()]
-    keys = ["order", "labelled", "metric"]
-    return bounded(mean_intervals(pd.DataFrame(rows, columns=[*keys, "value"]), keys).drop(columns="count"))

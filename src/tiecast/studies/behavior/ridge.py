@@ -21,6 +21,7 @@ class Ridge:
     means: np.ndarray
     left_out: np.ndarray
     error: float
+    penalty: float
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         return features @ self.weights - self.means @ self.weights
@@ -34,9 +35,13 @@ def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, .
     pulls = rotated.T @ targets
     shrinkages = 1 / (np.maximum(spreads, 0) + np.array(penalties, np.float32)[:, None])
     fits = []
-    for shrinkage, leverage in zip(shrinkages, shrinkages @ np.square(rotated).T, strict=True):
+    for penalty, shrinkage, leverage in zip(
+        penalties, shrinkages, shrinkages @ np.square(rotated).T, strict=True
+    ):
         weights, leverage = pulls * shrinkage[:, None], leverage[:, None]
         # The rates are held fixed: left out too, they would fall exactly where the actor has the label.
         left_out = (rotated @ weights - leverage * targets) / (1 - leverage)
-        fits.append(Ridge(axes @ weights, means, left_out, float(np.mean(np.square(left_out - targets)))))
+        fits.append(
+            Ridge(axes @ weights, means, left_out, float(np.mean(np.square(left_out - targets))), penalty)
+        )
     return min(fits, key=lambda fit: fit.error)

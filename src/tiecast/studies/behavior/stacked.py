@@ -1,25 +1,31 @@
-"""The strongest method: several views of the network vote, and one logistic model weighs the votes.
+"""The strongest method: each kind of evidence votes, and one logistic model weighs the votes.
 
 Each vote about a training actor is made without that actor's labels, so the weights are learned on
-honest predictions at no cost in refits. They are shared by all labels, so rare labels borrow strength.
+honest predictions. They are shared by all labels, so rare labels borrow strength and new ones need no refit.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Self
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
+import pandas as pd
 from scipy.special import expit, logit, logsumexp, softmax
 
+from tiecast.dimensions.store import DimensionStore
+from tiecast.errors import InputError
+from tiecast.models.base import Examples, Explanation, Model
+from tiecast.network.network import Network
+from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.arrays import blocks
-from tiecast.runtime.kernels import map_threads
-from tiecast.studies.behavior.labels import KnownLabels
-from tiecast.studies.behavior.ridge import Ridge, fit_ridge
-from tiecast.studies.behavior.votes import label_voters
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_rng
+from tiecast.studies.base import actors_of
+from tiecast.studies.behavior.labels import known_labels
+from tiecast.studies.behavior.voters import Poll, Voter, voters_for
+from tiecast.studies.behavior.votes import holders_near
 
-View = Callable[[np.ndarray], np.ndarray]
-"""From rows of actors to their dense features, of unit length."""
 Link = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 MOST_CELLS_OF_A_CLASS = 40_000
@@ -29,58 +35,109 @@ PENALTY = 1.0
 CONTEXT_TERMS = 3
 
 
-class Stacked:
-    """Each family of `views` is represented by its member with the least leave-one-out error."""
+@dataclass(frozen=True, eq=False)
+class Stacked(Model):
+    """Attributes:
+    context: the weights of a constant, of the label's rate and of the actor's degree.
+    weights: a row for each of the `voters`, with a weight for each scale of its vote.
+    """
 
-    def __init__(
-        self,
-        graph: sparse.csr_array,
-        views: Sequence[Sequence[View]],
-        known: KnownLabels,
-        rng: np.random.Generator,
-    ) -> None:
-        self.known = known
-        actors = known.training_actors(rng)
-        truth = known.of(actors)
-        self.ridges = map_threads(lambda family: _best_ridge(family, actors, truth), views)
-        self.voters = label_voters(graph, known, rng)
-        log_degrees = np.log(np.maximum(np.diff(graph.indptr), 0.5), dtype=np.float32)
-        self.activity = log_degrees - log_degrees[actors].mean()
+    store: DimensionStore
+    voters: tuple[Voter, ...] = ()
+    exclusive: bool = False
+    context: tuple[float, ...] = ()
+    weights: np.ndarray | None = None
 
-        votes = [ridge.left_out for _, ridge in self.ridges] + self._label_votes(actors)
-        cells, weights = _whole_rows(truth) if known.exclusive else _sample_cells(truth, rng)
-        rows, labels = np.divmod(cells, truth.shape[1])
-        rates = known.rates[labels]
-        terms = _terms([vote.ravel()[cells] for vote in votes], rates, self.activity[actors[rows]])
-        link = partial(_one_of, truth.shape[1]) if known.exclusive else _each_alone
-        self.coefficients = _fit_logistic(np.array(terms), logit(rates), truth.ravel()[cells], weights, link)
+    def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
+        network, labels = actors_of(network), known_labels(network)
+        polls = [voter.poll(network) for voter in voters_for(network, self.store)]
+        actors = labels.training_actors(self.store.seed)
+        truth, rng = labels.of(actors), derive_rng(self.store.seed, "cells")
+        cells, counts = _whole_rows(truth) if labels.exclusive else _sample_cells(truth, rng)
+        rows, columns = np.divmod(cells, truth.shape[1])
+        rates = labels.rates[columns]
+        terms = [np.ones_like(rates), logit(rates), _activity(network)[actors[rows]]]
+        for poll in polls:
+            terms += _scales(poll.votes(actors).ravel()[cells], rates)
+        link = partial(_one_of, truth.shape[1]) if labels.exclusive else _each_alone
+        found = _fit_logistic(np.array(terms), logit(rates), truth.ravel()[cells], counts, link)
+        return replace(
+            self,
+            voters=tuple(poll.voter for poll in polls),
+            exclusive=labels.exclusive,
+            context=tuple(found[:CONTEXT_TERMS].tolist()),
+            weights=found[CONTEXT_TERMS:].reshape(len(polls), -1),
+        )
 
-    def __call__(self, actors: np.ndarray) -> np.ndarray:
-        pieces = blocks(len(actors), min(CELLS_AT_ONCE // len(self.known.names) + 1, 4096))
-        return np.vstack(map_threads(lambda piece: self._probabilities(actors[piece]), pieces))
+    def _polls(self, network: Network) -> list[Poll]:
+        if self.exclusive and not known_labels(network).exclusive:
+            raise InputError(
+                "The model was fitted where every actor had one label, but here some have several. Fit it again."
+            )
+        return [voter.poll(network) for voter in self.voters]
 
-    def _label_votes(self, actors: np.ndarray) -> list[np.ndarray]:
-        return [vote for voter in self.voters for vote in voter(actors)]
+    def _margins(
+        self, network: Network, polls: list[Poll], actors: np.ndarray
+    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Each known label's baseline, and what each reason adds to it."""
+        assert self.weights is not None
+        rates, (constant, of_rate, of_degree) = known_labels(network).rates, self.context
+        parts: dict[str, np.ndarray] = {}
+        for poll, weights in zip(polls, self.weights, strict=True):
+            added = sum(map(np.multiply, weights, _scales(poll.votes(actors), rates)))
+            parts[poll.reason] = parts.get(poll.reason, np.zeros(1)) + added
+        if not self.exclusive:
+            parts["its number of ties"] = np.outer(
+                of_degree * _activity(network)[actors], np.ones(len(rates))
+            )
+        return constant + (1 + of_rate) * logit(rates).astype(np.float64), parts
 
-    def _probabilities(self, actors: np.ndarray) -> np.ndarray:
-        votes = [ridge.predict(view(actors)) for view, ridge in self.ridges] + self._label_votes(actors)
-        terms = _terms(votes, self.known.rates, self.activity[actors, None])
-        log_odds = sum(map(np.multiply, self.coefficients, terms), logit(self.known.rates))
-        log_odds = log_odds.astype(np.float64)
-        return softmax(log_odds, axis=1) if self.known.exclusive else expit(log_odds)
+    def score(self, network: Dataset, examples: Examples) -> np.ndarray:
+        seen, known = actors_of(network), known_labels(network)
+        polls, actors = self._polls(seen), examples.actors[:, 0]
+
+        def probabilities(piece: slice) -> np.ndarray:
+            baseline, parts = self._margins(seen, polls, actors[piece])
+            margins = sum(parts.values(), baseline)
+            return softmax(margins, axis=1) if self.exclusive else expit(margins)
+
+        pieces = blocks(len(actors), min(CELLS_AT_ONCE // len(known.names) + 1, 2048)) or [slice(0)]
+        return known.in_columns(
+            np.vstack(list(map(probabilities, pieces))), examples.labels, known.unseen_rate
+        )
+
+    def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
+        names, actors = known_labels(network).names, examples.actors[:, 0]
+        polls = self._polls(actors_of(network))
+        tables = [pd.DataFrame(poll.votes(actors), columns=f"{poll.name}: " + names) for poll in polls]
+        return pd.concat(tables, axis=1)
+
+    def explain(self, network: Dataset, examples: Examples) -> Explanation:
+        seen, known = actors_of(network), known_labels(network)
+        polls = self._polls(seen)
+        baseline, parts = self._margins(seen, polls, examples.actors[:, 0])
+        return Explanation(
+            known.in_columns(baseline, examples.labels, logit(known.unseen_rate)),
+            {reason: known.in_columns(values, examples.labels, 0) for reason, values in parts.items()},
+            neighbours={
+                poll.reason: partial(holders_near, poll.graph, known, examples)
+                for poll in polls
+                if poll.graph is not None
+            },
+        )
 
 
-def _best_ridge(family: Sequence[View], actors: np.ndarray, truth: np.ndarray) -> tuple[View, Ridge]:
-    return min(((view, fit_ridge(view(actors), truth)) for view in family), key=lambda fit: fit[1].error)
+@per_object
+def _activity(network: Network) -> np.ndarray:
+    """Each actor's log degree, against the labelled actors' mean."""
+    log_degrees = np.log(np.maximum(np.diff(network.skeleton.indptr), 0.5), dtype=np.float32)
+    return log_degrees - log_degrees[known_labels(network).actors].mean()
 
 
-def _terms(votes: list[np.ndarray], rates: np.ndarray, activity: np.ndarray) -> list[np.ndarray]:
-    """What the log-odds are linear in: first the context, then each vote on two scales."""
+def _scales(votes: np.ndarray, rates: np.ndarray) -> list[np.ndarray]:
+    """What the log odds are linear in: a vote as it is, and on a scale that levels off."""
     variances = rates * (1 - rates)
-    terms = [np.ones_like(rates), logit(rates), activity]
-    for vote in votes:
-        terms += [2 * vote / np.sqrt(variances), np.arcsinh(vote / (2 * variances))]
-    return terms
+    return [2 * votes / np.sqrt(variances), np.arcsinh(votes / (2 * variances))]
 
 
 def _sample_cells(truth: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -114,6 +171,8 @@ def _fit_logistic(
     terms: np.ndarray, offsets: np.ndarray, truth: np.ndarray, weights: np.ndarray, link: Link
 ) -> np.ndarray:
     """Votes get no negative weight: that would learn the trace that leaving out leaves, not the network."""
+    from scipy.optimize import minimize
+
     terms, total = terms.astype(np.float64), weights.sum()
     scales = np.sqrt(np.average(terms**2, axis=1, weights=weights)) + 0.1
 

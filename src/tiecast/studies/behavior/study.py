@@ -1,6 +1,7 @@
-"""The behavior study: predict the labels of unlabelled actors from the ties and the known labels."""
+"""The behavior study: predict the labels of unlabelled actors from the network and the known labels."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -8,43 +9,38 @@ import pandas as pd
 
 from tiecast.config.behavior import BehaviorSettings
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import (
-    SELECTED,
-    Method,
-    Model,
-    Observation,
-    Split,
-    Study,
-    Tables,
-    labelled_setting,
-)
+from tiecast.models.base import Examples, Explanation, Model
+from tiecast.models.baselines import Majority
+from tiecast.models.metrics import Metrics, Weights
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
-from tiecast.runtime.randomness import derive_rng
-from tiecast.studies.behavior import sparsity
-from tiecast.studies.behavior.features import TieFeatures
-from tiecast.studies.behavior.label_next import label_next, labelling_curves
-from tiecast.studies.behavior.labels import known_labels
-from tiecast.studies.behavior.methods import BehaviorMethod
-from tiecast.studies.behavior.predictions import predict_labels
-from tiecast.studies.behavior.published import curve_tables
-from tiecast.studies.behavior.splits import measure, random_split
-from tiecast.studies.behavior.sweep import dimension_sweep
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.randomness import derive_rng, derive_seed
+from tiecast.studies.base import Split, Study, Tables, labelled_setting
+from tiecast.studies.behavior.decisions import label_metrics, mean_auc, strict_metrics
+from tiecast.studies.behavior.label_next import most_informative
+from tiecast.studies.behavior.labels import known_labels, stratified_split, unlabelled_actors, without_labels
+from tiecast.studies.behavior.socio_dim import SocioDim
+from tiecast.studies.behavior.stacked import Stacked
+from tiecast.studies.behavior.views import spectrum_of
+from tiecast.studies.behavior.votes import RelationalNeighbour
 
 FEWEST_LABELLED = 10
 FEWEST_TO_VALIDATE = 20
 FEWEST_TO_CHOOSE = 200
 REPEATS = 5
 LARGE_NETWORK_LINKS = 500_000
-CANDIDATES = ("Stacked", "wvRN", "EdgeCluster")
+RARE = 0.2
+"""Below this share, the rarer of two labels is judged by average precision in place of AUC."""
+CELLS_AT_ONCE = 500_000
+MOST_EXPLAINING_WORK = 100_000_000
 
 
-class BehaviorStudy(Study):
+class BehaviorStudy(Study[Network, BehaviorSettings]):
     name = "behavior"
-    headline = "micro_f1"
+    columns = ("node", "label")
     baseline = "Majority"
-    settings: BehaviorSettings
-    _features: TieFeatures | None = None
+    simple_rules = ("wvRN",)
 
     def blocker(self, dataset: Dataset) -> str | None:
         if not isinstance(dataset, Network):
@@ -57,8 +53,8 @@ class BehaviorStudy(Study):
             return f"At least {FEWEST_LABELLED} actors need a label, but {n_labelled} have one."
         if len(labels) == n_labelled * n_labels:
             return (
-                "Every labelled actor has the same labels, so there is nothing to tell apart. "
-                'Also list actors known not to have them, under a label such as "other".'
+                "Every labelled actor has the same labels, so there is nothing to tell apart. Also list actors "
+                'known not to have them, under a label such as "other", or say what all the rest are with --unlisted.'
             )
         if len(labels) == n_labels:
             return (
@@ -71,94 +67,139 @@ class BehaviorStudy(Study):
             )
         return None if len(dataset.links) else "No two actors are tied."
 
-    def splits(self, dataset: Network, seed: int) -> Iterator[Split]:
-        """Both protocols share each split, and so each fit: they differ only in how labels are chosen."""
-        repeats = self.settings.repeats or (1 if _is_large(dataset) else REPEATS)
-        for share in sorted(set(self.settings.shares)):
-            for repeat in range(repeats):
-                split = random_split(dataset, share, derive_rng(seed, self.name, share, repeat))
-                for protocol in ("paper", "strict"):
-                    yield replace(split, protocol=protocol, repeat=repeat, bootstrap=repeats == 1)
+    def labels(self, dataset: Network) -> pd.Index:
+        return known_labels(dataset).names
 
-    def methods(self, dataset: Network) -> Mapping[str, Method]:
-        names = [*self.settings.methods, *self.candidates(dataset), self.baseline]
-        return {name: BehaviorMethod(name, self._features_of) for name in names}
+    def exclusive(self, dataset: Network) -> bool:
+        return known_labels(dataset).exclusive
 
-    def runs(self, method: str, split: Split) -> bool:
-        main = set(self.settings.main_shares or ()) & set(self.settings.shares)
-        is_extra = method == SELECTED or method.endswith((" updated", " logistic"))
-        if is_extra and main and split.setting not in map(labelled_setting, main):
-            return False
-        return super().runs(method, split)
+    def headline(self, dataset: Network) -> str:
+        """Two classes are judged by ranking, since accuracy rewards never naming the rarer one."""
+        known = known_labels(dataset)
+        if not known.two_classes:
+            return "micro_f1"
+        return "average_precision" if known.rates.min() < RARE else "auc"
 
-    def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
-        return measure(split, scores)
-
-    def exclusive(self, visible: Network) -> bool:
-        return known_labels(visible).exclusive
-
-    def candidates(self, dataset: Network) -> Sequence[str]:
-        """A few dozen validation cases would pick by luck, so then the safest method stands alone."""
-        listed = [name for name in CANDIDATES if name in self.settings.methods] or ["Stacked"]
-        return listed if len(known_labels(dataset).actors) >= FEWEST_TO_CHOOSE else listed[:1]
-
-    def validation(self, visible: Network, seed: int) -> Split:
-        if len(known_labels(visible).actors) < FEWEST_TO_VALIDATE:
-            raise NotApplicable(f"Validation needs at least {FEWEST_TO_VALIDATE} labelled actors.")
-        return random_split(visible, 0.75, np.random.default_rng(seed))
-
-    def predict(self, dataset: Network, model: Model, seed: int) -> Tables:
-        spectrum = self._features_of(dataset).spectrum
-        return {
-            "predictions": predict_labels(dataset, model, self.context.top),
-            "label_next": label_next(dataset, spectrum, self.settings.label_next, seed),
-        }
-
-    def describe(self, split: Split) -> pd.DataFrame:
-        actors, labels = split.queries.actors, split.queries.labels
-        nodes = split.visible.ids.take(np.repeat(actors, len(labels)))
-        return pd.DataFrame(
-            {"node": nodes, "label": labels.take(np.tile(np.arange(len(labels)), len(actors)))}
+    def method(self, name: str) -> Model:
+        """The unfitted method of this name."""
+        named = {"Stacked": Stacked(self.dimensions), "wvRN": RelationalNeighbour(), "Majority": Majority()}
+        return named.get(name) or SocioDim(
+            name.removesuffix(" logistic"),
+            self.dimensions,
+            "logistic" if name.endswith(" logistic") else "svm",
+            self.settings.n_dimensions if name.startswith("EdgeCluster") else None,
+            self.settings.blocks if name.startswith("Block model") else None,
         )
 
-    def observations(self, seed: int) -> Mapping[str, Observation]:
-        features = self._features_of
-        chosen: dict[str, Observation] = {"sparsity": lambda network: sparsity.sparsity(features(network))}
-        if self.settings.label_next_repeats:
-            chosen["labelling_curves"] = lambda network: self._labelling_curves(network, seed)
-        if self.settings.sweep:
-            chosen["dimension_sweep"] = lambda network: dimension_sweep(network, features(network), seed)
-        if self.settings.talk_tables:
-            chosen["extraction_times"] = lambda network: sparsity.extraction_times(features(network))
-            chosen["density_bounds"] = lambda network: sparsity.density_bounds(features(network))
-            chosen["degree_distribution"] = lambda network: sparsity.degree_distribution(features(network))
-            chosen["example_partition"] = lambda _: sparsity.example_partition(seed)
-        return chosen
+    def candidates(self, dataset: Network) -> Mapping[str, Model]:
+        """`Stacked` already weighs the other two, so beside it they could win only by luck."""
+        listed = [name for name in ("wvRN", "EdgeCluster") if name in self.settings.methods]
+        if "Stacked" in self.settings.methods or not listed:
+            listed = ["Stacked"]
+        enough = len(known_labels(dataset).actors) >= FEWEST_TO_CHOOSE
+        return {name: self.method(name) for name in (listed if enough else listed[:1])}
 
-    def samples(self, dataset: Network) -> list[str]:
-        known = known_labels(dataset)
-        if len(known.actors) <= known.most_trained:
-            return []
-        return [
-            f"Classifiers train on a uniform sample of {known.most_trained:,} of the {len(known.actors):,} "
-            "labelled actors, and are tested on no more. Neighbours' votes use every label."
-        ]
+    def validation(self, dataset: Network, seed: int) -> Split[Network]:
+        if len(known_labels(dataset).actors) < FEWEST_TO_VALIDATE:
+            raise NotApplicable(f"Validation needs at least {FEWEST_TO_VALIDATE} labelled actors.")
+        return stratified_split(self.prepared(dataset), 0.75, seed)
 
-    def summarise(self, dataset: Network, tables: Tables) -> Tables:
-        return curve_tables(tables["metrics"], self.settings)
+    def splits(self, dataset: Network, seed: int) -> Iterator[Split[Network]]:
+        repeats = self.settings.repeats or (1 if len(dataset.links) > LARGE_NETWORK_LINKS else REPEATS)
+        for share in sorted(set(self.settings.shares)):
+            for repeat in range(repeats):
+                split = stratified_split(
+                    self.prepared(dataset), share, derive_seed(seed, self.name, share, repeat)
+                )
+                yield replace(split, repeat=repeat)
 
-    def _labelling_curves(self, network: Network, seed: int) -> pd.DataFrame:
-        method, repeats = BehaviorMethod("Stacked", self._features_of), self.settings.label_next_repeats
-        return labelling_curves(network, self._features_of(network).spectrum, method, repeats, seed)
+    def answered(self, dataset: Network, visible: Network, examples: Examples) -> Split[Network]:
+        rows = visible.positions_in(dataset)
+        tested, trained = rows[examples.actors[:, 0]], rows[known_labels(visible).actors]
+        answers = replace(examples, truth=known_labels(dataset).of(tested), groups=tested)
+        share = len(trained) / len(known_labels(dataset).actors)
+        nearest = min(self.settings.shares, key=lambda listed: abs(listed - share))
+        return Split(visible, answers, setting=labelled_setting(nearest), trained=trained)
 
-    def _features_of(self, network: Network) -> TieFeatures:
-        if self._features is None or self._features.graph is not network.skeleton:
-            self._features = TieFeatures(network, self.settings, self.context.dimensions)
-        return self._features
+    def measure(self, split: Split[Network], scores: np.ndarray, weights: Weights) -> Metrics:
+        """With two classes, precision, recall, F1 and average precision are those of the rarer one."""
+        truth, known = split.examples.answers, known_labels(split.visible)
+        metrics = strict_metrics(truth, scores, known.per_actor, weights)
+        if known.exclusive:
+            metrics["accuracy"] = metrics["micro_f1"]
+            del metrics["precision"], metrics["recall"]
+        if known.two_classes and truth.shape[1] == 2:
+            return metrics | label_metrics(truth, scores, 1, weights, [known.rarest])[0]
+        return metrics | mean_auc(truth, scores, weights)
+
+    def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
+        """`node`, `label`, `probability`, `reason`: the `top` labels of each unlabelled actor, best first."""
+        network, unlabelled = self.prepared(dataset), unlabelled_actors(dataset)
+        asked = unlabelled if actors is None else np.intersect1d(actors, unlabelled, assume_unique=True)
+        parts = []
+        for examples in _in_blocks(network, asked):
+            scores = model.score(network, examples)
+            best = np.argsort(-scores, axis=1, kind="stable")[:, :top]
+            parts.append(_listing(network, model, examples, best, np.take_along_axis(scores, best, axis=1)))
+        return pd.concat(parts, ignore_index=True)
+
+    def companions(self, dataset: Network, model: Model, top: int) -> Tables:
+        network, seed = self.prepared(dataset), self.dimensions.seed
+        actors, gains = most_informative(
+            spectrum_of(without_labels(network), seed),
+            known_labels(network).actors,
+            unlabelled_actors(network),
+            self.settings.label_next,
+            derive_rng(seed, "next"),
+        )
+        return {
+            "candidates": _likeliest_members(network, model, self.settings.candidates),
+            "label_next": pd.DataFrame({"node": network.ids.take(actors), "gain": gains}),
+        }
 
 
-def _is_large(network: Network) -> bool:
-    return len(network.links) > LARGE_NETWORK_LINKS
+def _in_blocks(network: Network, actors: np.ndarray) -> list[Examples]:
+    names = known_labels(network).names
+    pieces = blocks(len(actors), CELLS_AT_ONCE // len(names) + 1) or [slice(0)]
+    return [Examples(actors[piece, None], names) for piece in pieces]
+
+
+def _listing(
+    network: Network, model: Model, examples: Examples, labels: np.ndarray, probabilities: np.ndarray
+) -> pd.DataFrame:
+    """A row for each example and each of its columns in `labels`, with a reason where that is affordable."""
+    names = known_labels(network).names
+    table = pd.DataFrame(
+        {
+            "node": network.ids.take(examples.actors.repeat(labels.shape[1])),
+            "label": names.take(labels.ravel()),
+            "probability": probabilities.ravel(),
+        }
+    )
+    if network.n_sources * len(names) ** 2 <= MOST_EXPLAINING_WORK:
+        with suppress(NotApplicable):
+            why, rows = model.explain(network, examples), np.arange(len(labels)).repeat(labels.shape[1])
+            listed = {reason: values[rows, labels.ravel()] for reason, values in why.contributions.items()}
+            details = {reason: detail[rows] for reason, detail in why.details.items()}
+            table["reason"] = Explanation(0, listed, details).sentences()
+    return table
+
+
+def _likeliest_members(network: Network, model: Model, count: int) -> pd.DataFrame:
+    """`label`, `rank`, `node`, `probability`, `reason`: each label's `count` likeliest unlabelled actors."""
+    n_labels = len(known_labels(network).names)
+    actors, scores = np.empty((0, n_labels), int), np.empty((0, n_labels))
+    for examples in _in_blocks(network, unlabelled_actors(network)):
+        actors = np.vstack([actors, examples.actors.repeat(n_labels, axis=1)])
+        scores = np.vstack([scores, model.score(network, examples)])
+        best = np.argsort(-scores, axis=0, kind="stable")[:count]
+        actors, scores = np.take_along_axis(actors, best, axis=0), np.take_along_axis(scores, best, axis=0)
+    labels, ranks = np.indices(actors.T.shape).reshape(2, -1, 1)
+    listed = Examples(actors.T.reshape(-1, 1), known_labels(network).names)
+    table = _listing(network, model, listed, labels, scores.T)
+    table.insert(0, "label", table.pop("label"))
+    table.insert(1, "rank", ranks.ravel() + 1)
+    return table
 
 
 STUDY = BehaviorStudy

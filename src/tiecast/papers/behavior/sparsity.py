@@ -8,10 +8,12 @@ import pandas as pd
 from scipy import sparse
 
 from tiecast.dimensions.density import degree_bound, fit_power_law, power_law_bound, power_law_tail
+from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import interval
+from tiecast.network.network import Network
 from tiecast.runtime.randomness import derive_seed
-from tiecast.studies.behavior.features import TieFeatures
+from tiecast.studies.behavior.socio_dim import extractor
 
 YOUTUBE_EXPONENT, YOUTUBE_DIMENSIONS = 2.14, 1000
 EXPONENTS = (2.05, YOUTUBE_EXPONENT, 2.5, 3.0)
@@ -24,11 +26,11 @@ def density_of(dimensions: sparse.csr_array) -> float:
     return dimensions.nnz / (dimensions.shape[0] * dimensions.shape[1])
 
 
-def sparsity(features: TieFeatures) -> pd.DataFrame:
+def sparsity(network: Network, store: DimensionStore, talk_tables: bool) -> pd.DataFrame:
     """Memory is that of the arrays, with ModMax's dense one in float32 as well."""
-    dimensions = features.shared_dimensions
+    dimensions = store.of(network)
     n_actors, count = dimensions.shape
-    bound = degree_bound(np.diff(features.graph.indptr), count)
+    bound = degree_bound(np.diff(network.skeleton.indptr), count)
     sparse_bytes, dense_bytes = 8 * dimensions.nnz + 4 * (n_actors + 1), 4 * n_actors * count
     statistics = {
         "dimensions": count,
@@ -39,28 +41,29 @@ def sparsity(features: TieFeatures) -> pd.DataFrame:
         "modmax_megabytes": dense_bytes / 1e6,
         "memory_reduction": 1 - sparse_bytes / dense_bytes,
     }
-    if features.settings.talk_tables:
+    if talk_tables:
         statistics["youtube_bound"] = float(power_law_bound(YOUTUBE_EXPONENT, YOUTUBE_DIMENSIONS))
     return pd.DataFrame({"statistic": list(statistics), **interval(list(statistics.values()), 0)})
 
 
-def extraction_times(features: TieFeatures) -> pd.DataFrame:
-    count, rows = features.shared_dimensions.shape[1], []
+def extraction_times(network: Network, store: DimensionStore) -> pd.DataFrame:
+    count, rows = store.of(network).shape[1], []
     for name in ("EdgeCluster", "ModMax", "NodeCluster"):
         with suppress(NotApplicable):
-            extractor = features.extractor(name, count)
-            extractor.fit(_example_graph())  # Compiles the kernels.
+            method = extractor(name, count, network.n_actors, store.seed)
+            method.fit(_example_graph())  # Compiles the kernels.
             started = time.perf_counter()
-            extractor.fit_transform(features.graph)
+            method.fit_transform(network.skeleton)
             rows.append((name, count, time.perf_counter() - started))
     return pd.DataFrame(rows, columns=["method", "dimensions", "seconds"])
 
 
-def density_bounds(features: TieFeatures) -> pd.DataFrame:
+def density_bounds(network: Network, store: DimensionStore) -> pd.DataFrame:
     """Density against k: as measured, as this network's degrees bound it, and as power laws do."""
-    degrees, rows = np.diff(features.graph.indptr), []
+    degrees, rows = np.diff(network.skeleton.indptr), []
     for count in CLUSTER_COUNTS:
-        measured = density_of(features.extractor("EdgeCluster", count).fit_transform(features.graph))
+        method = extractor("EdgeCluster", count, network.n_actors, store.seed)
+        measured = density_of(method.fit_transform(network.skeleton))
         rows += [
             ("measured", count, measured),
             ("bound from these degrees", count, degree_bound(degrees, count)),
@@ -69,9 +72,9 @@ def density_bounds(features: TieFeatures) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["curve", "dimensions", "density"])
 
 
-def degree_distribution(features: TieFeatures) -> pd.DataFrame:
+def degree_distribution(network: Network) -> pd.DataFrame:
     """The share of actors that reach each degree, and the power law fitted to its tail."""
-    degrees = np.sort(np.diff(features.graph.indptr))
+    degrees = np.sort(np.diff(network.skeleton.indptr))
     exponent, start = fit_power_law(degrees)
     points = np.union1d(np.geomspace(1, degrees[-1], 40).round().astype(int), [start])
     shares = 1 - np.searchsorted(degrees, points) / len(degrees)

@@ -1,0 +1,1 @@
+"""Tang & Liu (2009): its protocol, its baselines and its tables."""
