@@ -29,7 +29,11 @@ def giveaways(events: pd.DataFrame) -> list[str]:
 
 
 def _tells(rows: pd.DataFrame, name: str) -> bool:
-    values, types = rows[name], pd.factorize(rows["label"], sort=True)[0]
+    return gives_away(rows[name], pd.factorize(rows["label"], sort=True)[0])
+
+
+def gives_away(values: pd.Series, types: np.ndarray) -> bool:
+    """Whether the classes, given as integer codes, follow from the values."""
     blind_errors = len(types) - np.bincount(types, minlength=1).max()
     if not blind_errors:
         return False
@@ -46,6 +50,7 @@ def _tells(rows: pd.DataFrame, name: str) -> bool:
 
 def _bands(values: pd.Series, types: np.ndarray) -> np.ndarray:
     """Cut the numbers into one band for each type, as thresholds on a rating would."""
+    values = values.rank()  # The median of huge numbers would overflow.
     by_type = values.groupby(types).agg(["median", "count"]).dropna().sort_values("median")
     tops = np.sort(values.dropna())[by_type["count"].cumsum() - 1]
     return np.searchsorted(tops, values)

@@ -25,7 +25,7 @@ Items: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 
 def read_input(settings: InputSettings) -> Reading:
     """The network that the settings describe, with notes on what was read and assumed."""
-    edges = load_table(settings.edges, EDGES, settings, [])
+    edges = load_table(settings.edge_files()[0], EDGES, settings, [])
     return read_with(edges, settings, settings.labels, settings.nodes, settings.tie_labels, settings.items)
 
 

@@ -30,8 +30,11 @@ def stable_order(keys: np.ndarray) -> np.ndarray:
     return np.sort(keys << bits | np.arange(len(keys))) & ((1 << bits) - 1)
 
 
-def distinct_links(events: pd.DataFrame, n_actors: int, directed: bool) -> pd.DataFrame:
-    """Group events, which must be in time order, by pair. See `Network.links` for the columns."""
+def distinct_links(events: pd.DataFrame, n_actors: int, directed: bool, now: float = np.inf) -> pd.DataFrame:
+    """Group events, which must be in time order, by pair, and keep the ties that stand `now`.
+
+    See `Network.links` for the columns.
+    """
     rows = np.flatnonzero(events["source"].to_numpy() != events["target"].to_numpy())
     keys = pair_keys(events["source"], events["target"], n_actors, directed)[rows]
     order = stable_order(keys)
@@ -48,7 +51,7 @@ def distinct_links(events: pd.DataFrame, n_actors: int, directed: bool) -> pd.Da
         latest = np.maximum.reduceat(labelled_rows, starts)
         links["label"] = events["label"].array.take(latest, allow_fill=True)
     if "until" in events:
-        standing = np.logical_or.reduceat(events["until"].isna().to_numpy()[rows], starts)
+        standing = np.logical_or.reduceat(~(events["until"].to_numpy()[rows] <= now), starts)
         links = links[standing].reset_index(drop=True)
     return links
 

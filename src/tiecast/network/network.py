@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from html import escape
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from tiecast.errors import InputError
+from tiecast.network.clock import Clock, on_clock, shown_time
 from tiecast.network.ids import id_texts
 from tiecast.network.links import distinct_links, friendly_events, link_matrix, skeleton_of
 
@@ -48,12 +52,14 @@ class Network:
             are unknown. `left` is true if the actor was not there to be named either.
         two_mode: whether sources and targets are different kinds of thing, each with ids of its own.
         waves: whether each time is a complete observation. A tie then has an event in each wave that lists it,
-            whose `until` is the next wave.
+            whose `until` is the next wave that has an answer about the pair.
         fixed: the undated attributes, pair columns and relations that are known not to depend on the links.
         notes: what the reader assumed and left out.
         positive: the tie type that means "the target is the source's friend or superior", if one does.
         signed: whether the other types are hostile, so that only positive ties count as links.
         clock: whether times are seconds since 1970 in UTC or plain numbers.
+        time_format: how the input wrote its times, such as "milliseconds" or "day-first"; see `time_of`.
+        as_of: the time of a snapshot; see `now`.
         items_predate_links: whether undated items are known to be older than every link.
         cuts: the times at which snapshots are taken, ascending; see `tiecast.network.snapshots`.
     """
@@ -76,13 +82,36 @@ class Network:
     notes: tuple[str, ...] = ()
     positive: str | None = None
     signed: bool = False
-    clock: Literal["seconds", "periods"] = "seconds"
+    clock: Clock = "seconds"
+    time_format: str | None = None
+    as_of: float | None = None
     items_predate_links: bool = False
     cuts: tuple[float, ...] = ()
 
     def __repr__(self) -> str:
         direction = "directed" if self.directed else "undirected"
         return f"<Network: {self.n_actors:,} actors, {len(self.links):,} {direction} links>"
+
+    def _repr_html_(self) -> str:
+        facts = {
+            "actors": f"{self.n_actors:,}" + f", of which {self.n_sources:,} are sources" * self.two_mode,
+            "links": f"{len(self.links):,}, {'directed' if self.directed else 'undirected'}",
+            "events": f"{len(self.events):,}",
+        }
+        if self.timed and len(self.events):
+            span = (shown_time(time, self.clock) for time in (self.events["time"].iloc[0], self.now))
+            facts["waves" if self.waves else "times"] = " to ".join(map(str, span))
+        for title, names in (
+            ("tie types", self.known_types.unique()),
+            ("labels", self.labels["label"].unique()),
+            ("attributes", self.attributes.columns),
+            ("items", self.items["kind"].unique()),
+            ("relations", self.relations["relation"].unique()),
+        ):
+            if len(names):
+                facts[title] = ", ".join(map(str, names[:8])) + f", … ({len(names):,})" * (len(names) > 8)
+        rows = "".join(f"<tr><th>{title}</th><td>{escape(text)}</td></tr>" for title, text in facts.items())
+        return f"<table><caption>Network</caption>{rows}</table>"
 
     @property
     def n_actors(self) -> int:
@@ -91,6 +120,23 @@ class Network:
     @property
     def timed(self) -> bool:
         return "time" in self.events
+
+    @property
+    def now(self) -> float:
+        """The present: the time of the snapshot, or else of the last start. Whatever ends later still stands."""
+        if self.as_of is not None:
+            return self.as_of
+        return float(self.events["time"].iloc[-1]) if self.timed and len(self.events) else np.inf
+
+    def time_of(self, values: Any) -> np.ndarray:
+        """Dates, their text, or numbers as the input wrote them, on the clock of `events`; NaN where missing.
+
+        A number that is plainly on that clock already, such as seconds where the input had milliseconds, stays.
+        """
+        if not self.timed:
+            raise InputError("The network has no times.")
+        first = self.events["time"].iloc[0] if len(self.events) else self.now
+        return on_clock(values, self.clock, self.time_format, (first, self.now))
 
     @cached_property
     def ids(self) -> pd.Index:
@@ -139,7 +185,7 @@ class Network:
 
         Also `count` (its events), `first` and `last` if timed, and `label` (the latest known) if typed.
         """
-        return distinct_links(self.events, self.n_actors, self.directed)
+        return distinct_links(self.events, self.n_actors, self.directed, self.now)
 
     @property
     def known_types(self) -> pd.Series:
@@ -175,41 +221,60 @@ class Network:
         if not self.signed:
             return self
         events = friendly_events(self.events, self.positive, self.n_actors, self.directed)
-        return replace(self, events=events, signed=False)
+        return replace(self, events=events, signed=False, as_of=self.now if self.timed else None)
 
-    def before(self, cut: float) -> Self:
+    def before(self, cut: Any) -> Self:
         """The snapshot at `cut`, inclusive: no later event, item, ending, cut or actor is in it.
 
-        Actors are renumbered, so use `positions_in` to move between snapshots.
+        `cut` is a time of `events`, or anything that `time_of` takes. The actors are those who have had an event;
+        with waves, also those who were there without a tie. They are renumbered, so use `positions_in` to move
+        between snapshots. Columns that do not change share their memory with the network.
         """
+        # Only a number far outside the events' times can be in the input's own unit.
+        if not (isinstance(cut, Real) and self.timed and self._is_near(float(cut))):
+            cut = float(self.time_of([cut])[0])
+        if np.isnan(cut):
+            raise InputError("A snapshot needs a time.")
         events = _as_known_at(self.events.iloc[: self.events["time"].searchsorted(cut, "right")], cut)
         dated = {
-            name: _as_known_at(table[~(table["time"] > cut)].reset_index(drop=True), cut)
+            name: _as_known_at(_rows(table, ~(table["time"] > cut)), cut)
             for name, table in (("relations", self.relations), ("absences", self.absences))
             if "time" in table
         }
         item_times = self.items.get("time", pd.Series(np.nan, index=self.items.index))
-        items = self.items[(item_times <= cut) | (item_times.isna() & self.items_predate_links)]
-        items = items.reset_index(drop=True)
-        present = np.zeros(self.n_actors, dtype=bool)
-        present[events["source"]] = present[events["target"]] = True
+        items = _rows(self.items, (item_times <= cut) | (item_times.isna() & self.items_predate_links))
+        kept = np.zeros(self.n_actors, dtype=bool)
+        kept[events["source"]] = kept[events["target"]] = True
+        for wave in events["time"].unique() if self.waves else ():
+            kept[: self.n_sources] |= self.present(wave)[: self.n_sources]
         cuts = tuple(time for time in self.cuts if time <= cut)
-        return replace(self, events=events, items=items, cuts=cuts, **dated).among(present)
+        return replace(self, events=events, items=items, cuts=cuts, as_of=float(cut), **dated).among(kept)
+
+    def _is_near(self, time: float) -> bool:
+        return not len(self.events) or self.events["time"].iloc[0] <= time <= 100 * abs(self.now)
 
     def among(self, kept: np.ndarray) -> Self:
         """The network of the actors marked in the boolean array `kept`, renumbered."""
         if kept.all():
             return replace(self)
         new_row = (np.cumsum(kept) - 1).astype(np.int32)
-        tables = {"nodes": self.nodes[kept].reset_index(drop=True)}
+        tables: dict[str, Any] = {"nodes": _rows(self.nodes, kept)}
         for name, columns in ACTOR_COLUMNS.items():
             table = getattr(self, name)
-            table = table[np.logical_and.reduce([kept[table[column]] for column in columns])]
-            renumbered = {column: new_row[table[column]] for column in columns}
-            tables[name] = table.assign(**renumbered).reset_index(drop=True)
-        return replace(self, **tables)
+            table = _rows(table, np.logical_and.reduce([kept[table[column]] for column in columns]))
+            renumbered = {column: pd.Series(new_row[table[column]], copy=False) for column in columns}
+            tables[name] = pd.DataFrame(dict(table.items()) | renumbered, copy=False)
+        return replace(self, **tables, as_of=self.now if "until" in self.events else self.as_of)
+
+
+def _rows(table: pd.DataFrame, kept: np.ndarray | pd.Series) -> pd.DataFrame:
+    """Where the first rows are the ones kept, as after a cut, this is a view and copies nothing."""
+    count = int(kept.sum())
+    return (table.iloc[:count] if np.asarray(kept)[:count].all() else table[kept]).reset_index(drop=True)
 
 
 def _as_known_at(table: pd.DataFrame, cut: float) -> pd.DataFrame:
     """Without the endings that lie after `cut`."""
-    return table.assign(until=table["until"].where(table["until"] <= cut)) if "until" in table else table
+    if "until" not in table or not (later := table["until"] > cut).any():
+        return table
+    return table.assign(until=table["until"].mask(later))

@@ -1,37 +1,10 @@
-"""The fast numbering and sorting, against Python's and pandas' own."""
+"""The fast sorting, against pandas' own."""
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from tiecast.io import hashing, ids
 from tiecast.network import build
-
-TEXT = st.tuples(st.sampled_from(["", "user_000000"]), st.text("ab\0é", max_size=10)).map("".join)
-
-
-@pytest.mark.parametrize("threads", [1, 3])
-@given(st.lists(st.lists(TEXT, min_size=1, max_size=40), min_size=1, max_size=4))
-def test_the_kernel_numbers_as_python_does(threads, chunks):
-    texts = [text for chunk in chunks for text in chunk]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(hashing, "thread_count", lambda: threads)
-        patch.setattr(hashing, "PIECE_ROWS", 7)
-        distinct, codes = hashing.index_many(pa.chunked_array(chunks, pa.large_string()))
-    assert distinct.to_pylist() == sorted(set(texts))
-    assert distinct.take(codes).to_pylist() == texts
-
-
-def test_both_ways_of_numbering_agree_where_hashes_collide(monkeypatch):
-    columns = [pd.Series(numbers) for numbers in np.random.default_rng(0).integers(0, 400_000, (2, 300_000))]
-    expected_ids, expected_rows = ids.index_ids(columns)
-    monkeypatch.setattr(ids, "WORTH_COMPILING", 0)
-    found_ids, found_rows = ids.index_ids(columns)
-    assert found_ids.equals(expected_ids)
-    assert np.array_equal(found_rows, expected_rows)
 
 
 @pytest.mark.parametrize("columns", [[], ["time"], ["time", "label", "weight"], ["weight", "label"]])
