@@ -1,40 +1,32 @@
 # tiecast: from networks to tables, figures, predictions and a report. See config/README.md.
 
+import sys
+from importlib.util import find_spec
+
 from snakemake.utils import min_version
 
 min_version("9.27")
 
 
-include: "workflow/rules/common.smk"
-
-
-if settings.directory:
-
-    workdir: settings.directory
-
-
 report: "workflow/report/workflow.rst"
 
 
-wildcard_constraints:
-    dataset="[^/]+",
-    folder="[^/]+",
-    file="[^/]+",
-    study="|".join(STUDIES),
-    shard=r"\d+",
+# The workflow catalog reads this file without the package, so its lack is told only when a run is asked for.
+INSTALLED = find_spec("tiecast")
+NOT_INSTALLED = "The rules need the tiecast package. Install it with `pip install .` in a clone."
+
+if INSTALLED:
+
+    include: "workflow/rules/common.smk"
+    include: "workflow/rules/datasets.smk"
+    include: "workflow/rules/snapshots.smk"
+    include: "workflow/rules/studies.smk"
+    include: "workflow/rules/report.smk"
 
 
-onstart:
-    if workflow.local_exec and not IN_CONDA:
-        os.environ[launch.ADDRESS] = start_server()
+TARGETS = plan.targets() if INSTALLED else lambda wildcards: sys.exit(NOT_INSTALLED)
 
 
 rule all:
     input:
-        plan.targets(),
-
-
-include: "workflow/rules/datasets.smk"
-include: "workflow/rules/snapshots.smk"
-include: "workflow/rules/studies.smk"
-include: "workflow/rules/report.smk"
+        TARGETS,

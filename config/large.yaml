@@ -1,4 +1,6 @@
 # Datasets that join paper.yaml's only when `tiecast paper --only` names them.
+explore: false
+
 datasets:
   flickr:
     studies: [behavior]

@@ -1,30 +1,24 @@
-"""Write a study's tables and predictions, or the reason why it could not run."""
+"""Write a study's tables from its shards of tests and of predictions, or the reason why it could not run."""
 
 from pathlib import Path
 
-from tiecast.config.job import StudyJob
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.conclude import answers, conclude, empty_tables, leading_names
+from tiecast.evaluation.conclude import conclude, empty_tables, leading_names
 from tiecast.io.results import read_frames, write_tables
-from tiecast.pipeline.job import run_job
-from tiecast.pipeline.study_files import open_experiment, open_pairs
+from tiecast.papers.registry import experiment_of
+from tiecast.pipeline.job import StudyJob, run_job
+from tiecast.pipeline.study_files import merged_answers, open_model, open_study, stop_if_blocked
 from tiecast.runtime.atomic import sha256_of
-from tiecast.runtime.folders import read_manifest
-from tiecast.studies.selection import fit_selected
 
 
-def conclude_study(job: StudyJob, scores: list[Path], top: int, pairs: dict[Path, str], out: Path) -> None:
+def conclude_study(job: StudyJob, scores: list[Path], model: Path, answers: list[Path], out: Path) -> None:
     try:
-        if reason := read_manifest(scores[0])["blocked"]:
-            raise NotApplicable(reason)
-        experiment, dataset = open_experiment(job)
-        model = fit_selected(experiment.study, dataset, job.seed)
-        answered = answers(
-            experiment.study, dataset, model, top, open_pairs(next(iter(pairs), None), dataset)
-        )
-        shards = [read_frames(shard) for shard in scores]
-        tables = conclude(experiment, dataset, shards, model, answered, job.seed)
-        facts = {"blocked": None, **leading_names(experiment.study, dataset)}
+        stop_if_blocked(*scores, *answers)
+        study, dataset = open_study(job)
+        fitted, tests = open_model(job, model), [read_frames(shard) for shard in scores]
+        answered = merged_answers(answers)
+        tables = conclude(experiment_of(study), dataset, tests, fitted.selected, answered, job.seed)
+        facts = {"blocked": None, "horizon": fitted.horizon, **leading_names(study, dataset)}
     except NotApplicable as reason:
         tables, facts = empty_tables(), {"blocked": str(reason)}
     write_tables(out, tables, network=sha256_of(job.network), **facts)

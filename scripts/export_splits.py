@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
-from tiecast.config.job import StudyJob
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.outside import export
-from tiecast.pipeline.job import run_job
-from tiecast.pipeline.study_files import open_experiment
+from tiecast.papers.registry import experiment_of
+from tiecast.pipeline.job import StudyJob, run_job
+from tiecast.pipeline.study_files import open_study
 from tiecast.runtime.atomic import sha256_of
 from tiecast.runtime.folders import claim_files, write_manifest
 
 
 def export_splits(job: StudyJob, out: Path) -> None:
     try:
-        export(*open_experiment(job), job.seed, out, network=sha256_of(job.network))
+        study, dataset = open_study(job)
+        made_from = {"network": sha256_of(job.network), "snapshots": sha256_of(job.snapshots)}
+        export(experiment_of(study), dataset, job.seed, out, **made_from)
     except NotApplicable as reason:
         claim_files(out.parent, [])
         write_manifest(out, [], blocked=str(reason))

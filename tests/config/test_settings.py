@@ -2,13 +2,13 @@ import pytest
 import yaml
 
 from tiecast.config.catalogue import find_entry
-from tiecast.config.code import code_behind
 from tiecast.config.description import manual_text, schema_text
 from tiecast.config.paths import workflow_root
-from tiecast.config.plan import Plan
 from tiecast.config.run import folder_name
 from tiecast.config.validation import packaged_yaml
 from tiecast.errors import InputError
+from tiecast.pipeline.plan import Plan
+from tiecast.pipeline.sources import code_behind
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,13 @@ def test_a_dataset_overrides_shared_settings_key_by_key():
 
 @pytest.mark.parametrize(
     ("name", "folder"),
-    [("my 'mail'", "my 'mail'"), ("a{b}", "a(b)"), ("summary", "summary-network"), ("..", "network")],
+    [
+        ("my 'mail'", "my 'mail'"),
+        ("a{b}", "a(b)"),
+        ("summary", "summary-network"),
+        ("..", "network"),
+        ("net<v2> a<b", "net(v2) a<b"),
+    ],
 )
 def test_a_file_name_becomes_a_safe_folder_name(name, folder):
     assert folder_name(name) == folder == folder_name(folder)

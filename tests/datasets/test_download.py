@@ -27,11 +27,19 @@ class Handler(BaseHTTPRequestHandler):
         if self.path == "/missing":
             self.send_error(404)
             return
+        if self.path == "/broken" or (self.path == "/busy" and len(self.server.requests) < 3):
+            self.send_response(429 if len(self.server.requests) == 1 else 502)
+            if self.path == "/busy" and len(self.server.requests) == 1:
+                self.send_header("Retry-After", "1")
+            self.end_headers()
+            return
         self.send_response(200)
         if self.path != "/cut-unannounced":
             self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
-        self.wfile.write({"/whole": CONTENT, "/changed": CONTENT[::-1]}.get(self.path, CONTENT[:100]))
+        self.wfile.write(
+            {"/whole": CONTENT, "/busy": CONTENT, "/changed": CONTENT[::-1]}.get(self.path, CONTENT[:100])
+        )
 
     def log_message(self, *_):
         pass
@@ -41,7 +49,8 @@ class Handler(BaseHTTPRequestHandler):
 def isolated(monkeypatch, tmp_path):
     monkeypatch.delenv("TIECAST_MIRROR", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(download, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(download, "BACKOFF_SECONDS", 0)
 
 
 @pytest.fixture
@@ -82,6 +91,7 @@ def test_a_download_arrives_whole(server, tmp_path, sha256):
         ("/cut", None, "cut off"),
         ("/cut-unannounced", CHECKSUM, "wrong checksum"),
         ("/missing", CHECKSUM, "404 Not Found"),
+        ("/broken", CHECKSUM, "502 Bad Gateway"),
     ],
 )
 def test_a_failed_download_gives_one_message_and_no_file(server, tmp_path, path, sha256, cause):
@@ -97,6 +107,14 @@ def test_an_unreachable_server_gives_one_message_and_no_file(tmp_path, monkeypat
             reserved.listen()
         entry = entry_for(f"http://127.0.0.1:{reserved.getsockname()[1]}/whole")
         assert_fails_cleanly(entry, tmp_path / "out", "could not be reached")
+
+
+def test_a_busy_server_is_asked_again_after_the_wait_that_it_names(server, tmp_path, monkeypatch):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    fetch(entry_for(f"{server.url}/busy"), "edges.txt", tmp_path / "edges.txt")
+    assert (tmp_path / "edges.txt").read_bytes() == CONTENT
+    assert (len(server.requests), waits) == (3, [1])
 
 
 def test_a_failed_download_keeps_the_earlier_file(server, tmp_path):

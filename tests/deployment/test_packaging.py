@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from tiecast.config.paths import workflow_root
-from tiecast.pipeline.lending import lent_library
+from tiecast.pipeline.sources import library_for_conda
 
 ROOT = workflow_root()
 OUTSIDE_JOBS = {"grimp", "rich", "snakemake", "typer"}
@@ -47,12 +47,14 @@ def test_the_conda_environment_has_what_jobs_need_and_never_runs_ahead_of_the_pi
 
 
 def test_another_environment_is_lent_tiecast_and_no_other_package(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("tiecast.pipeline.sources.cache_folder", lambda: tmp_path)
     probe = (
         "from importlib import metadata, util;"
         "print([name for name in ('tiecast', 'snakemake', 'numpy') if util.find_spec(name)]);"
         "print(sorted(package.name for package in metadata.distributions()))"
     )
     bare = [sys.executable, "-S", "-c", probe]
-    said = subprocess.check_output(bare, cwd=lent_library().parent, env={"PYTHONPATH": str(lent_library())})
+    said = subprocess.check_output(
+        bare, cwd=library_for_conda().parent, env={"PYTHONPATH": str(library_for_conda())}
+    )
     assert said.decode().splitlines() == ["['tiecast']", "['snakemake', 'tiecast']"]

@@ -4,14 +4,14 @@ import sys
 
 from snakemake.settings.types import DeploymentMethod
 
-from tiecast.config.code import code_behind, package_files
 from tiecast.config.paths import workflow_root
-from tiecast.config.plan import Plan, checksums
-from tiecast.config.run import STUDIES
+from tiecast.config.run import PLACEHOLDER, STUDIES
 from tiecast.errors import InputError
 from tiecast.pipeline import launch
+from tiecast.pipeline.bookkeeping import renew_stamps, reserve
 from tiecast.pipeline.fork_server import start_server
-from tiecast.pipeline.lending import lent_library
+from tiecast.pipeline.plan import Plan, checksums
+from tiecast.pipeline.sources import code_behind, library_for_conda, package_files
 
 # Scripts come with the library that they call, even where this file is read from a URL.
 ROOT = workflow_root()
@@ -24,7 +24,7 @@ PYTHON = (
 os.environ.update(
     TIECAST_PYTHON=sys.executable,
     TIECAST_LAUNCHER=launch.__file__,
-    TIECAST_LIBRARY=str(lent_library()) if IN_CONDA else "",
+    TIECAST_LIBRARY=str(library_for_conda()) if IN_CONDA else "",
 )
 
 if workflow.modifier.path_modifier.prefix:
@@ -36,14 +36,40 @@ except InputError as error:
     sys.exit(str(error))
 settings, layout = plan.settings, plan.layout
 
+if settings.directory:
+
+    workdir: settings.directory
+
+
+if workflow.is_main_process:
+    reserve(plan)
+    renew_stamps(plan)
+
+
+wildcard_constraints:
+    dataset="[^/]+",
+    folder="[^/]+",
+    file="[^/]+",
+    study="|".join(STUDIES),
+    shard=r"\d+",
+
+
+onstart:
+    if workflow.local_exec and not IN_CONDA:
+        os.environ[launch.ADDRESS] = start_server()
+
 
 def code(script, *modules):
     """A rule's script and the library files behind it, which as inputs rerun it when they change."""
-    return code_behind(ROOT / "scripts" / f"{script}.py", *modules) + plan.restart_marker
+    return code_behind(ROOT / "scripts" / f"{script}.py", *modules)
 
 
 def study_code(script):
     return lambda w: code(script, f"tiecast.studies.{w.study}.study")
+
+
+def experiment_code(script):
+    return lambda w: code(script, f"tiecast.studies.{w.study}.study", f"tiecast.papers.{w.study}.experiment")
 
 
 def figure_code(script, studies):
@@ -64,8 +90,8 @@ def as_json(value):
 
 
 def declarable(files):
-    """Snakemake would read braces as wildcards, so such a file is watched by its checksum alone."""
-    return [file for file in files if not {"{", "}"} & set(str(file))]
+    """A file whose path Snakemake would read as a pattern is watched by its checksum alone."""
+    return [file for file in files if not PLACEHOLDER.search(str(file))]
 
 
 def own(wildcards):
@@ -74,6 +100,10 @@ def own(wildcards):
 
 def study_job(wildcards):
     return plan.study_job(wildcards.dataset, wildcards.study)
+
+
+def every_shard(path):
+    return lambda w: [path(w.dataset, w.study, shard) for shard in range(settings.shards)]
 
 
 def tables_of(*datasets):

@@ -18,6 +18,7 @@ rule convert_dataset:
     input:
         code=code("convert_dataset"),
         files=lambda w: declarable(plan.source_files(w.dataset)),
+        stamp=layout.stamp("{dataset}", "convert_dataset"),
     output:
         layout.network("{dataset}"),
     log:

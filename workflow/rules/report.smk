@@ -2,6 +2,7 @@ rule draw_figures:
     input:
         code=lambda w: figure_code("draw_figures", [w.study]),
         tables=layout.tables("{dataset}", "{study}"),
+        stamp=layout.stamp("{dataset}", "{study}", "draw_figures"),
     output:
         layout.figures("{dataset}", "{study}"),
     log:
@@ -9,7 +10,7 @@ rule draw_figures:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1500,
+        mem_mb=1000,
         runtime=15,
     params:
         only=as_json(settings.figures),
@@ -22,6 +23,7 @@ rule write_summary:
         code=figure_code("write_summary", {study for _, study in plan.studies}),
         tables=tables_of(*plan.studied),
         claims=[ROOT / "config" / "claims.yaml"] if settings.claims else [],
+        stamp=layout.stamp("summary", "write_summary"),
     output:
         layout.summary,
     log:
@@ -29,7 +31,7 @@ rule write_summary:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=1500,
+        mem_mb=1000,
         runtime=15,
     params:
         only=as_json(settings.figures),
@@ -44,6 +46,7 @@ rule write_report:
         summary=layout.summary,
         figures=[layout.figures(*pair) for pair in plan.studies],
         tables=tables_of(*plan.studied),
+        stamp=layout.stamp("summary", "write_report"),
     output:
         page=report(layout.report, caption="../report/report.rst", category="report"),
         record=layout.record,

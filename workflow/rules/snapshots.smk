@@ -2,6 +2,7 @@ rule split_snapshots:
     input:
         code=code("split_snapshots"),
         network=layout.network("{dataset}"),
+        stamp=layout.stamp("{dataset}", "split_snapshots"),
     output:
         layout.snapshots("{dataset}"),
     log:
@@ -22,6 +23,7 @@ rule extract_dimensions:
         code=code("extract_dimensions"),
         network=layout.network("{dataset}"),
         snapshots=layout.snapshots("{dataset}"),
+        stamp=layout.stamp("{dataset}", "extract_dimensions"),
     output:
         layout.dimensions("{dataset}"),
     log:

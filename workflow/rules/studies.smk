@@ -1,7 +1,8 @@
 rule classify_behavior:
     input:
-        code=study_code("evaluate_study"),
+        code=experiment_code("evaluate_study"),
         data=lambda w: study_job(w).files(),
+        stamp=layout.stamp("{dataset}", "{study}", "evaluate_study-{shard}"),
     output:
         layout.scores("{dataset}", "{study}", "{shard}"),
     log:
@@ -12,7 +13,7 @@ rule classify_behavior:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(2000, 150),
+        mem_mb=scaled(1000, 150),
         runtime=scaled(30, 3),
     params:
         job=lambda w: study_job(w).model_dump_json(),
@@ -28,15 +29,68 @@ use rule classify_behavior as train_factor_graph with:
 
 use rule classify_behavior as predict_links with:
     wildcard_constraints:
-        study="links",
+        study="links|interactions",
+
+
+rule fit_model:
+    input:
+        code=study_code("fit_model"),
+        data=lambda w: study_job(w).files(),
+        stamp=layout.stamp("{dataset}", "{study}", "fit_model"),
+    output:
+        layout.model("{dataset}", "{study}"),
+    log:
+        layout.log("{dataset}", "{study}", "fit_model"),
+    conda:
+        ENVIRONMENT
+    threads: spare_threads
+    resources:
+        mem_mb=scaled(1000, 150),
+        runtime=scaled(30, 2),
+    params:
+        job=lambda w: study_job(w).model_dump_json(),
+        snapshots=lambda w: own(w).snapshots.model_dump_json(),
+    shell:
+        command("--job {params.job:q} --snapshots {params.snapshots:q} --out {output:q}")
+
+
+rule apply_model:
+    input:
+        code=study_code("apply_model"),
+        data=lambda w: study_job(w).files(),
+        model=layout.model("{dataset}", "{study}"),
+        pairs=lambda w: declarable(plan.pair_files(w.dataset, w.study)),
+        stamp=layout.stamp("{dataset}", "{study}", "apply_model-{shard}"),
+    output:
+        layout.answers("{dataset}", "{study}", "{shard}"),
+    log:
+        layout.log("{dataset}", "{study}", "apply_model-{shard}"),
+    conda:
+        ENVIRONMENT
+    threads: spare_threads
+    resources:
+        mem_mb=scaled(1000, 150),
+        runtime=scaled(30, 2),
+    params:
+        job=lambda w: study_job(w).model_dump_json(),
+        top=settings.top,
+        pairs=lambda w: as_json(checksums(plan.pair_files(w.dataset, w.study))),
+        shards=settings.shards,
+    shell:
+        command(
+            "--job {params.job:q} --model {input.model:q} --top {params.top} --pairs {params.pairs:q} "
+            "--shard {wildcards.shard} --shards {params.shards} --out {output:q}"
+        )
 
 
 rule conclude_study:
     input:
-        code=study_code("conclude_study"),
+        code=experiment_code("conclude_study"),
         data=lambda w: study_job(w).files(),
-        scores=lambda w: [layout.scores(w.dataset, w.study, shard) for shard in range(settings.shards)],
-        pairs=lambda w: declarable(plan.pair_files(w.dataset, w.study)),
+        scores=every_shard(layout.scores),
+        model=layout.model("{dataset}", "{study}"),
+        answers=every_shard(layout.answers),
+        stamp=layout.stamp("{dataset}", "{study}", "conclude_study"),
     output:
         tables=layout.tables("{dataset}", "{study}"),
         metrics=report(
@@ -48,27 +102,28 @@ rule conclude_study:
         predictions=layout.tables("{dataset}", "{study}").with_name("predictions.csv"),
     log:
         layout.log("{dataset}", "{study}", "conclude_study"),
+    wildcard_constraints:
+        study="|".join(study for study in STUDIES if study != "mechanisms"),
     conda:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(2000, 150),
+        mem_mb=scaled(1000, 150),
         runtime=scaled(30, 2),
     params:
         job=lambda w: study_job(w).model_dump_json(),
-        top=settings.top,
-        pairs=lambda w: as_json(checksums(plan.pair_files(w.dataset, w.study))),
     shell:
         command(
-            "--job {params.job:q} --scores {input.scores:q} --top {params.top} "
-            "--pairs {params.pairs:q} --out {output.tables:q}"
+            "--job {params.job:q} --scores {input.scores:q} --model {input.model:q} "
+            "--answers {input.answers:q} --out {output.tables:q}"
         )
 
 
 rule export_splits:
     input:
-        code=study_code("export_splits"),
+        code=experiment_code("export_splits"),
         data=lambda w: study_job(w).files(),
+        stamp=layout.stamp("{dataset}", "{study}", "export_splits"),
     output:
         layout.splits("{dataset}", "{study}"),
     log:
@@ -76,7 +131,7 @@ rule export_splits:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000, 150),
+        mem_mb=scaled(1000, 150),
         runtime=scaled(30, 1),
     params:
         job=lambda w: study_job(w).model_dump_json(),

@@ -8,11 +8,12 @@ import typer
 
 from tiecast.cli.folder import saved_config
 from tiecast.cli.papers import REFERENCE, narrowed, paper_config
-from tiecast.cli.session import compute
+from tiecast.cli.workflow import compute
 from tiecast.config.layout import Layout
 from tiecast.errors import InputError, TiecastError
 from tiecast.io.results import StoredTables
 from tiecast.report.drift import differences
+from tiecast.runtime.atomic import read_json
 
 
 def check_reference(
@@ -30,7 +31,10 @@ def check_reference(
     # A failed job's log must outlive the command, so the scratch folder goes only once all has run.
     new = Layout(out or Path(mkdtemp(prefix="tiecast-check-")))
     plan = compute(
-        config | {"figures": []} | ({} if seed is None else {"seed": seed}), new.root, cores, extra
+        config | {"figures": [], "explore": False} | ({} if seed is None else {"seed": seed}),
+        new.root,
+        cores,
+        extra,
     )
     kept = {(path.parts[-3], path.parts[-2]) for path in old.root.glob("*/*/tables.json")}
     studies = sorted({*plan.studies, *(pair for pair in kept if not only or pair[0] in only)})
@@ -44,15 +48,30 @@ def check_reference(
             {"claims": StoredTables(side.summary)["claims"][["id", "verdict"]]} for side in (old, new)
         )
         lines += [f"summary/{line}" for line in differences(*verdicts)]
+    other_versions = _other_versions(old, new)
     if out is None:
         rmtree(new.root)
     for line in lines:
         typer.echo(line)
     if lines:
         raise TiecastError(
-            f"{len(lines)} results differ from the reference by more than another processor explains."
+            f"{len(lines)} results differ from the reference by more than another processor explains. "
+            + (
+                f"These versions differ too, which may be the cause: {', '.join(other_versions)}."
+                if other_versions
+                else "The versions of Python and the libraries are the reference's."
+            )
         )
     typer.echo(f"All {len(studies)} studies agree with the reference.")
+    if other_versions:
+        typer.echo(f"They do so on other versions: {', '.join(other_versions)}.")
+
+
+def _other_versions(old: Layout, new: Layout) -> list[str]:
+    then, now = (read_json(side.record)["versions"] if side.record.exists() else {} for side in (old, new))
+    return [
+        f"{name} {now[name]} in place of {was}" for name, was in then.items() if now.get(name, was) != was
+    ]
 
 
 def _tables(manifest: Path) -> StoredTables | dict:

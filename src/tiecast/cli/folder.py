@@ -1,4 +1,4 @@
-"""Take charge of an output folder: one run at a time, and never at the cost of a file that is not ours."""
+"""A run's folder: one run at a time, never at the cost of a file that is not ours, and what can be read back."""
 
 import errno
 import os
@@ -14,27 +14,30 @@ import typer
 import yaml
 from filelock import FileLock, Timeout
 
+from tiecast.config.catalogue import read_catalogue
 from tiecast.config.layout import Layout
 from tiecast.config.paths import workflow_root
-from tiecast.config.plan import Plan
 from tiecast.config.run import RunSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError, TiecastError
-from tiecast.runtime.atomic import read_json, write_json, write_text
-from tiecast.runtime.folders import written_in
+from tiecast.runtime.atomic import write_text
 
-STATE = ".snakemake"
+LOCK = ".tiecast.lock"
 NEARLY_FULL = 1_000_000
 RESUME = "Free some space, and the same command will resume."
 
 
 @contextmanager
 def occupied(out: Path) -> Iterator[None]:
+    """Keep other commands out. The system drops the lock when its process dies."""
     if out.exists() and not out.is_dir():
         raise InputError(f"--out must be a folder, and {out} is a file.")
     try:
-        with _locked(out):
+        out.mkdir(parents=True, exist_ok=True)
+        with FileLock(out / LOCK, blocking=False):
             yield
+    except Timeout:
+        raise TiecastError(f"Another run is using {out}. Wait for it, or give another --out.") from None
     except InputError:
         raise
     except (TiecastError, OSError) as error:
@@ -44,47 +47,6 @@ def occupied(out: Path) -> Iterator[None]:
         if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
             raise TiecastError(f"{error}\nA disk is full. {RESUME}") from None
         raise
-
-
-@contextmanager
-def _locked(out: Path) -> Iterator[None]:
-    """The system drops this lock when its process dies, so a killed run needs no unlocking."""
-    (out / STATE).mkdir(parents=True, exist_ok=True)
-    running = out / STATE / "tiecast-running"
-    try:
-        lock = FileLock(out / STATE / "tiecast.lock").acquire(blocking=False)
-    except Timeout:
-        raise TiecastError(f"Another run is using {out}. Wait for it, or give another --out.") from None
-    with lock:
-        if running.exists():
-            shutil.rmtree(out / STATE / "locks", ignore_errors=True)
-        elif any((out / STATE / "locks").glob("*")):
-            raise TiecastError(f"Snakemake is using {out}. If it was killed, delete {out / STATE / 'locks'}.")
-        running.touch()
-        try:
-            yield
-        finally:
-            if not any((out / STATE / "locks").glob("*")):
-                running.unlink(missing_ok=True)
-
-
-def reserve(out: Path, plan: Plan) -> None:
-    """Snakemake deletes a job's outputs before it starts, so refuse if one is a file of the user's."""
-    ledger = out / "work" / ".reserved.json"
-    ours = set(read_json(ledger)) if ledger.exists() else set()
-    wanted = set(map(str, [plan.layout.config, plan.layout.log("snakemake"), *plan.outputs()]))
-    for name in sorted(wanted - ours):
-        if (out / name).exists():
-            raise InputError(f"{out / name} is in the way, and tiecast did not write it. Give another --out.")
-    results = [(out / name).resolve() for name in wanted]
-    folders = {(out / plan.layout.tables(*pair)).parent.resolve() for pair in plan.studies}
-    for own in plan.settings.datasets.values():
-        for file in (path.resolve() for path in [*own.source.local_files(), *filter(None, [own.pairs])]):
-            if file in results or (file.parent in folders and file.name in written_in(file.parent)):
-                raise InputError(
-                    f"{file} is an input, and this run would replace it. Copy it elsewhere first."
-                )
-    write_json(ledger, sorted(ours | wanted))
 
 
 def save_config(config: dict[str, Any], out: Path) -> None:
@@ -116,3 +78,21 @@ def saved_config(out: Path) -> dict[str, Any]:
 
 def saved_settings(out: Path) -> RunSettings:
     return validated(RunSettings, saved_config(out))
+
+
+def transfer_source(name_or_run: str) -> tuple[str, Path | None]:
+    """The dataset that `--transfer-from` names, and its converted network if it is an earlier run's."""
+    run = Layout(Path(name_or_run).absolute())
+    if run.config.is_file():
+        typed = [name for name, own in saved_settings(run.root).datasets.items() if "ties" in own.studies]
+        if len(typed) != 1:
+            raise InputError(
+                f"--transfer-from needs a run with one ties study, and {name_or_run} has {len(typed)}."
+            )
+        if not (stored := run.network(typed[0])).is_file():
+            raise InputError(f"--transfer-from needs {stored}. Repeat that run to bring it back.")
+        return typed[0], stored
+    labelled = [name for name, entry in read_catalogue().items() if "ties" in entry.studies]
+    if name_or_run not in labelled:
+        raise InputError(f"--transfer-from takes the folder of a run, or one of {', '.join(labelled)}.")
+    return name_or_run, None

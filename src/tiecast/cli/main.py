@@ -1,5 +1,8 @@
 """The commands and their options. Each imports what it needs when it runs, so `--help` answers at once."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,22 +11,60 @@ import typer
 
 from tiecast.cli.options import Cores, Out, Seed, command, with_input_options
 from tiecast.config.inputs import InputSettings
+from tiecast.config.run import STUDIES
+from tiecast.errors import TiecastError
 
 app = typer.Typer(
-    help="Predict behavior, tie types, new links and triadic closure in a social network.",
+    help="Predict behavior, tie types, new links, triadic closure and the next contacts in a social network.",
     epilog="Example: tiecast run contacts.csv --out out",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-StudyChoice = StrEnum("StudyChoice", "behavior ties links closure")
+StudyChoice = StrEnum("StudyChoice", STUDIES)  # type: ignore[misc]
+PredictiveChoice = StrEnum("PredictiveChoice", [study for study in STUDIES if study != "mechanisms"])  # type: ignore[misc]
+Top = Annotated[int, typer.Option(min=1, max=1000, help="How many predictions to list per actor.")]
+Horizon = Annotated[str | None, typer.Option(help="How far ahead to predict, such as 30d, 12h or 2w.")]
+Pairs = Annotated[Path | None, typer.Option(help="A table of source, target: pairs of your own to score.")]
+Methods = Annotated[
+    list[str] | None, typer.Option(metavar="MODULE:CLASS", help="A method of your own; may be repeated.")
+]
+TransferFrom = Annotated[
+    str | None,
+    typer.Option(
+        metavar="DATASET_OR_RUN", help="Another network with typed ties, for the ties study to learn from."
+    ),
+]
 Only = Annotated[
     list[str] | None, typer.Option(metavar="DATASET", help="Only this dataset; may be repeated.")
 ]
 SnakemakeArguments = Annotated[
     list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE ARGUMENTS]", show_default=False)
 ]
+
+
+@contextmanager
+def _running_the_workflow() -> Iterator[None]:
+    """Its jobs are shell commands, which need what Windows lacks."""
+    try:
+        import fcntl  # noqa: F401
+        import resource  # noqa: F401
+    except ImportError:
+        raise TiecastError(
+            "This command needs Linux or macOS, so on Windows use WSL. inspect, fit and predict work as they are."
+        ) from None
+    try:
+        yield
+    except KeyboardInterrupt:
+        typer.echo("\nInterrupted. The same command resumes, and keeps what had finished.", err=True)
+        raise typer.Exit(130) from None
+
+
+def _limit_threads(cores: int | None) -> None:
+    """numba reads this when it is imported."""
+    if cores:
+        os.environ["NUMBA_NUM_THREADS"] = str(cores)
 
 
 def _show_version(asked: bool) -> None:
@@ -53,6 +94,48 @@ def inspect(
     show_inspection(inspect_input(files), as_json)
 
 
+@command(app, "tiecast fit contacts.csv --study links --horizon 30d --out model")
+@with_input_options
+def fit(
+    files: InputSettings,
+    study: Annotated[PredictiveChoice, typer.Option(help="What to predict.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The folder for the model.")],
+    horizon: Horizon = None,
+    method: Methods = None,
+    transfer_from: TransferFrom = None,
+    cores: Cores = None,
+    seed: Seed = 0,
+) -> None:
+    """Choose, calibrate, fit and save a model, without testing it."""
+    _limit_threads(cores)
+    from tiecast.cli.fitting import fit_model
+
+    fit_model(files, str(study), horizon, method or [], transfer_from, seed, out)
+
+
+@command(app, "tiecast predict model contacts.csv --actor ann --out ann.csv")
+@with_input_options
+def predict(
+    model: Annotated[
+        Path, typer.Argument(help="The folder that `fit` wrote, or a run's DATASET/STUDY/model.")
+    ],
+    files: InputSettings,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file for the predictions.")],
+    actor: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Only for this actor; may be repeated.")
+    ] = None,
+    pairs: Pairs = None,
+    top: Top = 10,
+    method: Methods = None,
+    cores: Cores = None,
+) -> None:
+    """Predict with a saved model, for the network that it was fitted on or a later one."""
+    _limit_threads(cores)
+    from tiecast.cli.fitting import apply_model
+
+    apply_model(model, files, actor or [], pairs, top, method or [], out)
+
+
 @command(app, "tiecast run contacts.csv --labels interests.csv --out out")
 @with_input_options
 def run(
@@ -60,42 +143,40 @@ def run(
     out: Out,
     extra: SnakemakeArguments = None,
     study: Annotated[list[StudyChoice] | None, typer.Option(help="Only this study; may be repeated.")] = None,
-    top: Annotated[int, typer.Option(min=1, max=1000, help="How many predictions to list per actor.")] = 10,
-    horizon: Annotated[
-        str | None, typer.Option(help="How far ahead to predict, such as 30d, 12h or 2w.")
+    top: Top = 10,
+    horizon: Horizon = None,
+    pairs: Pairs = None,
+    method: Methods = None,
+    term: Annotated[
+        list[str] | None,
+        typer.Option(help="A term of the mechanisms study, such as same:gender; may be repeated."),
     ] = None,
-    pairs: Annotated[
-        Path | None, typer.Option(help="A table of source, target: pairs of your own to score.")
-    ] = None,
-    transfer_from: Annotated[
-        str | None,
-        typer.Option(metavar="DATASET_OR_RUN", help="Test whether a labelled network helps with tie types."),
-    ] = None,
+    transfer_from: TransferFrom = None,
     export_splits: Annotated[
         bool, typer.Option("--export-splits", help="Write the test splits, for `tiecast score`.")
     ] = False,
     cores: Cores = None,
     seed: Seed = 0,
 ) -> None:
-    """Run every study that your network allows, and write predictions and a report."""
-    from tiecast.cli.own_run import Request, run_own
+    """Run every study that your network allows, and write models, predictions and a report."""
+    with _running_the_workflow():
+        from tiecast.cli.own_run import Request, run_own
 
-    studies = tuple(dict.fromkeys(map(str, study or ())))
-    run_own(
-        Request(files, studies, top, horizon, pairs, transfer_from, export_splits, seed),
-        out,
-        cores,
-        extra or [],
-    )
+        studies = tuple(dict.fromkeys(map(str, study or ())))
+        request = Request(
+            files, studies, top, horizon, pairs, method or [], term or [], transfer_from, export_splits, seed
+        )
+        run_own(request, out, cores, extra or [])
 
 
 @command(app, "tiecast demo --out demo")
 def demo(out: Out, extra: SnakemakeArguments = None, cores: Cores = None, seed: Seed = 0) -> None:
-    """Run all four studies on a generated network, offline."""
-    from tiecast.cli.session import run_config
-    from tiecast.config.validation import packaged_yaml
+    """Run the studies on a generated network, offline."""
+    with _running_the_workflow():
+        from tiecast.cli.workflow import run_config
+        from tiecast.config.validation import packaged_yaml
 
-    run_config(packaged_yaml("config.yaml") | {"seed": seed}, out, cores, extra or [])
+        run_config(packaged_yaml("config.yaml") | {"seed": seed}, out, cores, extra or [])
 
 
 @command(app, "tiecast paper --only blogcatalog --out paper")
@@ -117,7 +198,6 @@ def paper(
 ) -> None:
     """Regenerate the four papers' tables and figures on public data, with a verdict on each claim."""
     from tiecast.cli import papers
-    from tiecast.cli.session import run_config
 
     if list_figures:
         papers.list_figures()
@@ -126,7 +206,12 @@ def paper(
     elif from_reference:
         papers.redraw(only or [], figure or [], out)
     else:
-        run_config(papers.paper_config(only or [], figure or []) | {"seed": seed}, out, cores, extra or [])
+        with _running_the_workflow():
+            from tiecast.cli.workflow import run_config
+
+            run_config(
+                papers.paper_config(only or [], figure or []) | {"seed": seed}, out, cores, extra or []
+            )
 
 
 @command(app, "tiecast check --only ppi")
@@ -144,16 +229,17 @@ def check(
     ] = None,
 ) -> None:
     """Recompute the reference results, and name each number that moved."""
-    from tiecast.cli.checking import check_reference
+    with _running_the_workflow():
+        from tiecast.cli.checking import check_reference
 
-    check_reference(only or [], reference, out, cores, seed, extra or [])
+        check_reference(only or [], reference, out, cores, seed, extra or [])
 
 
 @command(app, "tiecast score out my-scores.csv --study links")
 def score(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run made with --export-splits.")],
     scores: Annotated[Path, typer.Argument(help="The exported queries, with a column `score` added.")],
-    study: Annotated[StudyChoice, typer.Option(help="The study whose queries were scored.")],
+    study: Annotated[PredictiveChoice, typer.Option(help="The study whose queries were scored.")],
     dataset: Annotated[str | None, typer.Option(help="The dataset, if the run has several.")] = None,
 ) -> None:
     """Put your own method's scores beside tiecast's, on the same splits, with a paired test."""

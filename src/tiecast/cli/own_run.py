@@ -7,21 +7,23 @@ from typing import Any
 
 import typer
 
-from tiecast.cli.folder import saved_settings
+from tiecast.cli.folder import transfer_source
 from tiecast.cli.inspection import inspect_input, show_inspection
-from tiecast.cli.session import run_config
-from tiecast.config.catalogue import read_catalogue
-from tiecast.config.code import library_digest
+from tiecast.cli.workflow import run_config
 from tiecast.config.inputs import InputSettings
 from tiecast.config.layout import Layout
-from tiecast.config.plan import checksums
 from tiecast.config.run import STUDIES, folder_name
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError
-from tiecast.pipeline.apart import call_apart
 from tiecast.pipeline.fork_server import start_server
+from tiecast.pipeline.plan import USES_PAIRS, checksums, own_methods
+from tiecast.pipeline.processes import call_in_subprocess
+from tiecast.pipeline.sources import library_digest, method_folder
 from tiecast.runtime.atomic import read_json
+from tiecast.runtime.folders import cache_folder
+
+TAKE_METHODS = tuple(study for study in STUDIES if study != "mechanisms")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Request:
     top: int
     horizon: str | None
     pairs: Path | None
+    methods: list[str]
+    terms: list[str]
     transfer_from: str | None
     export_splits: bool
     seed: int
@@ -38,40 +42,66 @@ class Request:
 
 def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) -> None:
     files, name = request.files.resolved(), folder_name(request.files.name)
+    # An input without a suffix may lie just where its folder of results would.
+    name += "-network" if (out / name).is_file() else ""
     snapshots = validated(SnapshotSettings, {"horizon": request.horizon})
+    method_path = [str(_folder_of(method)) for method in own_methods({"methods": request.methods})]
     # With no arguments for Snakemake the jobs will be local, so their libraries can load meanwhile.
     inspection = _inspect_once(request, snapshots, Layout(out).inspection, warm_up=not extra)
     show_inspection(inspection)
     blocked = inspection["blocked"]
     if all(blocked.values()):
         raise InputError("No study can run on this data; each says above what it needs.")
+    studies = [study for study, reason in blocked.items() if not reason]
     dataset: dict[str, Any] = {
         "source": {"input": files.model_dump(mode="json", exclude_defaults=True)},
-        "studies": [study for study, reason in blocked.items() if not reason],
+        "studies": studies,
         "skipped": {study: reason for study, reason in blocked.items() if reason},
     }
     datasets = {name: dataset}
-    for option, given, users in (
-        ("--pairs", request.pairs, ["ties", "links"]),
-        ("--transfer-from", request.transfer_from, ["ties"]),
-    ):
-        if given and not set(users) & set(dataset["studies"]):
-            typer.echo(f"  {option} has no effect without the {' or '.join(users)} study.")
+    _tell_of_unused_options(request, studies)
+    if request.methods:
+        dataset |= {study: {"methods": list(request.methods)} for study in studies if study in TAKE_METHODS}
+    if request.terms:
+        dataset["mechanisms"] = {"terms": request.terms}
     if request.pairs:
         dataset["pairs"] = str(request.pairs.absolute())
     if request.transfer_from:
-        source_name, source = _transfer_source(request.transfer_from, out)
+        if Path(request.transfer_from).resolve() == out.resolve() and Layout(out).config.exists():
+            raise InputError("--transfer-from names the folder of this very run. Give another --out.")
+        source_name, stored = transfer_source(request.transfer_from)
+        source = {"stored": str(stored)} if stored else {"public": source_name}
         source_name += "-source" if source_name == name else ""
-        dataset["ties"] = {"transfer_from": [source_name]}
+        dataset.setdefault("ties", {})["transfer_from"] = [source_name]
         datasets[source_name] = {"source": source, "studies": []}
     config = {
         "seed": request.seed,
         "top": request.top,
         "export_splits": request.export_splits,
         "snapshots": {"horizon": request.horizon},
+        **({"method_path": list(dict.fromkeys(method_path))} if method_path else {}),
         "datasets": datasets,
     }
     run_config(config, out, cores, extra, inspection)
+
+
+def _folder_of(method: str) -> Path:
+    """Jobs run in the folder of results, so they are told where the user's module lies."""
+    if (folder := method_folder(method)) is None:
+        module = method.partition(":")[0]
+        raise InputError(f"--method: there is no module {module} in this folder or on Python's path.")
+    return folder
+
+
+def _tell_of_unused_options(request: Request, studies: list[str]) -> None:
+    for option, given, users in (
+        ("--pairs", request.pairs, USES_PAIRS),
+        ("--method", request.methods, TAKE_METHODS),
+        ("--term", request.terms, ["mechanisms"]),
+        ("--transfer-from", request.transfer_from, ["ties"]),
+    ):
+        if given and not set(users) & set(studies):
+            typer.echo(f"  {option} has no effect without the {' or '.join(users)} study.")
 
 
 def _inspect_once(
@@ -88,26 +118,11 @@ def _inspect_once(
     ]
     if saved.exists() and (inspection := read_json(saved))["made_from"] == made_from:
         return inspection
+    # Settled now, so that the processes which start here share it.
+    cache_folder()
     if warm_up:
         start_server()
-    inspection = call_apart(
+    inspection = call_in_subprocess(
         "Reading the input", partial(inspect_input, files, snapshots, studies, request.pairs)
     )
     return inspection | {"made_from": made_from}
-
-
-def _transfer_source(name_or_run: str, out: Path) -> tuple[str, dict[str, str]]:
-    run = Layout(Path(name_or_run).absolute())
-    if run.config.is_file():
-        if run.root.resolve() == out.resolve():
-            raise InputError("--transfer-from names the folder of this very run. Give another --out.")
-        typed = [name for name, own in saved_settings(run.root).datasets.items() if "ties" in own.studies]
-        if len(typed) != 1:
-            raise InputError(
-                f"--transfer-from needs a run with one ties study, and {name_or_run} has {len(typed)}."
-            )
-        return typed[0], {"stored": str(run.network(typed[0]))}
-    labelled = [name for name, entry in read_catalogue().items() if "ties" in entry.studies]
-    if name_or_run not in labelled:
-        raise InputError(f"--transfer-from takes the folder of a run, or one of {', '.join(labelled)}.")
-    return name_or_run, {"public": name_or_run}

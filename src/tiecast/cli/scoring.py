@@ -7,35 +7,43 @@ import pandas as pd
 import typer
 
 from tiecast.cli.folder import occupied, saved_settings
-from tiecast.config.plan import Plan
 from tiecast.errors import InputError
 from tiecast.evaluation.outside import compare
 from tiecast.evaluation.wording import interval_text, metric_name
 from tiecast.io.read import read_text_table
 from tiecast.io.results import StoredTables, write_tables
-from tiecast.pipeline.study_files import open_experiment
+from tiecast.papers.registry import experiment_of
+from tiecast.pipeline.plan import Plan
+from tiecast.pipeline.study_files import open_study
+from tiecast.runtime.folders import read_manifest
+from tiecast.runtime.progress import showing_progress
 from tiecast.studies.base import Tables
 
 
 def score_outside(folder: Path, scores: Path, study_name: str, dataset_name: str | None) -> None:
     plan = Plan(saved_settings(folder))
-    names = [name for name, study in plan.studies if study == study_name and dataset_name in (None, name)]
+    names = [name for name, study in plan.predictive if study == study_name and dataset_name in (None, name)]
     if len(names) != 1:
         raise InputError(
             f"Choose one of {', '.join(names)} with --dataset."
             if names
             else f"{folder} has no such {study_name} study."
         )
-    answers = _read_scores(scores)
+    pair, answers = (names[0], study_name), _read_scores(scores)
     with occupied(folder), chdir(folder):
-        if not (exported := plan.layout.splits(names[0], study_name)).exists():
+        if not (exported := plan.layout.splits(*pair)).exists():
             raise InputError(f"{folder} has no exported splits. Run it again with --export-splits.")
-        ours = StoredTables(plan.layout.tables(names[0], study_name))
-        experiment, dataset = open_experiment(plan.study_job(names[0], study_name))
-        tables = compare(experiment, dataset, plan.settings.seed, answers, ours["folds"], exported)
-        write_tables(ours.folder / "yours" / "tables.json", tables)
-    _show(tables, experiment.study.headline(dataset))
-    typer.echo(f"Tables: {folder / ours.folder / 'yours'}")
+        ours, yours = StoredTables(plan.layout.tables(*pair)), plan.layout.yours(*pair)
+        if reason := ours.facts["blocked"] or read_manifest(exported)["blocked"]:
+            raise InputError(f"The {study_name} study has no splits to score. {reason}")
+        study, dataset = open_study(plan.study_job(*pair))
+        with showing_progress("Scoring"):
+            tables = compare(
+                experiment_of(study), dataset, plan.settings.seed, answers, ours["folds"], exported
+            )
+        write_tables(yours, tables, folds=ours.facts["files"]["folds.csv"])
+    _show(tables, study.headline(dataset))
+    typer.echo(f"Tables: {folder / yours.parent}")
 
 
 def _read_scores(path: Path) -> pd.DataFrame:

@@ -18,13 +18,17 @@ from tiecast.config.ties import TiesSettings
 
 StudyName = Literal["behavior", "ties", "links", "closure", "interactions", "mechanisms"]
 STUDIES: tuple[StudyName, ...] = get_args(StudyName)[:4]
-RESERVED_NAMES = ("summary", "logs", "work", "downloads", "reference", "config.yaml", "report.html")
+RESERVED_NAMES = ("summary", "logs", "work", "downloads", "reference")
+RESERVED_FILES = ("config.yaml", "report.html", "explore.html")
+PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
+"""What Snakemake reads in a path as a wildcard or as a path variable."""
 
 
 def folder_name(name: str) -> str:
-    """`name` as a dataset's folder. Snakemake reads braces as wildcards, and a few names are the run's own."""
-    name = re.sub(r"[/\\\x00-\x1f]", "_", name.replace("{", "(").replace("}", ")")).lstrip(".-~ ").rstrip()
-    return f"{name}-network".lstrip("-") if name.lower() in ("", *RESERVED_NAMES) else name
+    """`name` as a dataset's folder: with parentheses in place of a `PLACEHOLDER`, and none of the run's own."""
+    name = PLACEHOLDER.sub(lambda found: found[0].translate(str.maketrans("{}<>", "()()")), name)
+    name = re.sub(r"[/\\\x00-\x1f]", "_", name).lstrip(".-~ ").rstrip()
+    return f"{name}-network".lstrip("-") if name.lower() in ("", *RESERVED_NAMES, *RESERVED_FILES) else name
 
 
 class Analysis(Settings):
@@ -63,11 +67,15 @@ class RunSettings(Analysis):
     top: int = Field(10, ge=1, le=1000)
     """How many predictions to list per actor."""
     shards: int = Field(1, ge=1, le=64)
-    """Into how many jobs each study's methods are divided."""
+    """Into how many jobs each study's tests are divided, by method, and its predictions, by actor."""
     claims: bool = False
     """Whether to judge the talks' claims."""
     export_splits: bool = False
     """Whether to write the strict splits, so that `tiecast score` can judge another method on them."""
+    explore: bool = True
+    """Whether to write `explore.html`, and each network with its predictions for Gephi."""
+    method_path: tuple[Path, ...] = ()
+    """Folders in which to look for methods of your own, after Python's path and before the working directory."""
     figures: tuple[str, ...] | None = None
     """Draw only these figures, each named as `study/figure`."""
     datasets: dict[str, DatasetSettings] = Field(min_length=1)
@@ -90,8 +98,8 @@ class RunSettings(Analysis):
     @field_validator("output")
     @classmethod
     def _no_wildcards(cls, folder: Path) -> Path:
-        if re.search("[{}]", str(folder)):
-            raise ValueError("it cannot hold braces; give such a folder as `directory`")
+        if PLACEHOLDER.search(str(folder)):
+            raise ValueError("it cannot hold braces or a <name>; give such a folder as `directory`")
         return folder
 
     @model_validator(mode="after")

@@ -5,13 +5,18 @@ import shutil
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from tiecast.config.catalogue import Entry
 from tiecast.errors import TiecastError
 from tiecast.runtime.atomic import atomic_path, sha256_of
+from tiecast.runtime.folders import cache_folder
 
 TIMEOUT_SECONDS = 60
+RETRIES = 5
+RETRIED_STATUSES = (429, *range(500, 600))
+BACKOFF_SECONDS = 2
+"""Doubled with each retry, unless the server says in `Retry-After` how long to wait."""
+LONGEST_WAIT_SECONDS = 300
 
 
 def fetch(entry: Entry, filename: str, destination: Path) -> None:
@@ -32,7 +37,7 @@ def local_folder(entry: Entry) -> Path:
     mirrored = [path for filename in entry.files if (path := _mirrored(entry, filename))]
     if mirrored:
         return mirrored[0].parent
-    folder = user_cache_path("tiecast", ensure_exists=True) / "datasets" / entry.folder
+    folder = cache_folder() / "datasets" / entry.folder
     with FileLock(folder.parent.with_suffix(".lock")):
         for filename in entry.files:
             if not (folder / filename).is_file() or not _intact(entry, filename, folder / filename):
@@ -55,12 +60,26 @@ def _mirrored(entry: Entry, filename: str) -> Path | None:
 
 def _download(entry: Entry, filename: str, scratch: Path) -> None:
     # Imported here because they are slow to load, and a run from a mirror needs neither.
-    import pooch
     import requests
+    from urllib3 import Retry
 
+    retry = Retry(
+        total=RETRIES,
+        connect=1,
+        read=1,
+        status_forcelist=RETRIED_STATUSES,
+        backoff_factor=BACKOFF_SECONDS,
+        retry_after_max=LONGEST_WAIT_SECONDS,
+        raise_on_status=False,
+    )
     url = entry.files[filename].url
     try:
-        pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=2**16)(url, scratch, None)
+        with requests.Session() as session, scratch.open("wb") as file:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+            response = session.get(url, timeout=TIMEOUT_SECONDS, stream=True)
+            response.raise_for_status()
+            file.writelines(response.iter_content(2**16))
     except requests.HTTPError as error:
         assert error.response is not None
         cause = f"the server answered {error.response.status_code} {error.response.reason}"

@@ -21,7 +21,7 @@ from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
-from tiecast.pipeline.lifeline import exit_after
+from tiecast.pipeline.processes import stop_with
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
 # In the order in which jobs need them. What is missing here only costs its job the time to import it.
@@ -33,9 +33,10 @@ PRELOADED = (
     "tiecast.io.read",
     "tiecast.runtime.kernels:prepare_compiler",
     "tiecast.dimensions.edge_cluster",
+    "tiecast.studies.fitted",
     "tiecast.evaluation.conclude",
-    *(f"tiecast.models.{name}" for name in ("trees", "rotation_forest")),
-    *(f"tiecast.studies.{name}.study" for name in ("behavior", "ties", "links", "closure")),
+    "tiecast.models.trees",
+    *(f"tiecast.papers.{name}.experiment" for name in ("behavior", "ties", "links", "closure")),
     "tiecast.report.summary",
     "tiecast.report.drawing:prepare_fonts",
     "tiecast.report.page",
@@ -99,12 +100,12 @@ def _run_job(client: socket.socket) -> NoReturn:
         gc.enable()
         for stream, theirs in enumerate(socket.recv_fds(client, 1, 2)[1], 1):
             os.dup2(theirs, stream)
-        sys.argv, folder, environment = marshal.load(client.makefile("rb"))
+        sys.argv, folder, environment, launcher = marshal.load(client.makefile("rb"))
         os.chdir(folder)
         os.environ.clear()
         os.environ.update(environment)
         # Snakemake stops a job by stopping its launcher.
-        exit_after(lambda: client.recv(1))
+        stop_with(launcher)
         runpy.run_path(sys.argv[0], run_name="__main__")
         status = 0
     except SystemExit as stop:

@@ -16,7 +16,7 @@ def launch(arguments: list[str]) -> int:
         if ADDRESS not in os.environ or server.connect_ex(os.environ[ADDRESS]):
             os.execv(sys.executable, [sys.executable, *arguments])
         socket.send_fds(server, [b"\0"], [sys.stdout.fileno(), sys.stderr.fileno()])
-        server.sendall(marshal.dumps((arguments, os.getcwd(), dict(os.environ))))  # noqa: PTH109
+        server.sendall(marshal.dumps((arguments, os.getcwd(), dict(os.environ), os.getpid())))  # noqa: PTH109
         # A job that was killed leaves no status.
         return (server.recv(1) or b"\1")[0]
 

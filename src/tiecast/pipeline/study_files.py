@@ -1,41 +1,80 @@
-"""Open a study and its dataset from a run's files."""
+"""Open a study, its dataset and its model from a run's files."""
 
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from tiecast.config.job import StudyJob
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.experiment import Experiment
+from tiecast.evaluation.conclude import answers
+from tiecast.io.results import read_frames
 from tiecast.io.storage import load_dataset
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
-from tiecast.papers.registry import experiment_of
+from tiecast.pipeline.job import StudyJob
 from tiecast.runtime.folders import read_manifest
-from tiecast.studies.base import Study
+from tiecast.studies.base import Study, Tables
+from tiecast.studies.fitted import FittedModel, load_model
 from tiecast.studies.registry import make_study
+from tiecast.studies.selection import Selected
+
+
+def open_dataset(job: StudyJob) -> Dataset:
+    return load_dataset(job.network, read_manifest(job.snapshots)["cuts"])
 
 
 def open_study(job: StudyJob) -> tuple[Study, Dataset]:
     """Raises `NotApplicable` if the data cannot serve the study."""
-    dataset = load_dataset(job.network, read_manifest(job.snapshots)["cuts"])
+    dataset = open_dataset(job)
     dimensions = DimensionStore.load(job.dimensions) if job.dimensions else DimensionStore(seed=job.seed)
     sources = {name: load_dataset(manifest) for name, manifest in job.sources.items()}
+    sys.path += [str(folder.absolute()) for folder in job.method_path]
     study = make_study(job.study, job.settings, dimensions, sources)
     if reason := study.blocker(dataset):
         raise NotApplicable(reason)
     return study, dataset
 
 
-def open_experiment(job: StudyJob) -> tuple[Experiment, Dataset]:
-    study, dataset = open_study(job)
-    return experiment_of(study), dataset
+def stop_if_blocked(*manifests: Path) -> None:
+    """Raises `NotApplicable` if an earlier job found that the data cannot serve the study."""
+    for manifest in manifests:
+        if reason := read_manifest(manifest).get("blocked"):
+            raise NotApplicable(reason)
 
 
-def open_pairs(path: Path | None, dataset: Dataset) -> pd.DataFrame | None:
-    if path is None or not isinstance(dataset, Network):
-        return None
+def open_model(job: StudyJob, manifest: Path) -> FittedModel:
+    """After `open_study`, which makes the user's own methods importable."""
+    stop_if_blocked(manifest)
+    return load_model(manifest.parent, methods=list(job.method_checksums))
+
+
+def answer_shard(
+    study: Study, dataset: Dataset, model: Selected, top: int, pairs: Path | None, shard: int, shards: int
+) -> Tables:
+    """The predictions for one range of actors. The first shard also makes every table that cannot be divided."""
+    actors = None
+    if isinstance(dataset, Network) and study.listed_by_actor and shards > 1:
+        actors = np.array_split(np.arange(dataset.n_actors), shards)[shard]
+    if shard == 0:
+        listed = _read_pairs(pairs, dataset) if pairs and isinstance(dataset, Network) else None
+        return answers(study, dataset, model, top, listed, actors)
+    if actors is None or not len(actors):
+        return {}
+    return {"predictions": study.predict(dataset, model, actors, top)}
+
+
+def _read_pairs(path: Path, network: Network) -> pd.DataFrame:
+    # Most jobs need no file reader, and so do not wait for its import.
     from tiecast.io.read import read_pairs
 
-    return read_pairs(path, dataset)
+    return read_pairs(path, network)
+
+
+def merged_answers(manifests: Sequence[Path]) -> Tables:
+    """What `answer_shard` gave for each shard, as if there had been one."""
+    shards = [tables for tables in map(read_frames, manifests) if tables]
+    filled = [tables["predictions"] for tables in shards if len(tables["predictions"])]
+    return shards[0] | ({"predictions": pd.concat(filled, ignore_index=True)} if filled else {})

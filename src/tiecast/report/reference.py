@@ -10,13 +10,14 @@ from tiecast.runtime.atomic import atomic_path, read_json, write_json
 from tiecast.runtime.folders import LEDGER, claim_files
 
 UNKEPT = PERSONAL_TABLES | {"folds"}
+UNKEPT_FACTS = ("format_version", "files", "text_columns", "network", "figures")
 FIGURE_COLOURS = 48
 
 
 def copy_tables(source: Path, destination: Path) -> None:
     """Copy a folder of tables, without those that name actors or that list every split."""
     tables = StoredTables(source)
-    facts = {name: tables.facts[name] for name in ("blocked", "headline", "baseline") if name in tables.facts}
+    facts = {name: fact for name, fact in tables.facts.items() if name not in UNKEPT_FACTS}
     write_tables(destination, {name: tables[name] for name in tables if name not in UNKEPT}, **facts)
 
 

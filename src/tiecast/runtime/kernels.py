@@ -15,9 +15,9 @@ from typing import Any, TypeVar
 import numba
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
-from platformdirs import user_cache_path
 
 from tiecast.runtime.arrays import blocks
+from tiecast.runtime.folders import cache_folder
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -30,7 +30,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     # numba notices edits to a kernel's own file but not to its callees', so those name the folder.
     sources = hashlib.sha256(b"".join(map(_read_source, sorted(_source_files(function))))).hexdigest()
     previous = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    folder = Path(previous or user_cache_path("tiecast") / "numba") / sources[:16]
+    folder = Path(previous or cache_folder() / "numba") / sources[:16]
     numba.config.CACHE_DIR = str(folder)  # type: ignore[attr-defined]
     try:
         return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)

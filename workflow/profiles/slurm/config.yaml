@@ -18,4 +18,6 @@ set-threads:
   classify_behavior: 4
   train_factor_graph: 4
   predict_links: 4
+  fit_model: 4
+  apply_model: 4
   conclude_study: 4

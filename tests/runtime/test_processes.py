@@ -6,19 +6,19 @@ from functools import partial
 import pytest
 
 from tiecast.errors import TiecastError
-from tiecast.pipeline.apart import call_apart
+from tiecast.pipeline.processes import call_in_subprocess
 
 CALLER = """
 from functools import partial
-from tiecast.pipeline.apart import call_apart
-call_apart("Waiting", partial(exec, "print('started', flush=True); import time; time.sleep(99)"))
+from tiecast.pipeline.processes import call_in_subprocess
+call_in_subprocess("Waiting", partial(exec, "print('started', flush=True); import time; time.sleep(99)"))
 """
 
 
 def test_a_process_that_dies_is_named():
-    assert call_apart("Asking", os.getpid) != os.getpid()
+    assert call_in_subprocess("Asking", os.getpid) != os.getpid()
     with pytest.raises(TiecastError, match="Reading stopped without a message"):
-        call_apart("Reading", partial(os._exit, 9))
+        call_in_subprocess("Reading", partial(os._exit, 9))
 
 
 def test_the_process_stops_with_its_caller():
