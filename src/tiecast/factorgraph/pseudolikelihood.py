@@ -98,6 +98,7 @@ def fit_pseudolikelihood(
     steps: int = 150,
     most_labels: int | Sequence[int] = 100_000,
     seed: int = 0,
+    rows: Sequence[np.ndarray] | None = None,
 ) -> Fit:
     """Maximise the pseudo-likelihood of the known labels, less `l2 / 2` times the squared weights.
 
@@ -108,14 +109,17 @@ def fit_pseudolikelihood(
             the label being predicted.
         most_labels: a graph with more known labels is learned from a uniform sample of this many;
             one number, or one per graph.
+        rows: per graph, the known variables to learn from, in place of that sample.
     """
     parts = []
     limits = np.broadcast_to(most_labels, len(graphs))
-    for graph, guess, limit in zip(graphs, guesses or [None] * len(graphs), limits, strict=True):
-        rows = np.flatnonzero(graph.labels >= 0)
-        if len(rows) > limit:
-            rows = np.sort(derive_rng(seed, "pseudolikelihood").choice(rows, limit, replace=False))
-        parts.append(_Conditionals(graph, guess, rows))
+    for number, (graph, guess) in enumerate(zip(graphs, guesses or [None] * len(graphs), strict=True)):
+        chosen = rows[number] if rows else np.flatnonzero(graph.labels >= 0)
+        if not rows and len(chosen) > limits[number]:
+            chosen = np.sort(
+                derive_rng(seed, "pseudolikelihood").choice(chosen, limits[number], replace=False)
+            )
+        parts.append(_Conditionals(graph, guess, chosen))
     n_known = max(sum(len(part.truth) for part in parts), 1)
     curvature = joint_zero_weights(graphs)
     for part in parts:

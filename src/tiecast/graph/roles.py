@@ -23,9 +23,11 @@ def opinion_leaders(network: Network, share: float = ROLE_SHARE) -> np.ndarray:
     return top_share(importance(network), share)
 
 
-def hole_spanners(network: Network, share: float = ROLE_SHARE, method: SpannerMethod = "his") -> np.ndarray:
+def hole_spanners(
+    network: Network, share: float = ROLE_SHARE, method: SpannerMethod = "his", seed: int = 0
+) -> np.ndarray:
     """Booleans that mark the top `share` by HIS or by lowest constraint, but nobody who spans nothing."""
-    return top_share(spanning(network, method), share)
+    return top_share(spanning(network, method, seed), share)
 
 
 def top_share(scores: np.ndarray, share: float) -> np.ndarray:
@@ -44,11 +46,11 @@ def importance(network: Network) -> np.ndarray:
 
 
 @per_object
-def spanning(network: Network, method: SpannerMethod) -> np.ndarray:
+def spanning(network: Network, method: SpannerMethod, seed: int = 0) -> np.ndarray:
     """How far each actor spans structural holes; higher is more."""
     if method == "constraint":
         return 1 / burt_constraint(network.skeleton)
-    return his_scores(network.skeleton, find_communities(network.skeleton), importance(network))
+    return his_scores(network.skeleton, find_communities(network.skeleton, seed), importance(network))
 
 
 def pagerank(arcs: sparse.csr_array, tolerance: float = 1e-7) -> np.ndarray:

@@ -1,6 +1,10 @@
-"""What is known of a tie without any label. Each function yields columns with a value per tie."""
+"""What is known of a tie without any label.
 
-from collections.abc import Iterable, Iterator
+Each function yields named columns with a value per tie. A name is "reason: measure", and `explain` adds up the
+features that share a reason.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,135 +12,214 @@ from scipy import sparse
 
 from tiecast.features.items import Holdings
 from tiecast.features.profile_features import profile_features
+from tiecast.graph.entries import entry_places
 from tiecast.graph.pair_features import structure_of
 from tiecast.graph.roles import SpannerMethod, importance, opinion_leaders, spanning
-from tiecast.io.giveaways import STRUCTURE
-from tiecast.studies.ties.layout import Layout
+from tiecast.network.network import Network
+from tiecast.studies.ties.layout import Layout, find_ties
 
-Columns = Iterator[np.ndarray]
+Named = Iterator[tuple[str, np.ndarray]]
+Levels = Mapping[str, tuple[str, ...] | None]
+"""By column, the values that get a flag each, or None for a column of numbers."""
+
+DEGREES = "how many ties the two have"
+COMMON = "their common neighbours"
+RETURNED = "whether ties are returned"
+VOLUME = "how much the tie is used"
+TIMING = "when the tie is used"
+KINDS = "the kinds of event"
+PROFILES = "how alike the two are"
+DIMENSIONS = "their shared circles"
+ROLES = "their positions in the network"
+LEADERS = "opinion leaders"
+LEADER_PATTERNS = tuple(f"{LEADERS}: {way}" for way in ("to a leader", "from a leader", "between leaders"))
 
 HOUR, DAY = 3600, 86_400
 MOST_LEVELS = 8
-MOST_TIES_FOR_FLAGS = 1_000_000
 DIRECTED_SUMS = ("directed_common_neighbors", "reverse_common_neighbors", "common_targets", "common_sources")
 
 
-def standardised(columns: Iterable[np.ndarray], n_ties: int) -> np.ndarray:
-    """(ties, features) float32, centred, without constant columns. A missing value becomes the mean."""
-    kept = []
-    for column in columns:
-        values = np.asarray(column, dtype=float)
-        present = np.isfinite(values)
-        given = values if present.all() else values[present]
-        if len(given) and np.ptp(given) > 1e-9:
-            # Scaling a rare flag up would let a few ties outweigh the penalty on its weight.
-            spread = 0.5 if column.dtype == bool else given.std()
-            kept.append(np.where(present, (values - given.mean()) / spread, 0).clip(-6, 6).astype(np.float32))
-    block = np.empty((len(kept), n_ties), np.float32)
-    for row in reversed(range(len(kept))):
-        block[row] = kept.pop()
-    return block.T
+def reason_of(feature: str) -> str:
+    return feature.partition(": ")[0]
 
 
-def structure(layout: Layout) -> Columns:
-    network, ends = layout.network, (layout.source, layout.target)
-    graph = structure_of(network)
-    for degree in (graph.out_degree, graph.in_degree) if network.directed else (graph.degree,):
-        yield from (np.log1p(degree)[end] for end in ends)
+def structure(layout: Layout) -> Named:
+    network, graph = layout.network, structure_of(layout.network)
+    degrees = {"out-degree": graph.out_degree, "in-degree": graph.in_degree}
+    for name, degree in (degrees if network.directed else {"degree": graph.degree}).items():
+        for side, end in layout.ends.items():
+            yield f"{DEGREES}: {side}'s {name}", np.log1p(degree)[end]
     names = ["common_neighbors", "resource_allocation", "jaccard", *DIRECTED_SUMS * network.directed]
-    for name, values in graph.features(np.column_stack(ends), names).items():
-        yield np.sqrt(values) if name in ("jaccard", "resource_allocation") else np.log1p(values)
-    yield layout.mirror >= 0
+    for name, values in graph.features(layout.pairs, names).items():
+        tamed = np.sqrt(values) if name in ("jaccard", "resource_allocation") else np.log1p(values)
+        yield f"{COMMON}: {name}", tamed
     if network.directed:
-        for end in ends:
-            yield (np.bincount(end, layout.mirror >= 0) / (np.bincount(end) + 1))[end]
+        mutual = layout.mirror >= 0
+        yield f"{RETURNED}: this one", mutual
+        for side, end in layout.ends.items():
+            yield f"{RETURNED}: {side}'s share", (np.bincount(end, mutual) / (np.bincount(end) + 1))[end]
 
 
-def interactions(layout: Layout) -> Columns:
-    """How much, when and where a tie is used, and the user's own columns."""
-    events, links = layout.network.events, layout.network.links
-    yield np.log(links["count"].to_numpy())
-    yield from _volume(layout, layout.traffic)
+def interactions(layout: Layout) -> Named:
+    """How much and when a tie is used."""
+    yield f"{VOLUME}: events", np.log(layout.network.links["count"].to_numpy())
+    yield from _volume(layout, "traffic", layout.traffic)
     if layout.network.timed:
         yield from _timing(layout)
-    for name in (name for name in events if name not in STRUCTURE):
-        for values in _numeric(events[name]):
-            with np.errstate(invalid="ignore"):
-                yield layout.sum_by_tie(np.nan_to_num(values)) / layout.sum_by_tie(~np.isnan(values))
+        if layout.network.clock == "seconds" and not layout.network.waves:
+            yield from _rhythm(layout)
 
 
-def _volume(layout: Layout, amounts: np.ndarray) -> Columns:
+def _volume(layout: Layout, measure: str, amounts: np.ndarray) -> Named:
     """An amount, and how it compares with the other ties of both ends."""
     if np.ptp(amounts) == 0:
         return
-    for values in (amounts, layout.of_mirror(amounts)) if layout.network.directed else (amounts,):
-        yield np.log1p(values)
-        for end in (layout.source, layout.target):
+    ways = {measure: amounts}
+    if layout.network.directed:
+        ways[f"{measure} back"] = layout.of_mirror(amounts)
+    for name, values in ways.items():
+        yield f"{VOLUME}: {name}", np.log1p(values)
+        for side, end in layout.ends.items():
             totals = layout.sum_by_actor(values, end)[end]
-            yield np.log1p(totals)
-            yield np.sqrt(values / np.maximum(totals, 1e-9))
-        yield np.log(pd.Series(values).groupby(layout.source).rank(ascending=False).to_numpy())
+            yield f"{VOLUME}: {side}'s {name}", np.log1p(totals)
+            yield f"{VOLUME}: share of {side}'s {name}", np.sqrt(values / np.maximum(totals, 1e-9))
+        places = pd.Series(values).groupby(layout.source).rank(ascending=False).to_numpy()
+        yield f"{VOLUME}: rank by {name}", np.log(places)
 
 
-def _timing(layout: Layout) -> Columns:
-    events, links = layout.network.events, layout.network.links
-    times, first, last = events["time"].to_numpy(), links["first"].to_numpy(), links["last"].to_numpy()
-    yield first
-    yield np.log1p(last - first)
+def _timing(layout: Layout) -> Named:
+    first, last = (layout.network.links[name].to_numpy() for name in ("first", "last"))
+    # As a share of the whole period, so that a later network's ties are not beyond all that was seen.
+    yield f"{TIMING}: start", (first - first.min()) / (np.ptp(first) or 1)
+    yield f"{TIMING}: duration", np.log1p(last - first)
     delay = layout.of_mirror(first, np.nan) - first
-    yield from (np.sign(delay), np.log1p(np.abs(delay)))
-    for end in (layout.source, layout.target):
+    yield f"{TIMING}: before its reverse", np.sign(delay)
+    yield f"{TIMING}: gap to its reverse", np.log1p(np.abs(delay))
+    for side, end in layout.ends.items():
         by_actor = pd.Series(first).groupby(end)
-        yield np.log1p(first - by_actor.transform("min").to_numpy())
-        yield np.log1p(by_actor.transform("max").to_numpy() - first)
-    if layout.network.clock != "seconds":
-        return
-    counts = links["count"].to_numpy()
-    quarter, weekend = times % DAY // (6 * HOUR), (times // DAY + 3) % 7 >= 5
-    for during in (quarter == 0, quarter == 1, quarter == 2, weekend):
-        yield (layout.sum_by_tie(during) + during.mean()) / (counts + 1)
+        yield f"{TIMING}: since {side}'s first tie", np.log1p(first - by_actor.transform("min").to_numpy())
+        yield f"{TIMING}: until {side}'s last tie", np.log1p(by_actor.transform("max").to_numpy() - first)
+
+
+def _rhythm(layout: Layout) -> Named:
+    events, counts = layout.network.events, layout.network.links["count"].to_numpy()
+    times = events["time"].to_numpy()
+    quarter = times % DAY // (6 * HOUR)
+    periods = {f"{6 * part} to {6 * part + 6} h UTC": quarter == part for part in range(3)}
+    for name, during in (periods | {"weekend": (times // DAY + 3) % 7 >= 5}).items():
+        yield f"{TIMING}: {name}", (layout.sum_by_tie(during) + during.mean()) / (counts + 1)
     if counts.mean() > 2:
         # A message to one person says more about the tie than a circular does.
         recipients = events.groupby(["source", "time"])["target"].transform("size").to_numpy()
-        yield from _volume(layout, layout.sum_by_tie(1 / recipients**2))
+        yield from _volume(layout, "personal messages", layout.sum_by_tie(1 / recipients**2))
         new_day = ~pd.DataFrame({"tie": layout.tie_of_event, "day": times // DAY}).duplicated()
-        yield np.log1p(layout.sum_by_tie(new_day.to_numpy()))
+        yield f"{VOLUME}: days", np.log1p(layout.sum_by_tie(new_day.to_numpy()))
 
 
-def _numeric(column: pd.Series) -> Columns:
-    """A number on a scale that tames its tails, or a flag for each of the commonest values of a text."""
+def levels_of(column: pd.Series) -> tuple[str, ...] | None:
+    """The commonest values of a text. A kind of event counts however rare it is."""
     if pd.api.types.is_numeric_dtype(column):
-        yield np.arcsinh(column.to_numpy(float, na_value=np.nan))
-        return
+        return None
     counts = column.value_counts()
-    for level in counts[counts >= max(3, len(column) / 200)].index[:MOST_LEVELS]:
-        yield (column == level).to_numpy(bool, na_value=False)
+    fewest = 3 if column.name == "kind" else max(3, len(column) / 200)
+    return tuple(sorted(map(str, counts[counts >= fewest].index[:MOST_LEVELS])))
 
 
-def profiles(layout: Layout) -> Columns:
+def _as_numbers(column: pd.Series, levels: tuple[str, ...] | None) -> Named:
+    """A number on a scale that tames its tails, or a flag for each of the `levels`."""
+    if levels is None:
+        yield "value", np.arcsinh(pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan))
+        return
+    codes = pd.Index(levels, dtype="str").get_indexer(column.astype("str"))
+    yield from ((level, codes == code) for code, level in enumerate(levels))
+
+
+def edge_columns(layout: Layout, columns: Levels) -> Named:
+    """The mean of each of the user's own columns over a tie's events, and its events of each kind."""
+    for column, levels in columns.items():
+        reason = KINDS if column == "kind" else f"the column {column}"
+        for name, values in _as_numbers(layout.network.events[column], levels):
+            total, count = layout.sum_by_tie(np.nan_to_num(values)), layout.sum_by_tie(~np.isnan(values))
+            yield f"{reason}: {name}", total / np.where(count > 0, count, np.nan)
+            if column == "kind":
+                yield f"{reason}: {name} events", np.log1p(total)
+                yield f"{reason}: {name} events back", np.log1p(layout.of_mirror(total))
+
+
+def profiles(layout: Layout, attributes: Levels) -> Named:
     """Shared items, the two actors' attributes, and what is known of the pair, such as its distance."""
-    network, source, target = layout.network, layout.source, layout.target
-    for _, values in profile_features(network, np.column_stack([source, target])).items():
-        yield np.arcsinh(values.to_numpy(float))
-    # Flags for each end's attributes cost many columns, which a huge network cannot spare.
-    for name in network.nodes.columns.drop("node") if len(layout) <= MOST_TIES_FOR_FLAGS else ():
-        for values in _numeric(network.nodes[name]):
-            yield from (values[source], values[target])
+    for name, column in profile_features(layout.network, layout.pairs).items():
+        yield f"{PROFILES}: {name}", np.arcsinh(column.to_numpy(float))
+    for attribute, levels in attributes.items():
+        for name, values in _as_numbers(layout.network.nodes[attribute], levels):
+            for side, end in layout.ends.items():
+                yield f"the attribute {attribute}: {name} of {side}", values[end]
 
 
-def overlap(layout: Layout, matrix: sparse.csr_array) -> Columns:
-    """Of the two actors' rows in `matrix`."""
-    found = Holdings(matrix).overlap(np.column_stack([layout.source, layout.target]))
-    yield from (np.log1p(found["shared"]), found["cosine"])
+def relation_network(network: Network, name: str) -> Network:
+    """Another relation, as a directed network among the same actors."""
+    rows = network.relations[network.relations["relation"] == name]
+    return Network(network.nodes, rows.filter(["source", "target", "until", "weight"]).reset_index(drop=True))
 
 
-def roles(layout: Layout, spanners: SpannerMethod) -> Columns:
-    for scores in (np.log(importance(layout.network)), np.log1p(spanning(layout.network, spanners))):
-        yield from (scores[layout.source], scores[layout.target])
+def relation_reason(name: str) -> str:
+    return f"the relation {name}"
 
 
-def leader_patterns(layout: Layout) -> np.ndarray:
-    """(ties, 3) flags: from an ordinary user to an opinion leader, the reverse, and between two leaders."""
+def relations(layout: Layout, names: Iterable[str]) -> Named:
+    """Whether and how strongly the two are tied in each other relation, and how they lie in it."""
+    for name in names:
+        other, reason = relation_network(layout.network, name), relation_reason(name)
+        graph = structure_of(other)
+        weights = other.events["weight"].to_numpy(float) if "weight" in other.events else None
+        for way, pairs in (("tied", layout.pairs), ("tied in reverse", layout.pairs[:, ::-1])):
+            places = entry_places(other.adjacency, pairs[:, 0], pairs[:, 1])
+            yield f"{reason}: {way}", places >= 0
+            if weights is not None:
+                tie_of_row = find_ties(other, other.events[["source", "target"]].to_numpy())
+                totals = np.bincount(tie_of_row + 1, np.nan_to_num(np.arcsinh(weights)), len(other.links) + 1)
+                yield f"{reason}: weight if {way}", np.where(places >= 0, totals[places + 1], 0)
+        for measure, values in graph.features(layout.pairs, ["common_neighbors", "jaccard"]).items():
+            yield f"{reason}: {measure}", np.sqrt(values)
+        for side, end in layout.ends.items():
+            yield f"{reason}: {side}'s out-degree", np.log1p(graph.out_degree)[end]
+            yield f"{reason}: {side}'s in-degree", np.log1p(graph.in_degree)[end]
+
+
+def shared_dimensions(layout: Layout, dimensions: sparse.csr_array) -> Named:
+    found = Holdings(dimensions).overlap(layout.pairs)
+    yield f"{DIMENSIONS}: number", np.log1p(found["shared"])
+    yield f"{DIMENSIONS}: cosine", found["cosine"]
+
+
+def roles(layout: Layout, spanners: SpannerMethod) -> Named:
+    holes = spanning(layout.network, spanners, layout.seed)
+    for name, scores in (("PageRank", np.log(importance(layout.network))), ("brokerage", np.log1p(holes))):
+        for side, end in layout.ends.items():
+            yield f"{ROLES}: {side}'s {name}", scores[end]
+
+
+def leader_patterns(layout: Layout) -> Named:
     leaders = opinion_leaders(layout.network)
     source, target = leaders[layout.source], leaders[layout.target]
-    return np.column_stack([~source & target, source & ~target, source & target])
+    yield from zip(LEADER_PATTERNS, (~source & target, source & ~target, source & target), strict=True)
+
+
+def undirected_usage(layout: Layout, usage: Mapping[str, np.ndarray]) -> Named:
+    """Features of each tie's pair that ignore its direction, so that directed and undirected networks share them."""
+    degree, n_actors = structure_of(layout.network).degree, layout.network.n_actors
+    turned = degree[layout.source] > degree[layout.target]
+    lesser, greater = np.where(turned, layout.pairs.T[::-1], layout.pairs.T)
+    ends = {"less connected actor": lesser, "better connected actor": greater}
+    traffic = layout.traffic + layout.of_mirror(layout.traffic)
+    strength = sum(np.bincount(end, layout.traffic, n_actors) for end in (layout.source, layout.target))
+    common = np.expm1(usage[f"{COMMON}: common_neighbors"]).round()
+    yield f"{DEGREES}: ratio", degree[greater] / degree[lesser]
+    for side, end in ends.items():
+        yield f"{DEGREES}: {side}'s degree", degree[end]
+        yield f"{COMMON}: share of {side}'s", common / degree[end]
+    if np.ptp(layout.traffic) > 0:
+        yield f"{VOLUME}: traffic both ways", traffic
+        for side, end in ends.items():
+            yield f"{VOLUME}: {side}'s traffic both ways", strength[end]
+            yield f"{VOLUME}: share of {side}'s traffic both ways", traffic / np.maximum(strength[end], 1e-9)

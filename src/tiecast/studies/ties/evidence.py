@@ -1,118 +1,188 @@
 """What the methods can learn from, in one form for a network and for a ready-made factor graph."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import chain, permutations
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from tiecast.config.ties import TiesSettings
-from tiecast.dimensions.store import DimensionStore
 from tiecast.factorgraph.model import Factors
-from tiecast.studies.ties import attributes, factors, label_features, tendencies
+from tiecast.models.blend import Columns
+from tiecast.network.network import Network
+from tiecast.network.ready_graph import ReadyGraph
+from tiecast.studies.ties import attributes, factors, label_features
+from tiecast.studies.ties.attributes import Named
 from tiecast.studies.ties.layout import Layout
+from tiecast.studies.ties.scheme import Scheme
 
-THEORIES = ("SB", "SS", "SH", "OL")
 MOST_TRIAD_TYPES = 5
-L2 = 10.0
+
+
+def columns_of(*parts: Iterable[tuple[str, np.ndarray]]) -> Columns:
+    return {name: np.asarray(values, np.float32) for name, values in chain(*parts)}
+
+
+def _varying(*parts: Iterable[tuple[str, np.ndarray]]) -> Columns:
+    """A constant column is kept as a single number, since a later network may still be asked for it."""
+    columns = {}
+    for name, given in chain(*parts):
+        values = np.where(np.isfinite(given), given, np.nan).astype(np.float32)
+        constant = (values == values[0]).all() or np.isnan(values).all()
+        columns[name] = np.broadcast_to(values[0], values.shape) if constant else values
+    return columns
 
 
 class Evidence(ABC):
-    """Holds no label: the methods that need labels are given them, as type numbers with -1 for unknown.
+    """Holds no label. The methods that need labels are given them, as places in `scheme.types` or -1."""
 
-    Attributes:
-        types: the names of the types. Of two, `focus` is the second; more are ordered by frequency.
-        focus: the type whose precision and recall are reported: the positive one, or else the rarest.
-        oriented: whether `focus` is known to mean friend or superior.
-    """
+    scheme: Scheme
+    layout: Layout | None = None
 
-    def __init__(self, labels: pd.Series, positive: str | None, settings: TiesSettings) -> None:
-        counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        self.types: list[str] = list(counts.index)
-        self.oriented = positive in self.types
-        if len(self.types) == 2 and self.types[0] == positive:
-            self.types.reverse()
-        self.focus = self.types.index(positive) if positive in self.types else len(self.types) - 1
-        self.settings = settings
-
-    def encode(self, labels: pd.Series) -> np.ndarray:
-        codes, names = pd.factorize(labels)
-        return np.append(pd.Index(self.types).get_indexer(names), -1).astype(np.int8)[codes]
-
+    @cached_property
     @abstractmethod
-    def attributes(self, without: Collection[str] = ()) -> dict[str, np.ndarray]:
-        """Standardised blocks (ties, features) that need no label."""
+    def attributes(self) -> Columns:
+        """The features of every tie that need no label."""
 
-    @abstractmethod
-    def correlations(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def correlations(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
         """Features of the unlabelled `rows` that stand in for factors too many to list."""
+        return {}
 
     @abstractmethod
-    def counts(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def counts(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
         """Counts of the known labels that factors join to the unlabelled `rows`."""
 
-    @abstractmethod
-    def extras(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def extras(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
         """Whatever else helps, beyond the paper's features."""
+        return {}
 
     @abstractmethod
-    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> Columns:
         """Sums of the (ties, types) probabilities `beliefs` over the ties next to each of `rows`."""
 
     @abstractmethod
-    def factors(self, shares: np.ndarray, parts: Collection[str], owner: str) -> list[Factors]:
-        """Correlation factors, and those of `parts`. Weights that do not transfer are named after `owner`."""
+    def factors(self, shares: np.ndarray, parts: Collection[str]) -> list[Factors]:
+        """Correlation factors, and those of `parts`, centred on the types' `shares`."""
 
 
 class NetworkEvidence(Evidence):
-    def __init__(
-        self, layout: Layout, labels: pd.Series, settings: TiesSettings, dimensions: DimensionStore
-    ) -> None:
-        super().__init__(labels, layout.network.positive, settings)
-        self.layout, self._store = layout, dimensions
-        self._blocks: dict[str, np.ndarray] = {}
+    """A network that grew from a `smaller` one by a few ties keeps that one's social dimensions."""
 
-    def attributes(self, without: Collection[str] = ()) -> dict[str, np.ndarray]:
-        names = ("structure", "interactions", "profiles", "dimensions")
-        return {name: self._block(name) for name in names if name not in without}
+    layout: Layout
 
-    def _block(self, name: str) -> np.ndarray:
-        if name not in self._blocks:
-            layout = self.layout
-            columns = {
-                "structure": lambda: attributes.structure(layout),
-                "interactions": lambda: attributes.interactions(layout),
-                "profiles": lambda: attributes.profiles(layout),
-                "dimensions": lambda: attributes.overlap(layout, self._store.of(layout.network)),
-                "roles": lambda: attributes.roles(layout, self.settings.spanners),
-            }
-            self._blocks[name] = attributes.standardised(columns[name](), len(layout))
-        return self._blocks[name]
+    def __init__(self, network: Network, scheme: Scheme, smaller: "NetworkEvidence | None" = None) -> None:
+        self.scheme, self._smaller = scheme, smaller
+        self.layout = Layout.of(network, dict(scheme.columns), scheme.settings.most_triangles, scheme.seed)
 
-    def correlations(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return label_features.actor_counts(self.layout, labels, len(self.types), rows)
+    @cached_property
+    def dimensions(self) -> sparse.csr_array:
+        return self._smaller.dimensions if self._smaller else self.scheme.dimensions.of(self.layout.network)
 
-    def counts(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        given = self.layout, labels, len(self.types), rows
-        return np.hstack([label_features.mirror_flags(*given), label_features.triad_counts(*given)])
+    @cached_property
+    def usage(self) -> Columns:
+        """The attributes that any network can have."""
+        return _varying(attributes.structure(self.layout), attributes.interactions(self.layout))
 
-    def extras(self, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        given = self.layout, labels, self.focus, rows
-        recent = [tendencies.recent_labels(*given)] if self.layout.network.timed else []
-        return np.hstack([self._block("roles")[rows], tendencies.leanings(*given), *recent])
+    @cached_property
+    def attributes(self) -> Columns:
+        layout, scheme = self.layout, self.scheme
+        return self.usage | _varying(
+            attributes.edge_columns(layout, dict(scheme.columns)),
+            attributes.profiles(layout, dict(scheme.attributes)),
+            attributes.relations(layout, scheme.relations),
+            attributes.shared_dimensions(layout, self.dimensions),
+            attributes.leader_patterns(layout),
+        )
 
-    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return tendencies.beliefs_around(self.layout, np.ascontiguousarray(beliefs[:, self.focus]), rows)
+    @cached_property
+    def _roles(self) -> Columns:
+        return _varying(attributes.roles(self.layout, self.scheme.settings.spanners))
 
-    def factors(self, shares: np.ndarray, parts: Collection[str], owner: str) -> list[Factors]:
-        layout, settings = self.layout, self.settings
-        pairs = {f"{owner} succession": factors.successions(layout, settings.succession_seconds)}
+    def correlations(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
+        return columns_of(label_features.actor_counts(self.layout, labels, self.scheme.types, rows))
+
+    def counts(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
+        given = self.layout, labels, self.scheme.types, rows
+        return columns_of(label_features.mirror_flags(*given), label_features.triad_counts(*given))
+
+    def extras(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
+        given = self.layout, labels, self.scheme.focus, rows
+        roles = ((name, values[rows]) for name, values in self._roles.items())
+        return columns_of(roles, label_features.tastes(*given), label_features.recent_labels(*given))
+
+    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> Columns:
+        chances = np.ascontiguousarray(beliefs[:, self.scheme.focus])
+        return columns_of(label_features.beliefs_around(self.layout, chances, rows))
+
+    def factors(self, shares: np.ndarray, parts: Collection[str]) -> list[Factors]:
+        layout, settings = self.layout, self.scheme.settings
+        pairs = {factors.SUCCESSION: factors.successions(layout, settings.succession_seconds)}
         if "constraints" in parts:
-            pairs[f"{owner} mirror"] = factors.mirror_pairs(layout)
+            pairs[factors.MIRRORS] = factors.mirror_pairs(layout)
         if "SH" in parts:
-            pairs["SH"] = factors.hole_pairs(layout, settings.spanners)
+            pairs["structural holes"] = factors.hole_pairs(layout, settings.spanners)
         found = [factors.interaction_factors(name, ties, shares) for name, ties in pairs.items() if len(ties)]
         triadic = "SB" in parts or ("SS" in parts and layout.network.directed)
         if triadic and len(shares) <= MOST_TRIAD_TYPES and layout.triangles.total:
             found.append(factors.triad_factors(layout, shares, parts))
         return found
+
+
+class ReadyEvidence(Evidence):
+    """A factor graph that its authors built. Its pairs count as correlation factors, and its triangles as theory."""
+
+    def __init__(self, graph: ReadyGraph, scheme: Scheme) -> None:
+        self.scheme, self._size, self._table = scheme, len(graph.variables), graph.attributes
+        self._groups = list(_factor_groups(graph.factors))
+        self._neighbours = dict(self._neighbour_matrices())
+
+    def _neighbour_matrices(self) -> Iterator[tuple[str, sparse.csr_array]]:
+        """One for each way in which a variable can stand to another."""
+        shape = (self._size, self._size)
+        for name, ordered, scopes in self._groups:
+            ones = np.ones(len(scopes), np.float32)
+            ways = {
+                f"{name}, {i} to {j}": sparse.csr_array((ones, (scopes[:, i], scopes[:, j])), shape)
+                for i, j in permutations(range(scopes.shape[1]), 2)
+            }
+            yield from ways.items() if ordered else [(name, sum(ways.values(), sparse.csr_array(shape)))]
+
+    @cached_property
+    def attributes(self) -> Columns:
+        given = (
+            (f"attributes: {name}", np.bincount(rows["variable"], rows["value"], self._size))
+            for name, rows in self._table.groupby("name")
+        )
+        degrees = ((f"degrees: {name}", np.log1p(way.sum(axis=1))) for name, way in self._neighbours.items())
+        return _varying(given, degrees)
+
+    def _sums(self, reason: str, names: Collection[str], values: np.ndarray, rows: np.ndarray) -> Named:
+        for way, matrix in self._neighbours.items():
+            for name, sums in zip(names, np.log1p(matrix[rows] @ values).T, strict=True):
+                yield f"{reason}: {name} by {way}", sums
+
+    def counts(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
+        names = [*self.scheme.types, "(unlabelled)"]
+        return columns_of(self._sums("known types", names, np.eye(len(names))[labels], rows))
+
+    def around(self, beliefs: np.ndarray, rows: np.ndarray) -> Columns:
+        return columns_of(self._sums("inferred types", self.scheme.types, beliefs, rows))
+
+    def factors(self, shares: np.ndarray, parts: Collection[str]) -> list[Factors]:
+        return [
+            factors.interaction_factors(name, scopes, shares, ordered)
+            for name, ordered, scopes in self._groups
+            if scopes.shape[1] == 2 or "SB" in parts
+        ]
+
+
+def _factor_groups(table: pd.DataFrame) -> Iterator[tuple[str, bool, np.ndarray]]:
+    """Each name's factors, without any that names a variable twice."""
+    for (name, ordered), rows in table.groupby(["name", "ordered"]):
+        scopes = rows[["first", "second", "third"]].to_numpy()
+        for group in (scopes[scopes[:, 2] < 0, :2], scopes[scopes[:, 2] >= 0]):
+            distinct = group[(np.diff(np.sort(group), axis=1) > 0).all(axis=1)]
+            if len(distinct):
+                yield f"{name} of {group.shape[1]}", ordered, distinct

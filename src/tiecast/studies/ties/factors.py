@@ -10,8 +10,9 @@ from tiecast.factorgraph.sweeps import table_cells
 from tiecast.graph.roles import SpannerMethod, hole_spanners
 from tiecast.network.links import pair_keys
 from tiecast.runtime.cache import per_object
-from tiecast.runtime.randomness import chained, derive_rng
-from tiecast.studies.ties.layout import Layout
+from tiecast.studies.ties.layout import Layout, scrambled
+
+SUCCESSION, MIRRORS = "succession", "mirrors"
 
 # A tie's many factors repeat one another's evidence; at full strength they would echo it around loops.
 CROWDING = 0.75
@@ -30,7 +31,9 @@ CYCLES = (2, 5)
 def triads(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Each triangle's three ties and its shape. Where a side is mutual, one direction is drawn at random."""
     edges, ties = layout.triangles.edges, layout.ties_of_pair
-    drawn = derive_rng(0, "triads").integers(2, size=edges.shape, dtype=np.int8)
+    keys = layout.pair_keys[ties.max(axis=1)]
+    bits = scrambled(keys[edges].sum(axis=1), layout.seed, "triads").astype(np.uint8)
+    drawn = (bits[:, None] >> np.arange(3, dtype=np.uint8) & 1).astype(np.int8)
     backwards = np.where(ties[edges, drawn] >= 0, drawn, 1 - drawn)
     ways = backwards[:, 0] + 2 * backwards[:, 1] + 4 * backwards[:, 2]
     scopes = np.take_along_axis(ties[edges, backwards], SIDE_ORDER[ways], axis=1)
@@ -41,7 +44,7 @@ def triads(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
 def successions(layout: Layout, seconds: float) -> np.ndarray:
     """Pairs of ties that one actor used in quick succession: the most frequent, at most as many as ties."""
     network = layout.network
-    if not network.timed or network.clock != "seconds":
+    if not network.timed or network.clock != "seconds" or network.waves:
         return np.empty((0, 2), np.uint32)
     events = np.flatnonzero(layout.tie_of_event >= 0)
     ends = ["source"] if network.directed else ["source", "target"]
@@ -60,11 +63,12 @@ def successions(layout: Layout, seconds: float) -> np.ndarray:
 @per_object
 def hole_pairs(layout: Layout, spanners: SpannerMethod) -> np.ndarray:
     """Ties of two strangers with one spanner. Each spanner's ties are paired off along a random chain."""
-    marked = hole_spanners(layout.network, method=spanners)
+    marked = hole_spanners(layout.network, method=spanners, seed=layout.seed)
     pairs = []
     for centre, rim in ((layout.source, layout.target), (layout.target, layout.source)):
         ties = np.flatnonzero(marked[centre])
-        chain = ties[chained(centre[ties], derive_rng(0, "holes"))]
+        ties = ties[np.lexsort((scrambled(layout.tie_keys[ties], layout.seed, "holes"), centre[ties]))]
+        chain = np.column_stack([ties[:-1], ties[1:]])[np.diff(centre[ties]) == 0]
         pairs.append(chain[layout.strangers(*rim[chain].T)])
     return np.vstack(pairs).astype(np.uint32)
 

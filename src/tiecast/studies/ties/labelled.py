@@ -1,42 +1,63 @@
 """A dataset's ties with the labels that are known, and the ways of hiding more of them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 
-from tiecast.runtime.randomness import derive_rng
-from tiecast.studies.ties.evidence import Evidence, NetworkEvidence
+from tiecast.errors import InputError
+from tiecast.models.blend import Columns
+from tiecast.network.ready_graph import Dataset, ReadyGraph
+from tiecast.runtime.cache import per_object
+from tiecast.studies.ties.evidence import Evidence, NetworkEvidence, ReadyEvidence
 from tiecast.studies.ties.label_features import type_shares
-from tiecast.studies.ties.layout import Layout
+from tiecast.studies.ties.layout import Layout, scrambled
+from tiecast.studies.ties.scheme import Scheme
 
 Unit = Literal["tie", "pair", "source"]
-Features = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Features = Callable[[np.ndarray, np.ndarray], Columns]
+"""From every tie's label, and the numbers of some unlabelled ties, to those ties' features."""
 
 FOLDS = 10
+_originals: WeakKeyDictionary[Dataset, Dataset] = WeakKeyDictionary()
+"""For each copy that `with_hidden` made, the dataset whose scheme and evidence it shares."""
 
 
 @dataclass(frozen=True, eq=False)
 class LabelledTies:
-    """`labels` holds each tie's place in `evidence.types`, or -1."""
+    """`labels` holds each tie's place in `scheme.types`, or -1."""
 
     evidence: Evidence
     labels: np.ndarray
-    _features: dict[Features, np.ndarray] = field(default_factory=dict, init=False)
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.evidence.scheme
 
     @property
     def layout(self) -> Layout | None:
-        return self.evidence.layout if isinstance(self.evidence, NetworkEvidence) else None
+        return self.evidence.layout
 
     @cached_property
     def known(self) -> np.ndarray:
         return np.flatnonzero(self.labels >= 0)
 
     @cached_property
+    def unknown(self) -> np.ndarray:
+        return np.flatnonzero(self.labels < 0)
+
+    @cached_property
     def shares(self) -> np.ndarray:
-        return type_shares(self.labels, len(self.evidence.types))
+        return type_shares(self.labels, len(self.scheme.types))
+
+    @property
+    def minority(self) -> int:
+        """How many known labels are not of the commonest type."""
+        return len(self.known) - int(np.bincount(self.labels[self.known], minlength=1).max())
 
     @cached_property
     def unit(self) -> Unit:
@@ -60,6 +81,16 @@ class LabelledTies:
             return np.arange(len(self.labels))
         return self.layout.source if unit == "source" else self.layout.pair
 
+    def draws(self, unit: Unit, seed: int, purpose: str) -> np.ndarray:
+        """For each tie, a random number that its whole unit shares, and that depends on the ids alone."""
+        if (layout := self.layout) is None:
+            keys = np.arange(len(self.labels))
+        elif unit == "source":
+            keys = layout.actor_keys[layout.source]
+        else:
+            keys = layout.pair_keys if unit == "pair" else layout.tie_keys
+        return scrambled(keys, seed, purpose)
+
     def hiding(self, ties: np.ndarray) -> "LabelledTies":
         labels = self.labels.copy()
         labels[ties] = -1
@@ -67,32 +98,103 @@ class LabelledTies:
 
     @cached_property
     def folds(self) -> list[np.ndarray]:
-        """The labelled ties in parts that, once hidden, look like the unlabelled ones."""
-        groups = self.groups(self.unit)[self.known]
-        places = np.zeros(groups.max() + 1, np.int64)
-        present = np.flatnonzero(np.bincount(groups))
-        places[present] = derive_rng(0, "folds").permutation(len(present)) % FOLDS
-        folds = [self.known[places[groups] == fold] for fold in range(FOLDS)]
-        return [fold for fold in folds if len(fold)]
+        """The labelled ties in parts that, once hidden, look like the unlabelled ones. Each is in random order."""
+        draws = self.draws(self.unit, self.scheme.seed, "folds")[self.known]
+        order = np.argsort(draws, kind="stable")
+        starts = np.flatnonzero(np.append(True, np.diff(draws[order]) > 0))
+        cuts = np.unique(starts[np.arange(1, FOLDS) * len(starts) // FOLDS])
+        return [fold for fold in np.split(self.known[order], cuts) if len(fold)]
 
-    def training_folds(self) -> Iterator[np.ndarray]:
-        """As many folds as `most_examples` allows, the last of them thinned."""
-        room = self.evidence.settings.most_examples
+    def training_folds(self, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each fold with the part of it to train on, until those parts hold `most` ties."""
         for fold in self.folds:
-            if room > 0:
-                yield fold if len(fold) <= room else np.sort(derive_rng(0, "thin").choice(fold, room, False))
-            room -= len(fold)
+            if most > 0:
+                yield fold, np.sort(fold[:most])
+            most -= len(fold)
+
+    def examples(self, most: int) -> np.ndarray:
+        """The labelled ties that methods train on."""
+        return np.concatenate([rows for _, rows in self.training_folds(most)])
+
+    def training(self, features: Features, most: int) -> Columns:
+        """`features` of the `examples`, each computed with its fold hidden so that it cannot see its own label."""
+        parts = [features(self.hiding(fold).labels, rows) for fold, rows in self.training_folds(most)]
+        return {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
 
     @cached_property
-    def examples(self) -> np.ndarray:
-        """The labelled ties that methods train on."""
-        return np.concatenate(list(self.training_folds()))
+    def _fold_of(self) -> np.ndarray:
+        numbers = np.full(len(self.labels), -1, np.int8)
+        for number, fold in enumerate(self.folds):
+            numbers[fold] = number
+        return numbers
 
-    def training(self, features: Features) -> np.ndarray:
-        """`features` of the `examples`, each computed with its fold hidden so that it cannot see its own label."""
-        if features not in self._features:
-            folds = zip(self.folds, self.training_folds(), strict=False)
-            self._features[features] = np.vstack(
-                [features(self.hiding(all_).labels, rows) for all_, rows in folds]
-            )
-        return self._features[features]
+    def views(self, rows: np.ndarray) -> Iterator[tuple["LabelledTies", np.ndarray]]:
+        """States in which the `rows` are unlabelled, each with the places in `rows` that it serves.
+
+        A tie whose type is known is asked about with its fold hidden, as in training.
+        """
+        numbers = self._fold_of[rows] if (self.labels[rows] >= 0).any() else np.full(len(rows), -1)
+        for number in np.unique(numbers).tolist():
+            yield self if number < 0 else _without_fold(self, number), np.flatnonzero(numbers == number)
+
+
+@per_object
+def _without_fold(ties: LabelledTies, number: int) -> LabelledTies:
+    return ties.hiding(ties.folds[number])
+
+
+def scheme_of(dataset: Dataset, blank: Scheme) -> Scheme:
+    """The scheme that a model with the settings of `blank` gets when it is fitted on the dataset."""
+    return blank.fitted_to(_originals.get(dataset, dataset))
+
+
+@per_object
+def _evidence(dataset: Dataset, scheme: Scheme) -> Evidence:
+    scheme.check(dataset)
+    return (
+        ReadyEvidence(dataset, scheme)
+        if isinstance(dataset, ReadyGraph)
+        else NetworkEvidence(dataset, scheme)
+    )
+
+
+def encoded(dataset: Dataset, types: tuple[str, ...]) -> np.ndarray:
+    """Each tie's place in `types`, or -1 where its type is unknown."""
+    known = dataset.known_types
+    codes, names = pd.factorize(known)
+    places = pd.Index(types, dtype="str").get_indexer(names)
+    if (places < 0).any():
+        raise InputError(
+            f"Some ties are of the type {names[places.argmin()]!r}, and the model knows only {', '.join(types)}. "
+            "Rename the types, or fit a model on this network."
+        )
+    labels = np.full(
+        len(dataset.variables if isinstance(dataset, ReadyGraph) else dataset.links), -1, np.int8
+    )
+    labels[known.index] = places[codes]
+    return labels
+
+
+@per_object
+def ties_of(dataset: Dataset, scheme: Scheme) -> LabelledTies:
+    return LabelledTies(_evidence(_originals.get(dataset, dataset), scheme), encoded(dataset, scheme.types))
+
+
+def with_hidden(dataset: Dataset, ties: LabelledTies, hidden: np.ndarray) -> Dataset:
+    """A copy of the dataset that holds no label of the ties `hidden`, nor any column that gives it away."""
+    shown = ties.hiding(hidden).labels >= 0
+    visible: Dataset
+    if isinstance(dataset, ReadyGraph):
+        variables = dataset.variables.assign(label=dataset.variables["label"].where(shown), known=shown)
+        visible = replace(dataset, variables=variables)
+    else:
+        assert ties.layout is not None
+        labels = dataset.events["label"].where(np.append(shown, False)[ties.layout.tie_of_event])
+        relations = dataset.relations[dataset.relations["relation"].isin(ties.scheme.relations)]
+        visible = replace(
+            dataset, events=ties.layout.network.events.assign(label=labels), relations=relations
+        )
+        # The ties are the same, so spare the copy the sort that finds them.
+        vars(visible)["links"] = dataset.links.assign(label=dataset.links["label"].where(shown))
+    _originals[visible] = _originals.get(dataset, dataset)
+    return visible

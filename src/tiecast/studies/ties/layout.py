@@ -1,5 +1,6 @@
 """How a network's ties lie to one another. Nothing here depends on their types."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,8 +9,29 @@ import pandas as pd
 
 from tiecast.graph.entries import entry_places
 from tiecast.graph.triangles import Triangles, list_triangles
+from tiecast.models.linear import LARGEST
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_seed
+
+
+@per_object
+def _tie_keys(network: Network) -> np.ndarray:
+    return pair_keys(network.links["source"], network.links["target"], network.n_actors)
+
+
+def find_ties(network: Network, pairs: np.ndarray) -> np.ndarray:
+    """The row in `links` of each (source, target), or -1."""
+    wanted = pair_keys(pairs[:, 0], pairs[:, 1], network.n_actors, network.directed)
+    order, found = np.argsort(wanted), np.empty(len(wanted), np.int32)
+    found[order] = find_keys(_tie_keys(network), wanted[order])
+    return found
+
+
+def scrambled(keys: np.ndarray, seed: int, purpose: str) -> np.ndarray:
+    """A random uint64 for each key. Unlike a generator's draws, it stays the same when other keys are added."""
+    return pd.util.hash_array(keys.astype(np.uint64) + np.uint64(derive_seed(seed, purpose)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +39,7 @@ class Layout:
     """Ties are numbered as the rows of `links`, and pairs of actors as the edges of the skeleton.
 
     Attributes:
-        network: without its labels, and without the columns `withheld`, which repeat them.
+        network: without its labels. A two-mode network counts as directed.
         source, target: each tie's ends. An undirected tie runs towards its end of higher degree.
     """
 
@@ -25,30 +47,49 @@ class Layout:
     source: np.ndarray
     target: np.ndarray
     most_triangles: int
-    withheld: list[str]
+    seed: int
 
     @classmethod
-    def of(cls, network: Network, withheld: list[str], most_triangles: int) -> "Layout":
-        bare = replace(network, events=network.events.drop(columns=["label", *withheld]))
+    def of(cls, network: Network, columns: Collection[str], most_triangles: int, seed: int) -> "Layout":
+        """Of the events' columns, only the ends, the times and `columns` are kept."""
+        kept = [name for name in network.events if name in ("source", "target", "time", "until", *columns)]
+        bare = replace(network, events=network.events[kept], directed=network.directed or network.two_mode)
         # The ties are the same, so spare the copy the sort that finds them.
-        vars(bare)["links"] = network.links.drop(columns="label")
+        vars(bare)["links"] = network.links.drop(columns="label", errors="ignore")
         source, target = bare.links["source"].to_numpy(), bare.links["target"].to_numpy()
-        if not network.directed:
+        if not bare.directed:
             degree = np.bincount(np.append(source, target))
             turned = degree[source] > degree[target]
             source, target = np.where(turned, target, source), np.where(turned, source, target)
-        return cls(bare, source, target, most_triangles, withheld)
+        return cls(bare, source, target, most_triangles, seed)
 
     def __len__(self) -> int:
         return len(self.source)
 
-    def find(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-        """The tie from each source to its target, or -1."""
-        links, n_actors = self.network.links, self.network.n_actors
-        wanted = pair_keys(source, target, n_actors, self.network.directed)
-        order, found = np.argsort(wanted), np.empty(len(wanted), np.int32)
-        found[order] = find_keys(pair_keys(links["source"], links["target"], n_actors), wanted[order])
-        return found
+    @property
+    def ends(self) -> dict[str, np.ndarray]:
+        """`source` and `target`, by the names that features and reasons give them."""
+        if self.network.directed:
+            return {"source": self.source, "target": self.target}
+        return {"less connected actor": self.source, "better connected actor": self.target}
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        return np.column_stack([self.source, self.target])
+
+    @cached_property
+    def actor_keys(self) -> np.ndarray:
+        """A hash of each actor's id, for random choices that do not depend on row numbers."""
+        return pd.util.hash_array(self.network.ids.to_numpy(object), categorize=False)
+
+    @cached_property
+    def pair_keys(self) -> np.ndarray:
+        """For each tie, a hash of its two ids, which its mirror shares."""
+        return self.actor_keys[self.source] + self.actor_keys[self.target]
+
+    @cached_property
+    def tie_keys(self) -> np.ndarray:
+        return self.pair_keys + self.actor_keys[self.source] if self.network.directed else self.pair_keys
 
     def strangers(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return entry_places(self.network.skeleton, first, second) < 0
@@ -56,7 +97,7 @@ class Layout:
     @cached_property
     def tie_of_event(self) -> np.ndarray:
         """-1 for a self-loop, or a tie that has ended."""
-        return self.find(*(self.network.events[end].to_numpy() for end in ("source", "target")))
+        return find_ties(self.network, self.network.events[["source", "target"]].to_numpy())
 
     @cached_property
     def pair(self) -> np.ndarray:
@@ -72,11 +113,12 @@ class Layout:
 
     @cached_property
     def mirror(self) -> np.ndarray:
+        """Each tie's reverse, or -1."""
         return self.ties_of_pair[self.pair, (self.source < self.target).astype(np.int8)]
 
     @cached_property
     def triangles(self) -> Triangles:
-        return list_triangles(self.network.skeleton, self.most_triangles)
+        return list_triangles(self.network.skeleton, self.most_triangles, derive_seed(self.seed, "triangles"))
 
     @cached_property
     def traffic(self) -> np.ndarray:
@@ -84,7 +126,9 @@ class Layout:
         weights = self.network.events.get("weight")
         if weights is None or not pd.api.types.is_numeric_dtype(weights) or (weights < 0).any():
             return self.network.links["count"].to_numpy(np.float32)
-        return self.sum_by_tie(np.nan_to_num(weights.to_numpy(float, na_value=1), nan=1, posinf=1))
+        values = np.nan_to_num(weights.to_numpy(float, na_value=1), nan=1, posinf=1)
+        # Only the proportions of enormous weights are kept, so that their sums stay finite.
+        return self.sum_by_tie(values / max(1, values.max() / LARGEST))
 
     def sum_by_tie(self, values: np.ndarray) -> np.ndarray:
         """Add up a value per event."""
@@ -97,8 +141,3 @@ class Layout:
 
     def of_mirror(self, values: np.ndarray, absent: float = 0) -> np.ndarray:
         return np.where(self.mirror >= 0, values[self.mirror], absent)
-
-    def ids(self, ties: np.ndarray) -> pd.DataFrame:
-        """`source` and `target`, as the user wrote them."""
-        links, ids = self.network.links, self.network.ids
-        return pd.DataFrame({end: ids.take(links[end].to_numpy()[ties]) for end in ("source", "target")})

@@ -1,53 +1,115 @@
-"""The study's learners by name, and their form as methods."""
+"""The methods that classify each tie from its own row of features: a regression, and the stack."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
-from tiecast.evaluation.contract import Examples
-from tiecast.network.ready_graph import Dataset
-from tiecast.studies.ties import classifiers
-from tiecast.studies.ties.classifiers import Predictor
-from tiecast.studies.ties.graphs import CRF_PARTS, factor_graph, plain_pfg
+from tiecast.models.base import Explanation
+from tiecast.models.blend import Blend, Columns
+from tiecast.models.linear import Regression
+from tiecast.models.trees import BoostedTrees
+from tiecast.runtime.cache import per_object
+from tiecast.studies.ties.attributes import reason_of
+from tiecast.studies.ties.base import TieModel
+from tiecast.studies.ties.label_features import INFERRED
 from tiecast.studies.ties.labelled import LabelledTies
-from tiecast.studies.ties.stacking import stacked
-from tiecast.studies.ties.store import TieStore
+from tiecast.studies.ties.pfg import L2, Inference, Pfg, attributes_of, inference, training_correlations
 
-Learner = Callable[[LabelledTies, int], Predictor]
-
-
-LEARNERS: dict[str, Learner] = {
-    "SVM": classifiers.svm,
-    "Logistic regression": classifiers.regression,
-    "CRF": partial(factor_graph, parts=CRF_PARTS),
-    "PFG": lambda ties, seed: plain_pfg(ties),
-    "PFG by gradient": partial(factor_graph, by_gradient=True),
-    "Stacked": stacked,
-}
+EVEN_BLEND = 300
+"""With this many labels outside the commonest type, the trees get half of their greatest share of the blend."""
+# With more, the trees would cost most of the study and get too few rounds to add anything.
+MOST_BOOSTED_TYPES = 8
 
 
-@dataclass(frozen=True, eq=False)
-class TieModel:
-    """Scores tie numbers: for the second of two types, or else for every type."""
+@per_object
+def _training_counts(ties: LabelledTies, most: int) -> Columns:
+    return ties.training(ties.evidence.counts, most)
 
-    learn: Callable[[], Predictor]
 
-    @cached_property
-    def predictor(self) -> Predictor:
-        """Trained when first asked, since a fully labelled network never asks its final model."""
-        return self.learn()
-
-    def score(self, queries: np.ndarray) -> np.ndarray:
-        scores = self.predictor(queries)
-        return scores[:, 1] if scores.shape[1] == 2 else scores
+def _per_type(margins: np.ndarray, two_types: bool) -> np.ndarray:
+    """Two types are learned as the log odds of the second."""
+    return np.stack([np.zeros_like(margins), margins], axis=-1) if two_types else margins
 
 
 @dataclass(frozen=True, eq=False)
-class TieMethod:
-    store: TieStore
-    learner: Learner
+class TieRegression(TieModel):
+    """Logistic regression on the attributes and the counts of known labels."""
 
-    def fit(self, visible: Dataset, known: Examples | None, seed: int) -> TieModel:
-        return TieModel(partial(self.learner, self.store.of(visible), seed))
+    blend: Blend = field(default=Blend((Regression(c=1 / L2),)))
+
+    def training_inputs(self, ties: LabelledTies, most: int) -> Columns:
+        attributes = attributes_of(ties, ties.examples(most))
+        return attributes | training_correlations(ties, most) | _training_counts(ties, most)
+
+    def inputs(self, ties: LabelledTies, rows: np.ndarray) -> Columns:
+        evidence, labels = ties.evidence, ties.labels
+        return attributes_of(ties, rows) | evidence.correlations(labels, rows) | evidence.counts(labels, rows)
+
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        labels, n_types = ties.labels[ties.examples(most)], len(ties.shares)
+        columns = {
+            name: values for name, values in self.training_inputs(ties, most).items() if _varies(values)
+        }
+        truth, n_classes = (labels == 1, None) if n_types == 2 else (labels, n_types)
+        return replace(self, scheme=ties.scheme, blend=self.blend.fit(columns, truth, None, seed, n_classes))
+
+    def margins(self, ties: LabelledTies, rows: np.ndarray) -> np.ndarray:
+        return _per_type(self.blend.margins(self.inputs(ties, rows)), len(ties.shares) == 2)
+
+    def parts(self, ties: LabelledTies, rows: np.ndarray) -> Explanation:
+        why, two_types = self.blend.explain(self.inputs(ties, rows), reason_of), len(ties.shares) == 2
+        parts = {reason: _per_type(values, two_types) for reason, values in why.contributions.items()}
+        return Explanation(_per_type(np.asarray(why.baseline), two_types), parts)
+
+
+def _varies(values: np.ndarray) -> bool:
+    return not ((values == values[0]).all() or np.isnan(values).all())
+
+
+@dataclass(frozen=True, eq=False)
+class StackedTies(TieRegression):
+    """A regression and boosted trees on every feature, PFG's messages included."""
+
+    graph: Pfg | None = None
+
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        graph = Pfg(ties.scheme).learn(ties, most, seed)
+        return TieRegression.learn(replace(self, graph=graph, blend=_blend_for(ties, most)), ties, most, seed)
+
+    def training_inputs(self, ties: LabelledTies, most: int) -> Columns:
+        assert self.graph is not None
+        infer = self.graph.inferring(ties.evidence)
+        strength = inference(ties, self.graph).strength if len(ties.unknown) else 1.0
+
+        def features(labels: np.ndarray, rows: np.ndarray) -> Columns:
+            return ties.evidence.extras(labels, rows) | _from_graph(ties, infer(labels, [strength]), rows)
+
+        return super().training_inputs(ties, most) | ties.training(features, most)
+
+    def inputs(self, ties: LabelledTies, rows: np.ndarray) -> Columns:
+        from_graph = _from_graph(ties, inference(ties, self.graph), rows)
+        return super().inputs(ties, rows) | ties.evidence.extras(ties.labels, rows) | from_graph
+
+
+def _from_graph(ties: LabelledTies, found: Inference, rows: np.ndarray) -> Columns:
+    """What PFG's factors tell each tie, and its beliefs about the ties around."""
+    messages = found.messages(rows).T
+    told = zip(ties.scheme.types[1:], messages[1:] - messages[0], strict=True)
+    return {f"{INFERRED}: {name}": values for name, values in told} | ties.evidence.around(
+        found.beliefs, rows
+    )
+
+
+def _blend_for(ties: LabelledTies, most: int) -> Blend:
+    """The fewer the labels, the less the trees count beside the regression."""
+    linear, n_types = Regression(c=1 / L2), len(ties.shares)
+    if n_types > MOST_BOOSTED_TYPES:
+        return Blend((linear,))
+    minority = ties.minority * min(1, most / len(ties.known))
+    # Each round grows a tree per type, so many types get fewer rounds and smaller trees.
+    thrift = min(1, 4 / n_types)
+    rounds = int(np.clip(1.5 * np.sqrt(minority), 30, 120) * thrift)
+    trees = BoostedTrees(rounds, 0.12, max_leaves=int(32 * thrift), feature_share=0.25)
+    trust = 0.9 * minority / (minority + EVEN_BLEND)
+    return Blend((linear, trees), (1 - trust, trust))

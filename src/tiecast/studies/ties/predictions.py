@@ -1,58 +1,115 @@
-"""The answers for a user's unlabelled ties."""
+"""The tables of answers: for the unlabelled ties, and for pairs that a user lists."""
 
 import numpy as np
 import pandas as pd
 
-from tiecast.evaluation.contract import Model, Tables
-from tiecast.runtime.arrays import top_per_group
-from tiecast.studies.ties.labelled import LabelledTies
-from tiecast.studies.ties.labelling import labelling_order
+from tiecast.errors import NotApplicable
+from tiecast.models.base import Examples, Model
+from tiecast.models.queries import actor_rows
+from tiecast.network.network import Network
+from tiecast.network.ready_graph import Dataset, ReadyGraph
+from tiecast.runtime.arrays import blocks, top_per_group
+from tiecast.studies.base import Tables
+from tiecast.studies.ties.base import BLOCK, most_untied
+from tiecast.studies.ties.layout import find_ties
+from tiecast.studies.ties.scheme import types_of
+from tiecast.studies.ties.splits import examples_of
 
 LISTED_TO_LABEL = 200
 
 
-def names_of(ties: LabelledTies, rows: np.ndarray) -> pd.DataFrame:
-    """`source` and `target`. A ready-made graph has only the number of its variable, which serves as both."""
-    if ties.layout is None:
-        return pd.DataFrame({"source": rows, "target": rows}, dtype="str")
-    return ties.layout.ids(rows)
+def _unlabelled(dataset: Dataset, labels: pd.Index, actors: np.ndarray | None = None) -> Examples:
+    """A directed tie belongs to its source, and an undirected one to both ends."""
+    if isinstance(dataset, ReadyGraph):
+        return examples_of(dataset, np.flatnonzero(~dataset.variables["known"]), labels)
+    links = dataset.links
+    wanted = links["label"].isna().to_numpy() if "label" in links else np.ones(len(links), bool)
+    if actors is not None:
+        asked = np.bincount(actors, minlength=dataset.n_actors) > 0
+        wanted = wanted & (asked[links["source"]] | (asked[links["target"]] & (not dataset.directed)))
+    return examples_of(dataset, np.flatnonzero(wanted), labels)
 
 
-def probabilities_of(ties: LabelledTies, model: Model, rows: np.ndarray) -> np.ndarray:
-    """(rows, types), each row summing to 1."""
-    if not len(rows):
-        return np.empty((0, len(ties.shares)))
-    scores = model.score(rows)
-    return np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores / scores.sum(axis=1)[:, None]
+def _probabilities(dataset: Dataset, model: Model, examples: Examples) -> np.ndarray:
+    return model.score(dataset, examples) if len(examples) else np.empty(examples.shape)
 
 
-def likeliest(ties: LabelledTies, probabilities: np.ndarray) -> pd.DataFrame:
-    labels = pd.Index(ties.evidence.types).take(probabilities.argmax(axis=1))
-    return pd.DataFrame({"label": labels, "probability": probabilities.max(axis=1)})
+def _listing(
+    dataset: Dataset, model: Model, examples: Examples, columns: np.ndarray, chances: np.ndarray
+) -> pd.DataFrame:
+    """A ready-made graph has only the number of each variable, which serves as both `source` and `target`."""
+    assert examples.labels is not None
+    ends = examples.actors[:, 0], examples.actors[:, -1]
+    source, target = (
+        end.astype(str) if isinstance(dataset, ReadyGraph) else dataset.ids.take(end) for end in ends
+    )
+    table = pd.DataFrame(
+        {"source": source, "target": target, "label": examples.labels.take(columns)}, dtype="str"
+    )
+    return table.assign(probability=chances, reason=_reasons(dataset, model, examples, columns))
 
 
-def predict(ties: LabelledTies, model: Model, top: int) -> Tables:
-    rows = np.flatnonzero(ties.labels < 0)
-    probabilities = probabilities_of(ties, model, rows)
-    predictions = names_of(ties, rows).join(likeliest(ties, probabilities))
-    if ties.layout is None:
-        return {"predictions": predictions}
+def _reasons(dataset: Dataset, model: Model, examples: Examples, columns: np.ndarray) -> pd.Series:
+    try:
+        parts = [
+            model.explain(dataset, examples.take(np.arange(block.start, block.stop))).sentences(
+                columns[block]
+            )
+            for block in blocks(len(examples), 2 * BLOCK // examples.shape[1])
+        ]
+    except NotApplicable:
+        parts = []
+    return pd.concat(parts, ignore_index=True) if parts else pd.Series([""] * len(examples), dtype="str")
+
+
+def likeliest_types(
+    dataset: Dataset, model: Model, labels: pd.Index, actors: np.ndarray | None
+) -> pd.DataFrame:
+    examples = _unlabelled(dataset, labels, actors)
+    probabilities = _probabilities(dataset, model, examples)
+    return _listing(dataset, model, examples, probabilities.argmax(axis=1), probabilities.max(axis=1))
+
+
+def labelling_order(probabilities: np.ndarray) -> np.ndarray:
+    """The rows of (ties, types) `probabilities`, the most doubtful first."""
+    return np.argsort(np.square(probabilities).sum(axis=1), kind="stable")
+
+
+def companions(network: Network, model: Model, labels: pd.Index, top: int) -> Tables:
+    """`candidates`, each actor's `top` ties by their probability of the rarest type, and `label_next`."""
+    examples = _unlabelled(network, labels)
+    probabilities = _probabilities(network, model, examples)
     order = labelling_order(probabilities)[:LISTED_TO_LABEL]
-    return {
-        "predictions": predictions,
-        "candidates": _candidates(ties, rows, probabilities, top),
-        "label_next": predictions.iloc[order].assign(rank=np.arange(len(order)) + 1).reset_index(drop=True),
-    }
+    doubts = probabilities[order]
+    doubtful = _listing(network, model, examples.take(order), doubts.argmax(axis=1), doubts.max(axis=1))
+    seen = types_of(network)
+    rarest = labels.get_loc(seen[-1]) if len(seen) == len(labels) else probabilities.sum(axis=0).argmin()
+    pairs, chances = examples.actors, probabilities[:, rarest]
+    if not (network.directed or network.two_mode):
+        pairs, chances = np.vstack([pairs, pairs[:, ::-1]]), np.tile(chances, 2)
+    kept, ranks = top_per_group(pairs[:, 0], chances, top)
+    candidates = _listing(
+        network, model, Examples(pairs[kept], labels), np.full(len(kept), rarest), chances[kept]
+    )
+    candidates.insert(4, "rank", ranks + 1)
+    doubtful.insert(4, "rank", np.arange(len(order)) + 1)
+    return {"candidates": candidates, "label_next": doubtful}
 
 
-def _candidates(ties: LabelledTies, rows: np.ndarray, probabilities: np.ndarray, top: int) -> pd.DataFrame:
-    """Each actor's `top` unlabelled ties by the probability of the rarest type."""
-    assert ties.layout is not None
-    layout, rarest = ties.layout, int(ties.shares.argmin())
-    source, target, chances = layout.source[rows], layout.target[rows], probabilities[:, rarest]
-    if not layout.network.directed:
-        source, target, chances = np.append(source, target), np.append(target, source), np.tile(chances, 2)
-    kept, ranks = top_per_group(source, chances, top)
-    ends = {"source": layout.network.ids.take(source[kept]), "target": layout.network.ids.take(target[kept])}
-    label = ties.evidence.types[rarest]
-    return pd.DataFrame(ends).assign(label=label, probability=chances[kept], rank=ranks + 1)
+def listed_pairs(network: Network, model: Model, labels: pd.Index, pairs: pd.DataFrame) -> pd.DataFrame:
+    """A known type has probability 1. Untied pairs get none if there are more than can be added to the network."""
+    actors = actor_rows(network, pairs, ("source", "target"))
+    usable = (actors >= 0).all(axis=1) & (actors[:, 0] != actors[:, 1])
+    numbers = np.where(usable, find_ties(network, actors.clip(0)), -1)
+    known = labels.get_indexer(network.known_types.reindex(numbers))
+    untied = usable & (numbers < 0)
+    asked = usable & (known < 0) & ~(untied & (untied.sum() > most_untied(network)))
+    probabilities = np.vstack([np.eye(len(labels)), np.full(len(labels), np.nan)])[known]
+    probabilities[asked] = _probabilities(network, model, Examples(actors[asked], labels))
+    likeliest = labels.take(np.nan_to_num(probabilities).argmax(axis=1)).where(asked | (known >= 0))
+    return pairs.assign(
+        label=likeliest,
+        probability=probabilities.max(axis=1),
+        already_tied=pd.Series(numbers >= 0, pairs.index, "boolean").where(usable),
+        **{f"probability_{name}": values for name, values in zip(labels, probabilities.T, strict=True)},
+    )

@@ -1,20 +1,13 @@
-"""Hold labels out, by single ties as the paper does, or strictly."""
-
-from collections.abc import Iterator
-from dataclasses import dataclass
+"""Hold labels out, and measure a method's scores on them."""
 
 import numpy as np
+import pandas as pd
 
-from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import Split, labelled_setting
+from tiecast.models.base import Examples
+from tiecast.models.metrics import Confusion, Metrics, Weights, ranking_metrics
 from tiecast.network.ready_graph import Dataset, ReadyGraph
-from tiecast.runtime.randomness import derive_rng
-from tiecast.studies.ties.labelled import LabelledTies, Unit
-from tiecast.studies.ties.store import TieStore
-
-OWN_SPLIT = "authors' split"
-REPEATS, MANY_LABELS = 5, 20_000
-VALIDATION_SHARE = 0.75
+from tiecast.studies.base import UNSCORED, Split, labelled_setting
+from tiecast.studies.ties.labelled import LabelledTies, Unit, with_hidden
 
 
 def strict_unit(ties: LabelledTies) -> Unit:
@@ -27,75 +20,103 @@ def draw_hidden(ties: LabelledTies, unit: Unit, share: float, repeat: int, seed:
 
     Successive repeats move along one order of the units, so they overlap as little as they can.
     """
-    groups = ties.groups(unit)[ties.known]
-    rarity = np.argsort(np.argsort(-ties.shares, kind="stable"))[ties.labels[ties.known]]
-    strata = np.full(groups.max() + 1, -1)
-    np.maximum.at(strata, groups, rarity)
     cycle, turn = divmod(repeat, int(1 / min(share, 1 - share) + 1e-9))
-    rng, hidden = derive_rng(seed, "hide", cycle), np.zeros(len(strata), bool)
+    units, unit_of = np.unique(ties.draws(unit, seed, f"hide {cycle}")[ties.known], return_inverse=True)
+    rarity = np.argsort(np.argsort(-ties.shares, kind="stable"))[ties.labels[ties.known]]
+    strata, hidden = np.zeros(len(units), np.int64), np.zeros(len(units), bool)
+    np.maximum.at(strata, unit_of, rarity)
     for stratum in range(len(ties.shares)):
-        members = rng.permutation(np.flatnonzero(strata == stratum))
+        members = np.flatnonzero(strata == stratum)
         shown = max(1, min(round(share * len(members)), len(members) - 1))
         start = round(turn * min(share, 1 - share) * len(members))
         hidden[np.roll(members, -start)[shown:]] = True
-    return ties.known[hidden[groups]]
+    return ties.known[hidden[unit_of]]
 
 
-@dataclass(frozen=True, eq=False)
-class Holdout:
-    visible: Dataset
-    queries: np.ndarray
-    truth: np.ndarray
-    groups: np.ndarray
-
-    def split(self, protocol: str, setting: str, repeat: int = 0, lone: bool = False) -> Split:
-        given = self.visible, self.queries, self.truth, protocol, setting, repeat
-        return Split(*given, bootstrap=lone, groups=self.groups)
-
-
-def as_truth(labels: np.ndarray, n_types: int) -> np.ndarray:
-    return labels == 1 if n_types == 2 else labels[:, None] == np.arange(n_types)
-
-
-def hold_out(store: TieStore, dataset: Dataset, unit: Unit, share: float, repeat: int, seed: int) -> Holdout:
-    ties = store.of(dataset)
-    queries = hidden = draw_hidden(ties, unit, share, repeat, seed)
-    groups = ties.groups(unit)
-    if len(hidden) > store.settings.most_examples:
-        lots = derive_rng(seed, "queries", repeat).random(groups.max() + 1)[groups[hidden]]
-        queries = hidden[lots <= np.sort(lots)[store.settings.most_examples - 1]]
-    truth = as_truth(ties.labels[queries], len(ties.shares))
-    return Holdout(
-        store.hide(dataset, hidden), queries, truth, np.unique(groups[queries], return_inverse=True)[1]
+def examples_of(dataset: Dataset, rows: np.ndarray, labels: pd.Index) -> Examples:
+    """The questions about these ties: their two actors or, in a ready-made graph, their numbers."""
+    if isinstance(dataset, ReadyGraph):
+        return Examples(rows[:, None], labels)
+    return Examples(
+        np.column_stack([dataset.links[end].to_numpy()[rows] for end in ("source", "target")]), labels
     )
 
 
-def make_splits(store: TieStore, dataset: Dataset, seed: int) -> Iterator[Split]:
-    ties, settings = store.of(dataset), store.settings
-    if isinstance(dataset, ReadyGraph):
-        answers = ties.evidence.encode(dataset.variables["label"])
-        queries = np.flatnonzero((ties.labels < 0) & (answers >= 0))
-        truth = as_truth(answers[queries], len(ties.shares))
-        own = Holdout(store.hide(dataset, queries), queries, truth, np.arange(len(queries)))
-        yield from (own.split(protocol, OWN_SPLIT, lone=True) for protocol in ("paper", "strict"))
-        return
-    repeats = settings.repeats or (1 if len(ties.known) > MANY_LABELS else REPEATS)
-    strict_shares = {*settings.strict_shares, *(settings.transfer_shares if settings.transfer_from else ())}
-    for share in sorted({*settings.paper_shares, *strict_shares}):
-        units: dict[str, Unit] = {}
-        if share in settings.paper_shares:
-            units["paper"] = "tie"
-        if share in strict_shares:
-            units["strict"] = strict_unit(ties) if dataset.directed else "tie"
-        for repeat in range(repeats):
-            for unit in dict.fromkeys(units.values()):
-                held = hold_out(store, dataset, unit, share, repeat, seed)
-                for protocol in (name for name in units if units[name] == unit and len(held.queries)):
-                    yield held.split(protocol, labelled_setting(share), repeat, repeats == 1)
+def answered_examples(dataset: Dataset, ties: LabelledTies, rows: np.ndarray, unit: Unit) -> Examples:
+    types = pd.Index(ties.scheme.types, dtype="str")
+    labels = types.sort_values()
+    truth = ties.labels[rows, None] == types.get_indexer(labels)
+    return Examples(
+        examples_of(dataset, rows, labels).actors, labels, truth=truth, groups=ties.groups(unit)[rows]
+    )
 
 
-def validation_split(store: TieStore, visible: Dataset, seed: int) -> Split:
-    held = hold_out(store, visible, strict_unit(store.of(visible)), VALIDATION_SHARE, 0, seed)
-    if not len(held.queries):
-        raise NotApplicable("Too few ties are labelled to set some aside for validation.")
-    return held.split("strict", "validation")
+def hold_out(dataset: Dataset, ties: LabelledTies, unit: Unit, share: float, repeat: int, seed: int) -> Split:
+    """A test with `share` of the units shown. It asks about at most `most_examples` of the hidden ties."""
+    asked = hidden = draw_hidden(ties, unit, share, repeat, seed)
+    if len(hidden) > (most := ties.scheme.settings.most_examples):
+        draws = ties.draws(unit, seed, "queries")[hidden]
+        asked = hidden[draws <= np.partition(draws, most - 1)[most - 1]]
+    return Split(
+        with_hidden(dataset, ties, hidden),
+        answered_examples(dataset, ties, asked, unit),
+        setting=labelled_setting(share),
+        repeat=repeat,
+        trained=ties.groups(unit)[ties.hiding(hidden).known],
+    )
+
+
+def decide(scores: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Give each type, the rarest first, to as many ties as its share of the known labels.
+
+    A fixed threshold of one half would almost never name a rare type. Equal scores get the same type.
+    """
+    *rarer, commonest = np.argsort(shares, kind="stable")
+    decisions = np.full(len(scores), commonest)
+    for label in rarer:
+        free = np.flatnonzero(decisions == commonest)
+        quota = min(round(shares[label] * len(scores)), len(free))
+        if quota:
+            values = scores[free, label]
+            cut = np.partition(values, -quota)[-quota]
+            above, reaching = values > cut, values >= cut
+            nearer = reaching if reaching.sum() - quota < quota - above.sum() else above
+            decisions[free[nearer]] = label
+    return np.where(scores[np.arange(len(scores)), decisions] > UNSCORED, decisions, -1)
+
+
+def measure(ties: LabelledTies, examples: Examples, scores: np.ndarray, weights: Weights) -> Metrics:
+    """`ties` holds the visible labels. With over two types, AUC and average precision are means over types."""
+    assert examples.labels is not None
+    columns = examples.labels.get_indexer(pd.Index(ties.scheme.types, dtype="str"))
+    truth, scores, types = examples.answers[:, columns], scores[:, columns], np.arange(len(columns))
+    if two_types := len(types) == 2:
+        scores = np.where(scores > UNSCORED, scores - scores[:, ::-1], scores)
+    ranked = [
+        found for k in types[two_types:] if (found := ranking_metrics(truth[:, k], scores[:, k], weights))
+    ]
+    if not ranked:
+        return {}
+    confusion = Confusion.of(truth, decide(scores, ties.shares)[:, None] == types, weights)
+    metrics = {name: np.mean([each[name] for each in ranked], axis=0) for name in ranked[0]}
+    accuracy = weights.share(confusion.hits.sum(axis=0), confusion.actual.sum(axis=0))
+    metrics |= {"macro_f1": confusion.tested_macro_f1, "accuracy": accuracy} | confusion.of_label(
+        ties.scheme.focus
+    )
+    if ties.unit == "source" and truth[:, rarest := int(ties.shares.argmin())].any():
+        metrics["first_candidate"] = _first_candidate(
+            examples.actors[:, 0], truth[:, rarest], scores[:, rarest], weights
+        )
+    return metrics
+
+
+def _first_candidate(
+    sources: np.ndarray, truth: np.ndarray, scores: np.ndarray, weights: Weights
+) -> np.ndarray:
+    """Among the sources that have a tie of the rarest type, how often their best-scored tie is one."""
+    best = np.full(sources.max() + 1, -np.inf)
+    np.maximum.at(best, sources, scores)
+    first = np.flatnonzero((scores == best[sources]) & (np.bincount(sources, truth) > 0)[sources])
+    # Ties with equal scores share their source's one vote.
+    votes = 1 / np.bincount(sources[first])[sources[first]]
+    return Weights(votes, weights.groups[first], weights.seed).mean(truth[first])

@@ -1,175 +1,234 @@
-"""The ties study, after Tang, Lou & Kleinberg (WSDM 2012)."""
+"""Which type is each tie?"""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from tiecast.config.ties import TiesSettings
 from tiecast.errors import InputError, NotApplicable
-from tiecast.evaluation.contract import (
-    SELECTED,
-    Model,
-    Observation,
-    Split,
-    Study,
-    Tables,
-    labelled_setting,
-)
-from tiecast.evaluation.selection import CalibratedModel
+from tiecast.models.base import Examples, Model
+from tiecast.models.metrics import Metrics, Weights
+from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
-from tiecast.studies.ties import classifiers, listed_pairs, predictions, scoring, splits, summaries
-from tiecast.studies.ties.blockers import blocker
-from tiecast.studies.ties.graphs import PFG_PARTS, Marginals, factor_graph
-from tiecast.studies.ties.labelled import LabelledTies
-from tiecast.studies.ties.labelling import labelling_curve
-from tiecast.studies.ties.methods import LEARNERS, Learner, TieMethod, TieModel
-from tiecast.studies.ties.observations import OBSERVATIONS
-from tiecast.studies.ties.store import TieStore
+from tiecast.studies.base import Split, Study, Tables, actors_of, labelled_setting
+from tiecast.studies.ties import predictions, splits
+from tiecast.studies.ties.base import TieModel
+from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of, with_hidden
+from tiecast.studies.ties.layout import find_ties
+from tiecast.studies.ties.methods import StackedTies, TieRegression
+from tiecast.studies.ties.pfg import Pfg
+from tiecast.studies.ties.scheme import Scheme, types_of, withheld
+from tiecast.studies.ties.transfer import FEWEST_LABELS, Transferred, matched_types, with_fallback
 
-CANDIDATES = ("Stacked", "PFG", "Logistic regression")
+CANDIDATES: dict[str, type[TieModel]] = {
+    "Stacked": StackedTies,
+    "PFG": Pfg,
+    "Logistic regression": TieRegression,
+}
+TRANSFERRED = "Transferred"
+OWN_SPLIT = "authors' split"
+FEWEST_PER_TYPE, MOST_TYPES = 2, 30
 FEWEST_TO_CHOOSE = 400
+REPEATS, MANY_LABELS = 5, 20_000
+VALIDATION_SHARE = 0.75
 
 
-class TiesStudy(Study):
-    name, headline, baseline = "ties", "auc", "Majority"
-    settings: TiesSettings
+def label_problem(dataset: Dataset) -> str | None:
+    """Why the dataset's own labels are not enough to learn from and to test on."""
+    if isinstance(dataset, Network) and "label" not in dataset.events:
+        return "No tie has a type. Add a label or sign column to the edges, or give --tie-labels."
+    counts = dataset.known_types.value_counts()
+    if counts.sum() < FEWEST_LABELS:
+        return (
+            f"Only {counts.sum()} ties have a type; at least {FEWEST_LABELS} must, or give --transfer-from."
+        )
+    if len(counts) == 1:
+        return (
+            f"Every labelled tie is of the type {counts.index[0]!r}. Label some ties of another type, or say "
+            "what the unlisted ones are with --unlisted other or --unlisted other-per-source."
+        )
+    if len(counts) > MOST_TYPES:
+        return f"The ties have {len(counts):,} different types; merge them into at most {MOST_TYPES}."
+    if counts.iloc[1] < FEWEST_PER_TYPE:
+        return f"Only the type {counts.index[0]!r} has more than one tie; label more ties of another type."
+    return None
 
-    def __init__(self, settings: TiesSettings, *rest: Any) -> None:
-        super().__init__(settings, *rest)
-        self.store = TieStore(settings, self.context.dimensions)
+
+class TiesStudy(Study[Dataset, TiesSettings]):
+    name, columns, baseline = "ties", ("source", "target", "label"), "Majority"
+
+    @property
+    def scheme(self) -> Scheme:
+        return Scheme(self.settings, self.dimensions)
+
+    def ties(self, dataset: Dataset) -> LabelledTies:
+        return ties_of(dataset, scheme_of(dataset, self.scheme))
 
     def blocker(self, dataset: Dataset) -> str | None:
-        return blocker(dataset)
+        if isinstance(dataset, ReadyGraph) and dataset.variables["known"].all():
+            return "The factor graph hides no label, so there is nothing to infer."
+        problem = label_problem(dataset)
+        if not (
+            problem and self.settings.transfer_from and isinstance(dataset, Network) and len(dataset.links)
+        ):
+            return problem
+        # A run is planned before its sources are read.
+        if self.sources and not self._transfers(dataset):
+            try:
+                self._check_source(dataset, self.settings.transfer_from[0])
+            except NotApplicable as reason:
+                return str(reason)
+        return problem if len(types_of(dataset)) > MOST_TYPES else None
 
-    def splits(self, dataset: Dataset, seed: int) -> Iterator[Split]:
-        return splits.make_splits(self.store, dataset, seed)
-
-    def methods(self, dataset: Dataset) -> Mapping[str, TieMethod]:
-        settings = self.settings
-        chosen = {*settings.methods, *self.candidates(dataset)}
-        if settings.ablations or settings.transfer_from:
-            chosen.add("PFG")
-        learners: dict[str, Learner] = {self.baseline: classifiers.majority}
-        learners |= {name: learner for name, learner in LEARNERS.items() if name in chosen}
-        for order, name in enumerate(settings.transfer_from):
-            learners[f"TranFG from {name}" if order else "TranFG"] = partial(self._transfer, name)
-        if settings.ablations and not isinstance(dataset, ReadyGraph):
-            for part in ("SH", "SB", "OL", *["SS"] * dataset.directed, "dimensions"):
-                learners[f"PFG without {part}"] = partial(factor_graph, parts=PFG_PARTS - {part})
-        return {name: TieMethod(self.store, learner) for name, learner in learners.items()}
-
-    def _transfer(self, name: str, ties: LabelledTies, seed: int) -> Marginals:
-        if name not in self.context.sources:
+    def source(self, name: str) -> Dataset:
+        """The dataset of that name in `transfer_from`, which must have labels to teach."""
+        if name not in self.sources:
             raise InputError(f"The source network {name!r} of transfer_from was not loaded.")
-        source = self.context.sources[name]
-        if reason := blocker(source):
+        if reason := label_problem(self.sources[name]):
             raise NotApplicable(f"{name} cannot be transferred from. {reason}")
-        return factor_graph(ties, seed, source=self.store.of(source))
+        return self.sources[name]
 
-    def _compared(self, protocol: str) -> set[str]:
-        """The settings at which all methods run."""
-        shares = self.settings.strict_shares if protocol == "strict" else self.settings.paper_shares
-        return {splits.OWN_SPLIT, *map(labelled_setting, shares)}
+    def _check_source(self, dataset: Dataset, name: str) -> tuple[str, ...]:
+        return matched_types(dataset, self.source(name), self.scheme)
 
-    def runs(self, method: str, split: Split) -> bool:
-        strict, shares = split.protocol == "strict", self.settings.strict_shares
-        if split.setting not in self._compared(split.protocol):
-            return method in (self.baseline, "PFG") or method.startswith("TranFG")
-        if method.startswith("PFG without"):
-            return strict and split.setting == labelled_setting(min(shares))
-        if method == SELECTED:
-            return strict and split.setting in (splits.OWN_SPLIT, labelled_setting(max(shares)))
+    def _transfers(self, dataset: Dataset) -> dict[str, tuple[str, ...]]:
+        """The sources that can serve, each with the dataset's names for its types."""
+        usable = {}
+        for name in self.settings.transfer_from if self.sources else ():
+            with suppress(NotApplicable):
+                usable[name] = self._check_source(dataset, name)
+        return usable
+
+    def caveat(self, dataset: Dataset) -> str | None:
+        if not label_problem(dataset):
+            return None
+        return (
+            f"This network has too few labelled ties for a test ({len(dataset.known_types):,}), so the accuracy of "
+            "these predictions is unknown. They rest on another network's labels, and their probabilities assume "
+            "that each type is as common here as there."
+        )
+
+    def headline(self, dataset: Dataset) -> str:
+        return "auc"
+
+    def labels(self, dataset: Dataset) -> pd.Index:
+        lent = next(iter(self._transfers(dataset).values()), ()) if label_problem(dataset) else ()
+        return pd.Index(sorted(self.fitted_labels or lent or types_of(dataset)), dtype="str")
+
+    def exclusive(self, dataset: Dataset) -> bool:
         return True
 
-    def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
-        return scoring.measure(self.store.of(split.visible), split, scores)
-
-    def details(self, split: Split, method: str, model: Model, scores: np.ndarray) -> Tables:
-        fit = model.predictor if isinstance(model, TieModel) else None
-        if not isinstance(fit, Marginals):
-            return {}
-        tables = {"propagation": pd.DataFrame({"strength": [fit.strength]})}
-        if method in ("PFG", "PFG by gradient") and (split.protocol, split.repeat) == ("paper", 0):
-            learner, trace = list(fit.traces.items())[-1]
-            # Where the optimiser stops depends on rounding, so the table has a fixed length.
-            steps = np.arange(self.settings.gradient_steps)
-            objective = np.take(trace or [0.0], steps, mode="clip")
-            tables["learning"] = pd.DataFrame({"learner": learner, "step": steps + 1, "objective": objective})
-        return tables
-
-    def exclusive(self, visible: Dataset) -> bool:
-        """Two types get one column of scores."""
-        return len(self.store.of(visible).shares) > 2
-
-    def candidates(self, dataset: Dataset) -> Sequence[str]:
-        """With few examples of the rarer types, validation would choose by noise, so the first stands."""
-        ties = self.store.of(dataset)
-        minority = len(ties.known) * (1 - ties.shares.max())
-        offered = [name for name in CANDIDATES if name in self.settings.methods] or ["Logistic regression"]
-        return offered if minority >= FEWEST_TO_CHOOSE else offered[:1]
-
-    def validation(self, visible: Dataset, seed: int) -> Split:
-        return splits.validation_split(self.store, visible, seed)
-
-    def predict(self, dataset: Dataset, model: Model, seed: int) -> Tables:
-        return predictions.predict(self.store.of(dataset), model, self.context.top)
-
-    def score_pairs(self, dataset: Dataset, model: Model, pairs: np.ndarray) -> pd.DataFrame:
-        if isinstance(dataset, ReadyGraph):
-            return super().score_pairs(dataset, model, pairs)
-
-        def refit(grown: Dataset) -> Model:
-            assert isinstance(model, CalibratedModel)
-            method = self.methods(dataset)[model.choice.method]
-            return CalibratedModel(method.fit(grown, None, seed=0), model.choice)
-
-        return listed_pairs.score_pairs(self.store, dataset, model, refit, pairs)
-
-    def describe(self, split: Split) -> pd.DataFrame:
-        ties = self.store.of(split.visible)
-        types = ties.evidence.types[split.truth.ndim == 1 :]
-        names = predictions.names_of(ties, split.queries.repeat(len(types)))
-        return names.assign(label=np.tile(types, len(split.queries)))
-
-    def observations(self, seed: int) -> Mapping[str, Observation]:
-        analyses: dict[str, Any] = dict(OBSERVATIONS)
-        if self.settings.labelling_curve:
-            analyses["labelling_curve"] = labelling_curve
-
-        def observe(name: str, dataset: Dataset) -> pd.DataFrame:
-            return analyses[name](self.store.of(dataset), seed)
-
-        return {name: partial(observe, name) for name in analyses}
-
-    def samples(self, dataset: Dataset) -> list[str]:
-        ties, settings = self.store.of(dataset), self.settings
-        triangles = ties.layout.triangles.total if ties.layout else 0
-        caps = {
-            "Factors, counts and rates use a uniform sample of {:,} of the {:,} triangles.": (
-                settings.most_triangles,
-                triangles,
-            ),
-            "Methods train and are tested on uniform samples of up to {:,} of the {:,} labelled ties.": (
-                settings.most_examples,
-                len(ties.known),
-            ),
+    def offered(self, dataset: Dataset) -> dict[str, Model]:
+        """Every method that may become a candidate, transfer first."""
+        transfers = {
+            f"{TRANSFERRED} from {name}" if order else TRANSFERRED: Transferred(
+                self.scheme, self.sources[name]
+            )
+            for order, name in enumerate(self._transfers(dataset))
         }
-        return [text.format(most, count) for text, (most, count) in caps.items() if count > most]
+        names = [name for name in CANDIDATES if name in self.settings.methods] or ["Logistic regression"]
+        return {**transfers, **{name: CANDIDATES[name](self.scheme) for name in names}}
 
-    def omissions(self, dataset: Dataset, tables: Tables) -> list[tuple[str, str]]:
-        layout = self.store.of(dataset).layout
-        withheld = [
-            (f"column {name}", "The tie's type follows from it, so it is not used as a feature.")
-            for name in (layout.withheld if layout else ())
+    def candidates(self, dataset: Dataset) -> Mapping[str, Model]:
+        """With few examples of the rarer types, validation would choose by noise, so the first stands."""
+        offered = self.offered(dataset)
+        if label_problem(dataset) or self.ties(dataset).minority < FEWEST_TO_CHOOSE:
+            return dict(list(offered.items())[:1])
+        return offered
+
+    def completed(self, dataset: Dataset, model: Model, seed: int) -> Model:
+        if isinstance(dataset, Network) and isinstance(model, TieModel):
+            return with_fallback(dataset, model, seed)
+        return model
+
+    def validation(self, dataset: Dataset, seed: int) -> Split[Dataset]:
+        if not label_problem(dataset):
+            ties = self.ties(dataset)
+            split = splits.hold_out(dataset, ties, splits.strict_unit(ties), VALIDATION_SHARE, 0, seed)
+            if len(split.examples):
+                return split
+        raise NotApplicable("Too few ties are labelled to set some aside for validation.")
+
+    def splits(self, dataset: Dataset, seed: int) -> Iterator[Split[Dataset]]:
+        if isinstance(dataset, ReadyGraph):
+            yield self._own_split(dataset)
+            return
+        for share in sorted(set(self.settings.strict_shares)):
+            yield from self.repeated(dataset, share, seed)
+
+    def repeated(
+        self, dataset: Dataset, share: float, seed: int, strict: bool = True
+    ) -> Iterator[Split[Dataset]]:
+        """The splits that show `share` of the labels. Unless `strict`, they hide single ties."""
+        if label_problem(dataset):
+            return
+        ties = self.ties(dataset)
+        unit = splits.strict_unit(ties) if strict else "tie"
+        for repeat in range(self.settings.repeats or (1 if len(ties.known) > MANY_LABELS else REPEATS)):
+            if len((split := splits.hold_out(dataset, ties, unit, share, repeat, seed)).examples):
+                yield split
+
+    def _own_split(self, graph: ReadyGraph) -> Split[Dataset]:
+        ties, variables = self.ties(graph), graph.variables
+        rows = np.flatnonzero(~variables["known"] & variables["label"].notna())
+        everything = ties_of(
+            replace(graph, variables=variables.assign(known=variables["label"].notna())), ties.scheme
+        )
+        examples = splits.answered_examples(graph, everything, rows, "tie")
+        return Split(with_hidden(graph, ties, rows), examples, setting=OWN_SPLIT)
+
+    def answered(self, dataset: Dataset, visible: Dataset, examples: Examples) -> Split[Dataset]:
+        whole, shown, ties = actors_of(dataset), actors_of(visible), self.ties(dataset)
+        rows_there, unit = shown.positions_in(whole), splits.strict_unit(ties)
+        rows = find_ties(whole, rows_there[examples.actors])
+        if (rows < 0).any() or (ties.labels[rows] < 0).any():
+            raise InputError("The exported splits ask about ties whose types this network does not have.")
+        trained = find_ties(whole, rows_there[shown.links.loc[shown.known_types.index, ["source", "target"]]])
+        answered = replace(splits.answered_examples(dataset, ties, rows, unit), actors=examples.actors)
+        setting = labelled_setting(max(self.settings.strict_shares))
+        return Split(visible, answered, setting=setting, trained=ties.groups(unit)[trained])
+
+    def measure(self, split: Split[Dataset], scores: np.ndarray, weights: Weights) -> Metrics:
+        return splits.measure(self.ties(split.visible), split.examples, scores, weights)
+
+    def predict(self, dataset: Dataset, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
+        return predictions.likeliest_types(dataset, model, self.labels(dataset), actors)
+
+    def companions(self, dataset: Dataset, model: Model, top: int) -> Tables:
+        if isinstance(dataset, ReadyGraph):
+            return {}
+        return predictions.companions(dataset, model, self.labels(dataset), top)
+
+    def score_pairs(self, dataset: Dataset, model: Model, pairs: pd.DataFrame) -> pd.DataFrame:
+        return predictions.listed_pairs(actors_of(dataset), model, self.labels(dataset), pairs)
+
+    def omissions(self, dataset: Dataset) -> list[tuple[str, str]]:
+        if isinstance(dataset, ReadyGraph):
+            return []
+        rows = [
+            (f"{kind} {name}", "The tie's type follows from it, so it is not used as a feature.")
+            for kind, names in zip(("column", "relation"), withheld(dataset), strict=True)
+            for name in names
         ]
-        return withheld + listed_pairs.left_unscored(tables)
-
-    def summarise(self, dataset: Dataset, tables: Tables) -> Tables:
-        found = summaries.summarise(dataset, tables, self._compared("paper") | self._compared("strict"))
-        return found | {"dataset": summaries.dataset_counts(dataset, self.store.of(dataset))}
+        if "until" in dataset.events and "label" in dataset.events:
+            labelled = dataset.events.loc[
+                dataset.events["label"].notna(), ["source", "target"]
+            ].drop_duplicates()
+            pairs = labelled.to_numpy()[(labelled["source"] != labelled["target"]).to_numpy()]
+            if (find_ties(dataset, pairs) < 0).any():
+                standing = "in the last wave" if dataset.waves else "at the end"
+                rows.append(
+                    ("ties that have ended", f"Only ties that stand {standing} are learned from and typed.")
+                )
+        for name in self.settings.transfer_from if self.sources else ():
+            try:
+                self._check_source(dataset, name)
+            except NotApplicable as reason:
+                rows.append((f"transfer from {name}", str(reason)))
+        return rows
 
 
 STUDY = TiesStudy

@@ -1,24 +1,70 @@
 """The four social theories, each measured against labels shuffled among the labelled ties."""
 
+from collections.abc import Callable, Iterator, Mapping
+
 import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
+from tiecast.evaluation.intervals import INTERVAL, Z, wilson_interval
 from tiecast.graph.roles import hole_spanners, opinion_leaders
 from tiecast.graph.triangles import corners
 from tiecast.runtime.randomness import chained, derive_rng, sample_rows
+from tiecast.studies.base import Tables
 from tiecast.studies.ties.factors import CYCLIC, TRANSITIVE, triads
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.layout import Layout
-from tiecast.studies.ties.shuffling import RATES, against_shuffles
 
 MOST_CASES = 100_000
+RATES = ["value", "ci_low", "ci_high", "shuffled", "shuffled_low", "shuffled_high"]
+SHUFFLES = 40
+Tests = Callable[[np.ndarray], Mapping[str, tuple[np.ndarray, np.ndarray]]]
+"""From the cases' labels to, by name, which cases pass and which count."""
+
+
+def against_shuffles(
+    ties: LabelledTies, cases: np.ndarray, clusters: np.ndarray, tests: Tests, seed: int
+) -> pd.DataFrame:
+    """Each test's rate among `cases` (rows of tie numbers, -1 for none), beside its rate under shuffling.
+
+    Cases around one actor are not independent, so the interval treats each of `clusters` as one observation.
+    """
+    rng = derive_rng(seed, "shuffles")
+    involved, places = np.unique(cases, return_inverse=True)
+    labels, pool = np.append(ties.labels, -2)[involved], ties.labels[ties.known]
+    observed, nulls = tests(labels[places]), []
+    labelled = np.flatnonzero(labels >= 0)
+    for _ in range(SHUFFLES):
+        labels[labelled] = rng.choice(pool, len(labelled), replace=False)
+        outcomes = tests(labels[places]).items()
+        nulls.append({name: passed[counted].mean() for name, (passed, counted) in outcomes if counted.any()})
+    null, rows = pd.DataFrame(nulls), []
+    for name, (passed, counted) in observed.items():
+        if counted.any() and name in null:
+            rate = _clustered_rate(np.bincount(clusters, passed & counted), np.bincount(clusters, counted))
+            rows.append((name, *rate, null[name].mean(), *null[name].quantile([0.025, 0.975]), counted.sum()))
+    if not rows:
+        raise NotApplicable("Too few of the ties that this theory is about are labelled.")
+    return pd.DataFrame(rows, columns=["statistic", *RATES, "cases"])
+
+
+def _clustered_rate(hits: np.ndarray, sizes: np.ndarray) -> tuple[float, float, float]:
+    """A rate and its cluster-robust interval, which is never narrower than that of independent cases."""
+    total, n_clusters = sizes.sum(), np.count_nonzero(sizes)
+    rate, independent = hits.sum() / total, wilson_interval(hits.sum(), total)
+    margin = Z * np.sqrt(np.sum((hits - rate * sizes) ** 2) * n_clusters / max(n_clusters - 1, 1)) / total
+    low, high = min(rate - margin, independent["ci_low"]), max(rate + margin, independent["ci_high"])
+    return float(rate), max(float(low), 0.0), min(float(high), 1.0)
 
 
 def _layout(ties: LabelledTies, oriented: bool = True, directed: bool = False) -> Layout:
     if ties.layout is None:
         raise NotApplicable("A ready-made factor graph has no actors to observe.")
-    if oriented and not ties.evidence.oriented:
+    if ties.layout.network.two_mode:
+        raise NotApplicable(
+            "The theories are about ties among one kind of actor, and this network has two kinds."
+        )
+    if oriented and not ties.scheme.oriented:
         raise NotApplicable("Name the tie type that means friend or superior with --positive.")
     if directed and not ties.layout.network.directed:
         raise NotApplicable("Status needs directed ties.")
@@ -49,7 +95,7 @@ def balance(ties: LabelledTies, seed: int) -> pd.DataFrame:
     scopes, _, hubs = _labelled_triads(ties, layout, seed)
 
     def tests(labels: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-        friendly = (labels == ties.evidence.focus) @ np.ones(3, np.int8)
+        friendly = (labels == ties.scheme.focus) @ np.ones(3, np.int8)
         every = np.ones(len(labels), bool)
         counts = {f"{n} friendly": (friendly == n, every) for n in (3, 2, 1, 0)}
         return {"balanced by type": (friendly % 2 == 1, every), **counts}
@@ -65,7 +111,7 @@ def balance(ties: LabelledTies, seed: int) -> pd.DataFrame:
 def structural_holes(ties: LabelledTies, seed: int) -> pd.DataFrame:
     """How often two strangers have the same type of tie with a spanner, and with anyone else."""
     layout, rng = _layout(ties, oriented=False), derive_rng(seed, "strangers")
-    spanners = hole_spanners(layout.network, method=ties.evidence.settings.spanners)
+    spanners = hole_spanners(layout.network, method=ties.scheme.settings.spanners, seed=layout.seed)
     known = ties.known if layout.network.directed else ties.known.repeat(2)
     centre, rim = layout.target[known], layout.source[known]
     if not layout.network.directed:
@@ -88,8 +134,8 @@ def structural_holes(ties: LabelledTies, seed: int) -> pd.DataFrame:
 
 def _rises(ties: LabelledTies, layout: Layout, labels: np.ndarray, mirrors: np.ndarray) -> np.ndarray:
     """1 where a tie puts its target above its source, -1 where below, and 0 where it says neither."""
-    upward = (labels == ties.evidence.focus).astype(np.int8)
-    return 2 * upward - 1 if layout.network.signed else upward - (mirrors == ties.evidence.focus)
+    upward = (labels == ties.scheme.focus).astype(np.int8)
+    return 2 * upward - 1 if layout.network.signed else upward - (mirrors == ties.scheme.focus)
 
 
 def status(ties: LabelledTies, seed: int) -> pd.DataFrame:
@@ -118,7 +164,7 @@ def two_step_flow(ties: LabelledTies, seed: int) -> pd.DataFrame:
     roles = {"OU to OL": ~source & target, "OL to OU": source & ~target, "OL to OL": source & target}
 
     def tests(labels: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-        positive = labels[:, 0] == ties.evidence.focus
+        positive = labels[:, 0] == ties.scheme.focus
         ranked = (source != target) & (positive | layout.network.signed)
         by_role = {
             name: (positive, among) for name, among in (roles | {"OU to OU": ~source & ~target}).items()
@@ -135,3 +181,29 @@ OBSERVATIONS = {
     "status": status,
     "two_step_flow": two_step_flow,
 }
+
+
+def _statistics(tables: Tables) -> Iterator[tuple[str, pd.Series]]:
+    rows = {
+        row["statistic"]: row.drop("statistic").astype(float)
+        for name in OBSERVATIONS
+        if name in tables
+        for _, row in tables[name].iterrows()
+    }
+    if (row := rows.get("balanced by type")) is not None:
+        yield "balance_gain", row[INTERVAL] - rows["balanced by any tie"]["value"]
+        yield "balance_over_shuffled", row[INTERVAL] - row["shuffled"]
+    if (row := rows.get("fit an order")) is not None:
+        yield "status_consistent_share", row[INTERVAL]
+        yield "status_over_shuffled", row[INTERVAL] - row["shuffled"]
+    for statistic, name in (
+        ("spanner_same_type_lift", "with a spanner"),
+        ("leader_status_lift", "leader is higher"),
+    ):
+        if (row := rows.get(name)) is not None and row["shuffled"] > 0:
+            yield statistic, row[INTERVAL] / row["shuffled"] - 1
+
+
+def theory_tests(tables: Tables) -> pd.DataFrame:
+    """The statistics that decide the talk's claims, from the tables of the `OBSERVATIONS`."""
+    return pd.DataFrame([{"statistic": name, **row} for name, row in _statistics(tables)])

@@ -1,0 +1,95 @@
+"""The paper's methods that never make the predictions: its SVM, its gradient learner, and TranFG."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from tiecast.errors import NotApplicable
+from tiecast.factorgraph.likelihood import fit_likelihood
+from tiecast.factorgraph.model import FactorGraph
+from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.models.blend import Blend, Columns
+from tiecast.models.linear import Regression
+from tiecast.studies.ties.attributes import LEADER_PATTERNS
+from tiecast.studies.ties.factors import MIRRORS, SUCCESSION
+from tiecast.studies.ties.labelled import LabelledTies
+from tiecast.studies.ties.methods import TieRegression
+from tiecast.studies.ties.pfg import L2, PFG_PARTS, Pfg, attributes_of
+
+SOURCE_EXAMPLES = 20_000
+SOURCE_PARTS = tuple(part for part in PFG_PARTS if part != "dimensions")
+
+
+@dataclass(frozen=True, eq=False)
+class AttributeSvm(TieRegression):
+    """A linear SVM on the attributes alone."""
+
+    blend: Blend = field(default=Blend((Regression(c=0.1 / L2, svm=True),)))
+
+    def training_inputs(self, ties: LabelledTies, most: int) -> Columns:
+        return attributes_of(ties, ties.examples(most))
+
+    def inputs(self, ties: LabelledTies, rows: np.ndarray) -> Columns:
+        return attributes_of(ties, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class PfgByGradient(Pfg):
+    """PFG's weights, moved along the likelihood's gradient."""
+
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        start = Pfg(ties.scheme).learn(ties, most, seed)
+        groups = {"features": list(start.slopes)}
+        graph = start.graph(ties, most, groups, hidden_too=True)
+        weights = {graph.name: np.array(start.intercepts), "features": np.array(list(start.slopes.values()))}
+        steps = ties.scheme.settings.gradient_steps
+        fit = fit_likelihood([graph], weights | dict(start.factor_weights), l2=L2, steps=steps, rate=0.01)
+        return replace(start.with_weights(graph, groups, fit), traces={"likelihood": fit.trace})
+
+
+@dataclass(frozen=True, eq=False)
+class TranFg(Pfg):
+    """PFG, learned jointly with a labelled source that shares the theories' weights.
+
+    Two ready-made graphs share the weights of the attributes and factors that they name alike.
+    """
+
+    source: Callable[[], LabelledTies] | None = None
+
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        assert self.source is not None
+        source = self.source()
+        if not all(len(side.scheme.types) == 2 and side.scheme.oriented for side in (ties, source)):
+            raise NotApplicable(
+                "TranFG needs two tie types in each network, and to know which of them means friend or "
+                "superior: give --positive, or a sign column."
+            )
+        if type(ties.evidence) is not type(source.evidence):
+            raise NotApplicable("A ready-made factor graph and a network have no weights in common.")
+        ours, theirs = (
+            self.scaled_to(ties, most),
+            Pfg(source.scheme, SOURCE_PARTS).scaled_to(source, SOURCE_EXAMPLES),
+        )
+        common = [name for name in ours.scales if name in theirs.scales]
+        shared = [name for name in common if name in LEADER_PATTERNS or name.startswith("attributes: ")]
+        groups = {"shared": shared, "target": [name for name in ours.scales if name not in shared]}
+        their_groups = {"shared": shared, "source": [name for name in theirs.scales if name not in shared]}
+        graph = ours.graph(ties, most, groups)
+        fit = fit_pseudolikelihood(
+            [graph, _as_source(theirs.graph(source, SOURCE_EXAMPLES, their_groups))],
+            [ours.guesses(ties, most), theirs.guesses(source, SOURCE_EXAMPLES)],
+            l2=L2,
+            rows=[ties.examples(most), source.examples(SOURCE_EXAMPLES)],
+        )
+        return ours.with_weights(graph, groups, fit)
+
+
+def _as_source(graph: FactorGraph) -> FactorGraph:
+    """With names of its own for the weights that no theory is about."""
+    factors = [
+        replace(group, name=f"source {group.name}") if group.name in (SUCCESSION, MIRRORS) else group
+        for group in graph.factors
+    ]
+    return replace(graph, factors=factors, name="source intercept")

@@ -1,0 +1,211 @@
+"""Carry what one network's labels teach over to a network with few labels or none.
+
+Counts and amounts mean different things in different networks, so the model that travels sees only each tie's rank
+among the ties of its own network.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from tiecast.errors import NotApplicable
+from tiecast.models.base import Examples, Explanation, Model
+from tiecast.models.blend import Columns
+from tiecast.models.linear import Regression
+from tiecast.network.network import Network
+from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.cache import per_object
+from tiecast.studies.ties import attributes
+from tiecast.studies.ties.attributes import reason_of
+from tiecast.studies.ties.base import TieModel
+from tiecast.studies.ties.evidence import NetworkEvidence
+from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of
+from tiecast.studies.ties.methods import StackedTies
+from tiecast.studies.ties.scheme import Scheme, types_of
+
+FEWEST_LABELS = 10
+MOST_SOURCE_TIES, MOST_RANKED = 20_000, 5_000
+PENALTY = 0.05
+SOURCE_WORTH = 10
+UNMATCHED = (
+    "Transfer needs the same names for the types in both networks, or two types in each and to know which of them "
+    "means friend or superior: give --positive, or a sign column."
+)
+
+
+@per_object
+def _comparable(evidence: NetworkEvidence) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Each feature that varies, with a sorted sample of its values."""
+    columns = evidence.usage | dict(attributes.undirected_usage(evidence.layout, evidence.usage))
+    step = len(evidence.layout) // MOST_RANKED + 1
+    samples = {name: np.sort(values[::step][~np.isnan(values[::step])]) for name, values in columns.items()}
+    return {
+        name: (columns[name], sample)
+        for name, sample in samples.items()
+        if len(sample) and sample[0] < sample[-1]
+    }
+
+
+def normal_scores(ties: LabelledTies, rows: np.ndarray) -> Columns:
+    """Each feature's rank among the network's ties, as a quantile of the normal distribution; 0 if missing."""
+    assert isinstance(ties.evidence, NetworkEvidence)
+    columns = {}
+    for name, (values, sample) in _comparable(ties.evidence).items():
+        ranks = sum(sample.searchsorted(values[rows], side) for side in ("left", "right"))
+        columns[name] = np.where(np.isnan(values[rows]), 0, ndtri((ranks + 1) / (2 * len(sample) + 2)))
+    return columns
+
+
+@dataclass(frozen=True, eq=False)
+class RankModel(TieModel):
+    """A regression on ranks, which needs no label in the network that it is asked about.
+
+    That network may lack times, weights or directions. The features' `covariance` then gives the slopes that best
+    stand in for the full regression on the features that are left.
+    """
+
+    names: tuple[str, ...] = ()
+    covariance: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    slopes: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    intercepts: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    def ties(self, network: Dataset) -> LabelledTies:
+        if not isinstance(network, Network):
+            raise NotApplicable("A ready-made factor graph and a network have no features in common.")
+        own = scheme_of(network, self.scheme)
+        return ties_of(network, replace(own, types=self.scheme.types, focus=self.scheme.focus))
+
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        rows = ties.examples(min(most, MOST_SOURCE_TIES))
+        columns = normal_scores(ties, rows)
+        matrix = np.array(list(columns.values())).reshape(-1, len(rows)).T
+        # The penalty grows with the labels: however many there are, they come from only one network.
+        strength = 1 / (PENALTY * len(rows) * ties.shares.min() + 10)
+        found = Regression(c=strength).fit(matrix, ties.labels[rows], n_classes=len(ties.shares))
+        assert found.slopes is not None and found.intercepts is not None
+        return replace(
+            self,
+            scheme=Scheme(ties.scheme.settings, ties.scheme.dimensions, ties.scheme.types, ties.scheme.focus),
+            names=tuple(columns),
+            covariance=matrix.T @ matrix / len(rows),
+            slopes=found.slopes,
+            intercepts=found.intercepts - found.means @ found.slopes,
+        )
+
+    def inputs(self, ties: LabelledTies, rows: np.ndarray) -> Columns:
+        return {name: values for name, values in normal_scores(ties, rows).items() if name in self.names}
+
+    def parts(self, ties: LabelledTies, rows: np.ndarray) -> Explanation:
+        columns = self.inputs(ties, rows)
+        kept = [self.names.index(name) for name in columns]
+        ridge = self.covariance + 0.01 * np.eye(len(self.names))
+        slopes = np.linalg.solve(ridge[np.ix_(kept, kept)], ridge[kept] @ self.slopes)
+        totals = {attributes.DEGREES: np.zeros((len(rows), len(self.intercepts)))}
+        for (name, values), slope in zip(columns.items(), slopes, strict=True):
+            totals[reason_of(name)] = totals.get(reason_of(name), 0) + np.outer(values, slope)
+        return Explanation(self.intercepts, totals)
+
+    def margins(self, ties: LabelledTies, rows: np.ndarray) -> np.ndarray:
+        return self.intercepts + sum(self.parts(ties, rows).contributions.values())
+
+
+def matched_types(target: Dataset, source: Dataset, blank: Scheme) -> tuple[str, ...]:
+    """The target's name for each of the source's types, in the order of the source's scheme."""
+    if not (isinstance(target, Network) and isinstance(source, Network)):
+        raise NotApplicable("A ready-made factor graph and a network have no features in common.")
+    theirs, ours = blank.with_types(types_of(source), source.positive), types_of(target)
+    others = [name for name in ours if name != target.positive]
+    if len(theirs.types) == 2 and theirs.oriented and target.positive is not None and len(others) < 2:
+        if (other := (others or theirs.types)[0]) != target.positive:
+            return other, target.positive
+    elif set(ours) <= set(theirs.types):
+        return theirs.types
+    raise NotApplicable(UNMATCHED)
+
+
+@per_object
+def _learned_from(source: Dataset, blank: Scheme) -> RankModel:
+    return RankModel(blank).fit(source, None, blank.seed)
+
+
+@dataclass(frozen=True, eq=False)
+class Transferred(TieModel):
+    """The source network's `RankModel`, blended with a stack on the target's own labels as far as there are some."""
+
+    source: Dataset | None = field(default=None, metadata={"stored": False})
+    lent: RankModel | None = None
+    own: StackedTies | None = None
+    own_share: float = 0.0
+
+    def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
+        assert self.source is not None
+        lent = _learned_from(self.source, self.scheme)
+        types = matched_types(network, self.source, self.scheme)
+        lent = replace(lent, scheme=replace(lent.scheme, types=types))
+        ties = lent.ties(network)
+        most = self.scheme.settings.most_examples if known is None else len(known)
+        return replace(self, source=None, lent=lent).learn(ties, most, seed)
+
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        if not ties.minority:
+            return replace(self, scheme=ties.scheme)
+        share = ties.minority / (ties.minority + SOURCE_WORTH)
+        return replace(
+            self, scheme=ties.scheme, own=StackedTies(ties.scheme).learn(ties, most, seed), own_share=share
+        )
+
+    def _members(self) -> list[tuple[float, TieModel]]:
+        members = ((1 - self.own_share, self.lent), (self.own_share, self.own))
+        return [(share, model) for share, model in members if model is not None]
+
+    def inputs(self, ties: LabelledTies, rows: np.ndarray) -> Columns:
+        assert self.lent is not None
+        ranks = {f"{name} (rank)": values for name, values in self.lent.inputs(ties, rows).items()}
+        return ranks | (self.own.inputs(ties, rows) if self.own else {})
+
+    def margins(self, ties: LabelledTies, rows: np.ndarray) -> np.ndarray:
+        return np.add.reduce([share * model.margins(ties, rows) for share, model in self._members()])
+
+    def parts(self, ties: LabelledTies, rows: np.ndarray) -> Explanation:
+        baseline, totals = np.zeros(len(ties.shares)), {}
+        for share, model in self._members():
+            found = model.parts(ties, rows)
+            baseline += share * found.baseline
+            for reason, values in found.contributions.items():
+                totals[reason] = totals.get(reason, 0) + share * values
+        return Explanation(baseline, totals)
+
+
+@dataclass(frozen=True, eq=False)
+class WithFallback(Model):
+    """The model that a user keeps. Where a network has too few labels for `model` to go on, `fallback` answers."""
+
+    model: TieModel
+    fallback: RankModel
+    fewest_labels: int
+
+    def _for(self, network: Dataset) -> TieModel:
+        return self.fallback if len(network.known_types) < self.fewest_labels else self.model
+
+    def score(self, network: Dataset, examples: Examples) -> np.ndarray:
+        return self._for(network).score(network, examples)
+
+    def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
+        return self._for(network).features(network, examples)
+
+    def explain(self, network: Dataset, examples: Examples) -> Explanation:
+        return self._for(network).explain(network, examples)
+
+
+def with_fallback(network: Network, model: TieModel, seed: int) -> Model:
+    if not isinstance(model, Transferred):
+        return WithFallback(model, RankModel(model.scheme).fit(network, None, seed), FEWEST_LABELS)
+    assert model.lent is not None
+    return (
+        WithFallback(model, model.lent, min(FEWEST_LABELS, len(network.known_types)))
+        if model.own
+        else model.lent
+    )
