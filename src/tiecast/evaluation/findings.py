@@ -1,4 +1,4 @@
-"""What a study found, in plain sentences."""
+"""What a study found, in the sentences that the report, the terminal and `result.summary` all use."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,16 +7,28 @@ from functools import cached_property
 import pandas as pd
 
 from tiecast.evaluation.intervals import INTERVAL
-from tiecast.evaluation.wording import figure_text, interval_text, metric_name
+from tiecast.evaluation.wording import figure_text, interval_text, list_text, metric_name, percent_text
+from tiecast.io.results import StoredTables
 from tiecast.studies.base import SELECTED
 
 FEWEST_EVENTS = 10
+RARE_SHARE = 0.25
+"""With fewer members than this, a class is described by precision and recall, since accuracy would flatter."""
+HIT_RATE = "hit_rate_at_10"
+MOST_OMISSIONS = 6
 SUBJECTS = {
     "behavior": "Actors' labels",
     "ties": "The types of ties",
     "links": "New links",
     "closure": "The triads that close",
     "interactions": "The next contacts",
+}
+OUT_OF_REACH = {
+    "links": "of the real new links were out of the model's reach: they involved a newcomer or a pair that it "
+    "does not rank",
+    "closure": "of the real new links were out of the model's reach, because they closed no open triad",
+    "interactions": "of the real contacts were out of the model's reach: they involved a newcomer or a pair "
+    "that it does not rank",
 }
 
 
@@ -32,89 +44,231 @@ def leading_rows(metrics: pd.DataFrame) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """A study's tables, with the names of its `headline` metric, its chance `baseline` and its `simple_rules`."""
+    """A study's tables, with the names of its `headline` metric, its chance `baseline` and its `simple_rules`.
+
+    Attributes:
+        horizon: how far ahead the study looks, in words, if it does.
+    """
 
     study: str
     tables: Mapping[str, pd.DataFrame]
     headline: str
     baseline: str
     simple_rules: tuple[str, ...] = ()
+    horizon: str | None = None
 
     @cached_property
-    def _rows(self) -> pd.DataFrame:
+    def rows(self) -> pd.DataFrame:
+        """The metrics of the test that the findings describe."""
         return leading_rows(self.tables["metrics"])
 
+    def in_leading_setting(self, name: str) -> pd.DataFrame:
+        return self.tables[name].merge(self.rows[["protocol", "setting"]].head(1))
+
     def _scores(self, method: str) -> pd.DataFrame:
-        return self._rows[self._rows["method"] == method].set_index("metric")[INTERVAL]
+        return self.rows[self.rows["method"] == method].set_index("metric")[INTERVAL]
 
-    def _in_leading_setting(self, name: str) -> pd.DataFrame:
-        return self.tables[name].merge(self._rows[["protocol", "setting"]].head(1))
+    @cached_property
+    def _ours(self) -> pd.DataFrame:
+        return self._scores(SELECTED)
 
-    def _gain_over(self, method: str) -> pd.Series:
-        rows = self._in_leading_setting("comparisons")
-        return rows[(rows["against"] == method) & (rows["metric"] == self.headline)].iloc[0][INTERVAL]
+    def _gain_over(self, method: str, metric: str) -> pd.Series:
+        """NaN where the two were not compared."""
+        if "comparisons" not in self.tables:
+            return pd.Series(index=INTERVAL, dtype=float)
+        rows = self.in_leading_setting("comparisons")
+        return rows[(rows["against"] == method) & (rows["metric"] == metric)][INTERVAL].mean()
 
     @property
-    def _tested(self) -> bool:
+    def tested(self) -> bool:
         return all(self.headline in self._scores(method).index for method in (SELECTED, self.baseline))
 
     @property
     def _enough_events(self) -> bool:
-        return self._in_leading_setting("calibration")["rarer_outcomes"].sum() >= FEWEST_EVENTS
+        return self.in_leading_setting("calibration")["rarer_outcomes"].sum() >= FEWEST_EVENTS
 
     @property
     def _gain_over_chance(self) -> pd.Series:
         """In AUC where there is one: chance is then exactly one half, where the baseline is one noisy draw."""
-        ours = self._scores(SELECTED)
-        return ours.loc["auc"] - 0.5 if "auc" in ours.index else self._gain_over(self.baseline)
+        if "auc" in self._ours.index:
+            return self._ours.loc["auc"] - 0.5
+        return self._gain_over(self.baseline, self.headline)
 
     @property
     def beats_chance(self) -> bool:
         """Whether the whole 95% interval of `SELECTED` lies above chance, on a test with enough cases."""
-        return bool(self._tested and self._enough_events and self._gain_over_chance["ci_low"] > 0)
+        return bool(self.tested and self._enough_events and self._gain_over_chance["ci_low"] > 0)
 
-    @property
+    @cached_property
+    def _rare_class(self) -> pd.Series | None:
+        """Its `label` and `share`, if there are two classes and one is rare."""
+        if "focus" not in self.tables or "precision" not in self._ours.index:
+            return None
+        return next((row for _, row in self.tables["focus"].iterrows() if row["share"] < RARE_SHARE), None)
+
+    @cached_property
+    def plain_metric(self) -> str:
+        """The metric that a user can read most easily, on which the model is set against the simple rules."""
+        plain = [HIT_RATE] if self._rare_class is not None else [HIT_RATE, "accuracy"]
+        return next((metric for metric in plain if metric in self._ours.index), self.headline)
+
+    @cached_property
     def best_simple_rule(self) -> str | None:
-        rules = self._rows[
-            self._rows["method"].isin(self.simple_rules) & (self._rows["metric"] == self.headline)
-        ]
+        rows = self.rows[self.rows["metric"] == self.plain_metric]
+        rules = rows[rows["method"].isin(self.simple_rules) & (rows["method"] != self.baseline)]
         return rules.loc[rules["value"].idxmax(), "method"] if len(rules) else None
 
     @property
-    def summary(self) -> str:
-        """How well the thing is predicted, whether that beats chance, and how it compares with a simple rule."""
-        if not self._tested:
-            return f"{SUBJECTS[self.study]} could not be tested against chance: too little data could be held out."
-        return " ".join(filter(None, [self._performance(), self._against_rule(), self._provenance()]))
-
-    def _performance(self) -> str:
-        if not self._enough_events:
-            verdict = "had too few test cases to compare with chance"
-        elif self.beats_chance:
-            verdict = "can be predicted better than chance"
-        elif self._gain_over_chance["value"] > 0:
-            verdict = "are not clearly predicted better than chance"
-        else:
-            verdict = "are predicted no better than chance"
-        ours, theirs = self._scores(SELECTED), self._scores(self.baseline)
-        metrics = [metric for metric in dict.fromkeys(["auc", self.headline]) if metric in ours.index]
-        scores = (f"{metric_name(metric)} {interval_text(*ours.loc[metric])}" for metric in metrics)
-        chance = (figure_text(theirs.loc[metric, "value"]) for metric in metrics)
+    def chosen(self) -> str | None:
+        """The method behind the predictions."""
         return (
-            f"{SUBJECTS[self.study]} {verdict}: {' and '.join(scores)}, against {' and '.join(chance)} for the "
-            f"{self.baseline} baseline ({self._rows['setting'].iloc[0]})."
+            self.tables["selection"].query("chosen")["method"].iloc[0] if "selection" in self.tables else None
         )
 
-    def _against_rule(self) -> str:
-        if (rule := self.best_simple_rule) is None:
+    @property
+    def summary(self) -> str:
+        return " ".join(filter(None, [self.verdict, self.answer, self.small_print]))
+
+    @property
+    def verdict(self) -> str:
+        """Whether the model beats chance."""
+        if not self.tested:
+            said = "could not be tested against chance: too little data could be held out"
+        elif not self._enough_events:
+            said = "had too few test cases to compare with chance"
+        elif self.beats_chance:
+            said = "can be predicted better than chance"
+        elif self._gain_over_chance["value"] > 0:
+            said = "are predicted no better than chance, as far as this test can tell"
+        else:
+            said = "are predicted no better than chance"
+        return f"{SUBJECTS[self.study]} {said}."
+
+    @property
+    def answer(self) -> str:
+        """How often the model is right, beside the best simple rule, and what it cannot reach."""
+        if not self.tested:
             return ""
-        gain, score = self._gain_over(rule), figure_text(self._scores(rule).loc[self.headline, "value"])
-        verdict = (
-            "lower" if gain["ci_low"] > 0 else "higher" if gain["ci_high"] < 0 else "not clearly different"
+        return " ".join(filter(None, [self._in_plain_terms(), self.against_rule, self._reach()]))
+
+    @property
+    def small_print(self) -> str:
+        """The usual metrics, whose scores they are, and what was left out."""
+        sentences = [self._usual_metrics(), self._provenance(), self._transfer(), self._pairs()]
+        return " ".join(filter(None, [*sentences, *self._omissions()]))
+
+    def _share(self, metric: str) -> str:
+        value, low, high = map(percent_text, self._ours.loc[metric].fillna(0))
+        return value if low == high else f"{value} (95% interval {low} to {high})"
+
+    def _in_plain_terms(self) -> str:
+        things = "actors" if self.study == "behavior" else "ties"
+        if self.plain_metric == HIT_RATE:
+            outcome = (
+                "came true" if self.horizon or self.study != "links" else "were ties hidden for the test"
+            )
+            said = f"Of the ten suggestions for each actor, {self._share(HIT_RATE)} {outcome}"
+            return f"{said}{self._by_chance(HIT_RATE, 'for picks at random')}."
+        if self.plain_metric == "accuracy":
+            said = f"The model was right about {self._share('accuracy')} of the {things} hidden for the test"
+            return f"{said}{self._by_chance('accuracy', 'for always giving the commonest answer')}."
+        if not {"precision", "recall"} <= set(self._ours.index):
+            return ""
+        precision, recall = self._share("precision"), percent_text(self._ours.loc["recall", "value"])
+        if (rare := self._rare_class) is None:
+            return (
+                f"Of the labels that the model gave to hidden {things}, {precision} were right, and it found "
+                f"{recall} of the true ones."
+            )
+        return (
+            f"Of the hidden {things} that the model marked “{rare['label']}”, {precision} were so, against "
+            f"{percent_text(rare['share'])} of all {things}. It found {recall} of them."
         )
-        return f"The best simple rule, {rule}, has {metric_name(self.headline)} {score}, which is {verdict}."
+
+    def _by_chance(self, metric: str, how: str) -> str:
+        value = self._scores(self.baseline)["value"].get(metric)
+        return "" if value is None else f", against {percent_text(value)} {how}"
+
+    @property
+    def against_rule(self) -> str:
+        if (rule := self.best_simple_rule) is None or not self.tested:
+            return ""
+        metric = self.plain_metric
+        theirs, gain = self._scores(rule).loc[metric, "value"], self._gain_over(rule, metric)
+        if metric in (HIT_RATE, "accuracy"):
+            score = percent_text(theirs)
+        else:
+            ours = figure_text(self._ours.loc[metric, "value"])
+            score = f"{metric_name(metric)} {figure_text(theirs)} against the model's {ours}"
+        if gain["ci_low"] > 0:
+            lead = "so the model does clearly better"
+        elif gain["ci_high"] < 0:
+            lead = "so the rule does clearly better than the model"
+        else:
+            lead = "and the test cannot tell the two apart"
+        return f"The best simple rule, “{rule}”, got {score}, {lead}."
+
+    def _reach(self) -> str:
+        if self.study not in OUT_OF_REACH or (reach := self._ours["value"].get("reach")) is None:
+            return ""
+        if reach >= 1:
+            return "No real outcome was out of the model's reach."
+        return f"{percent_text(1 - reach)} {OUT_OF_REACH[self.study]}."
+
+    def _usual_metrics(self) -> str:
+        if not self.tested:
+            return ""
+        chance = self._scores(self.baseline)["value"]
+        scores = [
+            f"{metric_name(metric)} {interval_text(*self._ours.loc[metric])} against "
+            + ("0.5 by chance" if metric == "auc" else f"{figure_text(chance[metric])} for “{self.baseline}”")
+            for metric in dict.fromkeys([self.headline, "auc"])
+            if metric in self._ours.index
+        ]
+        horizon = f" The horizon is {self.horizon}." if self.horizon else ""
+        return f"The test ({self.rows['setting'].iloc[0]}) gave {', and '.join(scores)}.{horizon}"
+
+    def _count(self, table: str) -> int:
+        stored = self.tables
+        return stored.count_rows(table) if isinstance(stored, StoredTables) else len(stored[table])
 
     def _provenance(self) -> str:
-        if "selection" not in self.tables:
+        """Each test chooses a method for itself, so its scores need not be those of the final choice."""
+        if "predictions" in self.tables and not self._count("predictions"):
+            return "Nothing is left to predict."
+        if self.chosen is None:
             return ""
-        return f"The predictions come from the method “{self.tables['selection'].query('chosen')['method'].iloc[0]}”."
+        said = f"The predictions come from the method “{self.chosen}”"
+        picked = list(self.in_leading_setting("calibration")["chosen"].unique()) if self.tested else []
+        if set(picked) <= {self.chosen}:
+            return f"{said}."
+        names = list_text(f"“{name}”" for name in picked)
+        return (
+            f"{said}; the scores are those of {names}, as chosen within each test on its own validation data."
+        )
+
+    def _transfer(self) -> str:
+        if "transfer" not in self.tables:
+            return ""
+        gains = self.tables["transfer"]
+        rows = gains[
+            (gains["protocol"] == "strict")
+            & (gains["metric"] == self.headline)
+            & (gains["method"] == "TranFG")
+        ]
+        if rows.empty:
+            return ""
+        change, setting = interval_text(*rows.iloc[-1][INTERVAL]), rows.iloc[-1]["setting"]
+        return f"Transfer changes the factor graph's {metric_name(self.headline)} by {change} ({setting})."
+
+    def _pairs(self) -> str:
+        if "pairs" not in self.tables:
+            return ""
+        scored = self.tables["pairs"]["probability"].notna()
+        return f"{self.study}/pairs.csv scores {scored.sum():,} of your {len(scored):,} pairs."
+
+    def _omissions(self) -> list[str]:
+        if "skipped" not in self.tables or "kind" not in (skipped := self.tables["skipped"]):
+            return []
+        by_reason = skipped[skipped["kind"] == "data"].groupby("reason", sort=False)["what"]
+        return [f"Left out: {list_text(what, MOST_OMISSIONS)}. {reason}" for reason, what in by_reason]

@@ -9,6 +9,7 @@ METRIC_NAMES = {
     "f1": "F1",
     "micro_f1": "Micro-F1",
     "macro_f1": "Macro-F1",
+    "hit_rate_at_10": "hits among the top ten",
     "mrr": "mean reciprocal rank",
 }
 

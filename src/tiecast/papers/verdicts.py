@@ -7,24 +7,30 @@ import numpy as np
 import pandas as pd
 
 from tiecast.config.claims import Claim, Criterion
-from tiecast.evaluation.intervals import paired_differences
+from tiecast.evaluation.intervals import INTERVAL, paired_differences
 from tiecast.evaluation.wording import interval_text, metric_name
 from tiecast.studies.base import Tables
 
 Results = Mapping[tuple[str, str], Mapping[str, pd.DataFrame]]
 VERDICTS = ("reproduced", "reproduced on a stand-in", "not reproduced", "inconclusive", "not testable")
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "is undecided"
+DISAGREE, TINY, TOO_LITTLE = "datasets disagree", "tiny effect", "too little data"
+NEGLIGIBLE_GAIN = 0.01
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """A claim's outcome on one dataset, with the row that comes closest to failing."""
+    """A claim's outcome on one dataset, with the row that comes closest to failing.
+
+    The effect is `tiny` if the whole interval of every row lies within a negligible distance of zero.
+    """
 
     dataset: str
     outcome: str
     value: float
     ci_low: float
     ci_high: float
+    tiny: bool
 
     def __str__(self) -> str:
         return f"{self.dataset} {interval_text(self.value, self.ci_low, self.ci_high)}"
@@ -39,8 +45,9 @@ def judge(claims: Sequence[Claim], results: Results) -> Tables:
         found = own + stand_ins
         stated = {name: getattr(claim, name) for name in ("study", "id", "slide", "claim", "published")}
         reason += _strict_caveat(claim, found, results) + (f" {claim.note}" if found and claim.note else "")
+        judged = {"ours": "; ".join(map(str, found)) or "no result", "verdict": verdict, "reason": reason}
         scorecard.append(
-            stated | {"ours": "; ".join(map(str, found)) or "no result", "verdict": verdict, "reason": reason}
+            stated | judged | {"qualifier": _qualifier(verdict, own or stand_ins), "revised": claim.revised}
         )
         figures += [{"study": claim.study, "id": claim.id, **asdict(evidence)} for evidence in found]
     columns = ["study", "id", *Evidence.__annotations__]
@@ -70,8 +77,32 @@ def _evidence(claim: Claim, datasets: Sequence[str], results: Results) -> list[E
             room = np.minimum(rows["value"] - test.at_least, test.at_most - rows["value"])
             weakest = rows.iloc[np.lexsort((room, holds, ~fails))[0]]
             outcome = FAILS if fails.any() else HOLDS if holds.all() else UNDECIDED
-            found.append(Evidence(dataset, outcome, *weakest[["value", "ci_low", "ci_high"]]))
+            found.append(Evidence(dataset, outcome, *weakest[INTERVAL], tiny=_is_tiny(test, rows)))
     return found
+
+
+def _is_tiny(test: Criterion, rows: pd.DataFrame) -> bool:
+    """Only a gain has a default size, since a table's statistic may be on any scale.
+
+    A claim that two methods are about equal is no claim of an effect.
+    """
+    negligible = test.negligible or (NEGLIGIBLE_GAIN if test.minus and test.at_least >= 0 else None)
+    return negligible is not None and bool((rows[["ci_low", "ci_high"]].abs() <= negligible).all(axis=None))
+
+
+def _qualifier(verdict: str, deciding: list[Evidence]) -> str | None:
+    """Why a claim is inconclusive, or that its effect is tiny whatever the verdict."""
+    if deciding and all(evidence.tiny for evidence in deciding):
+        return TINY
+    if verdict != "inconclusive":
+        return None
+    outcomes = {evidence.outcome for evidence in deciding}
+    if {HOLDS, FAILS} <= outcomes:
+        return DISAGREE
+    if not all(evidence.tiny for evidence in deciding if evidence.outcome == UNDECIDED):
+        return TOO_LITTLE
+    # Wherever it is undecided the effect is shown to be tiny, and elsewhere it is not.
+    return DISAGREE
 
 
 def _verdict(claim: Claim, own: list[Evidence], stand_ins: list[Evidence]) -> tuple[str, str]:

@@ -1,69 +1,140 @@
-"""Draw figures from the tables on disk, so that restyling one never retrains a model."""
+"""Draw figures from tables, so that restyling one never retrains a model."""
 
+import re
+import warnings
 from collections.abc import Collection, Iterable
+from functools import cache
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findSystemFonts, fontManager
 
+from tiecast.evaluation.findings import Findings
 from tiecast.io.results import StoredTables, write_csv
-from tiecast.report.figures.base import STYLE, Chart, panels
+from tiecast.report.figures.base import STYLE, Chart, mark_cut_intervals, panels
 from tiecast.report.figures.shared import shared_charts
+from tiecast.report.wording import stored_findings
 from tiecast.runtime.atomic import atomic_path, sha256_of
 from tiecast.runtime.folders import claim_files
+from tiecast.studies.registry import PREDICTIVE_STUDIES
 
 # Without a date, the same table gives the same bytes.
 METADATA: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}}
+EAST_ASIAN_FONTS = re.compile(
+    "cjk|wqy|source.?han|droid.?sans.?fallback|ipa[a-z]*g|pingfang|hiragino|arial.?unicode|msyh|meiryo|malgun",
+    re.IGNORECASE,
+)
+"""Matches the files of the usual fonts for Chinese, Japanese and Korean on Linux, macOS and Windows."""
+MISSING_GLYPH = r"Glyph \d+ .*missing from font"
+MISSING_FONT = (
+    "Some characters show as boxes, because no installed font has them. For Chinese, Japanese or Korean, "
+    "install the font Noto Sans CJK (the package fonts-noto-cjk on Debian and Ubuntu) and draw again."
+)
 
 
-def charts_of(study: str, headline: str = "") -> list[Chart]:
-    comparison, reliability = shared_charts(headline)
-    return [comparison, *import_module(f"tiecast.report.figures.{study}").FIGURES, reliability]
+@cache
+def _style() -> dict[Any, Any]:
+    """`STYLE`, with fallback fonts. Matplotlib's own list lacks those installed since it was first run."""
+    files = sorted(path for path in findSystemFonts() if EAST_ASIAN_FONTS.search(Path(path).name))
+    for path in set(files) - {font.fname for font in fontManager.ttflist}:
+        fontManager.addfont(path)
+    fallbacks = sorted({font.name for font in fontManager.ttflist if font.fname in files})
+    return STYLE | {"font.family": ["DejaVu Sans", *fallbacks]}
+
+
+def charts_of(study: str, findings: Findings | None = None) -> list[Chart]:
+    """The answer, the study's own charts, then the diagnostics. Without `findings`, some cannot be drawn."""
+    own = list(import_module(f"tiecast.report.figures.{study}").FIGURES)
+    if study not in PREDICTIVE_STUDIES:
+        return own
+    answer, *diagnostics = shared_charts(findings or Findings(study, {}, "", ""))
+    return [answer, *own, *diagnostics]
 
 
 def wanted_charts(
-    study: str, only: Collection[str] | None, across_datasets: bool, headline: str = ""
+    study: str, only: Collection[str] | None, across_datasets: bool, findings: Findings | None = None
 ) -> list[Chart]:
     return [
         chart
-        for chart in charts_of(study, headline)
+        for chart in charts_of(study, findings)
         if chart.across_datasets == across_datasets and (only is None or f"{study}/{chart.name}" in only)
     ]
 
 
 def prepare_fonts() -> None:
     """Do what matplotlib otherwise does when it saves its first figure."""
-    with mpl.rc_context(STYLE):
+    with mpl.rc_context(_style()):
         for suffix in METADATA:
             panels(size=(1, 1))[0].savefig(BytesIO(), format=suffix)
 
 
-def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> list[dict[str, str]]:
+def draw_chart(chart: Chart, table: pd.DataFrame) -> Figure | None:
+    with mpl.rc_context(_style()):
+        figure = chart.draw(table.copy()) if len(table) else None
+        for axes in figure.axes if figure else ():
+            mark_cut_intervals(axes)
+    return figure
+
+
+def main_figures(findings: Findings) -> list[Figure]:
+    """The figures that the report shows in the open. Each one's `get_label()` is its caption."""
+    figures = []
+    for chart in wanted_charts(findings.study, None, False, findings):
+        table = findings.tables.get(chart.table)
+        if chart.main and table is not None and (figure := draw_chart(chart, table)):
+            figure.set_label(f"{_finding(chart, table)} {chart.caption}".strip())
+            figures.append(figure)
+    return figures
+
+
+def _finding(chart: Chart, table: pd.DataFrame) -> str:
+    return chart.finding(table.copy()) if chart.finding else ""
+
+
+def _save(figure: Figure, stem: Path) -> bool:
+    """Write it in each format, and tell whether every character could be drawn."""
+    with mpl.rc_context(_style()), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", MISSING_GLYPH)
+        for suffix, metadata in METADATA.items():
+            with atomic_path(stem.with_name(f"{stem.name}.{suffix}")) as scratch:
+                figure.savefig(scratch, metadata=metadata)
+            figure.set_layout_engine("none")  # Laying out is the slow part, and once is enough.
+    return not any(re.match(MISSING_GLYPH, str(warning.message)) for warning in caught)
+
+
+def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> list[dict[str, Any]]:
     """Save each (stem, chart, table) as PNG and PDF beside its CSV, and list those that had something to show."""
-    with mpl.rc_context(STYLE):
-        drawn = [
-            (stem, chart, table, figure)
-            for stem, chart, table in work
-            if len(table) and (figure := chart.draw(table.copy())) is not None
-        ]
-        claim_files(folder, [f"{stem}.{suffix}" for stem, *_ in drawn for suffix in ("csv", *METADATA)])
-        for stem, _, table, figure in drawn:
-            write_csv(folder / f"{stem}.csv", table)
-            for suffix, metadata in METADATA.items():
-                with atomic_path(folder / f"{stem}.{suffix}") as scratch:
-                    figure.savefig(scratch, metadata=metadata)
-                figure.set_layout_engine("none")  # Laying out is the slow part, and once is enough.
-    return [
-        {"name": stem, "caption": chart.caption, "sha256": sha256_of(folder / f"{stem}.png")}
-        for stem, chart, *_ in drawn
+    drawn = [
+        (stem, chart, table, figure) for stem, chart, table in work if (figure := draw_chart(chart, table))
     ]
+    claim_files(folder, [f"{stem}.{suffix}" for stem, *_ in drawn for suffix in ("csv", *METADATA)])
+    listed = []
+    for stem, chart, table, figure in drawn:
+        write_csv(folder / f"{stem}.csv", table)
+        legible = _save(figure, folder / stem)
+        listed.append(
+            {
+                "name": stem,
+                "finding": _finding(chart, table),
+                "caption": chart.caption if legible else f"{chart.caption} {MISSING_FONT}",
+                "slide": chart.slide,
+                "main": chart.main,
+                "sha256": sha256_of(folder / f"{stem}.png"),
+            }
+        )
+    return listed
 
 
-def draw_study(manifest: Path, only: Collection[str] | None) -> list[dict[str, str]]:
+def draw_study(manifest: Path, only: Collection[str] | None) -> list[dict[str, Any]]:
     """One study's figures for one dataset, which go into `figures/` beside its tables."""
     tables = StoredTables(manifest)
-    charts = wanted_charts(tables.folder.name, only, False, tables.facts.get("headline", ""))
+    study = tables.folder.name
+    findings = stored_findings(study, tables) if tables.facts.get("headline") else None
+    charts = wanted_charts(study, only, False, findings)
     work = [(chart.name, chart, tables[chart.table]) for chart in charts if chart.table in tables]
     return draw_all(tables.folder / "figures", work)
