@@ -1,6 +1,7 @@
 """The talks' claims, as config/claims.yaml states them."""
 
 import math
+import re
 from pathlib import Path
 from typing import Self
 
@@ -49,6 +50,16 @@ class Claim(Settings):
         if (self.test is None) == (self.untestable is None):
             raise ValueError("give either `test` or `untestable`")
         return self
+
+
+def slides_in(text: str | None) -> set[str]:
+    """The slides that a claim or a figure names: their numbers or, in a talk without any, the title.
+
+    Examples:
+        >>> sorted(slides_in("14 and 27: Social role")), slides_in("Sparsity")
+        (['14', '27'], {'Sparsity'})
+    """
+    return set(re.findall(r"\d+", text.partition(":")[0])) or {text} if text else set()
 
 
 def read_claims(path: Path) -> list[Claim]:

@@ -14,7 +14,10 @@ from tiecast.studies.base import SELECTED
 FEWEST_EVENTS = 10
 RARE_SHARE = 0.25
 """With fewer members than this, a class is described by precision and recall, since accuracy would flatter."""
-HIT_RATE = "hit_rate_at_10"
+HIT_RATES = {
+    "hit_rate_at_10": "the ten suggestions for each actor",
+    "hit_rate_at_top": "the 1% of open triads that the model ranked highest",
+}
 MOST_OMISSIONS = 6
 SUBJECTS = {
     "behavior": "Actors' labels",
@@ -100,7 +103,7 @@ class Findings:
         return bool(self.tested and self._enough_events and self._gain_over_chance["ci_low"] > 0)
 
     @cached_property
-    def _rare_class(self) -> pd.Series | None:
+    def rare_class(self) -> pd.Series | None:
         """Its `label` and `share`, if there are two classes and one is rare."""
         if "focus" not in self.tables or "precision" not in self._ours.index:
             return None
@@ -109,7 +112,7 @@ class Findings:
     @cached_property
     def plain_metric(self) -> str:
         """The metric that a user can read most easily, on which the model is set against the simple rules."""
-        plain = [HIT_RATE] if self._rare_class is not None else [HIT_RATE, "accuracy"]
+        plain = [*HIT_RATES] if self.rare_class is not None else [*HIT_RATES, "accuracy"]
         return next((metric for metric in plain if metric in self._ours.index), self.headline)
 
     @cached_property
@@ -139,7 +142,7 @@ class Findings:
         elif self.beats_chance:
             said = "can be predicted better than chance"
         elif self._gain_over_chance["value"] > 0:
-            said = "are predicted no better than chance, as far as this test can tell"
+            said = "are not clearly predicted better than at random: for all this test shows, no better than chance"
         else:
             said = "are predicted no better than chance"
         return f"{SUBJECTS[self.study]} {said}."
@@ -163,19 +166,19 @@ class Findings:
 
     def _in_plain_terms(self) -> str:
         things = "actors" if self.study == "behavior" else "ties"
-        if self.plain_metric == HIT_RATE:
-            outcome = (
-                "came true" if self.horizon or self.study != "links" else "were ties hidden for the test"
-            )
-            said = f"Of the ten suggestions for each actor, {self._share(HIT_RATE)} {outcome}"
-            return f"{said}{self._by_chance(HIT_RATE, 'for picks at random')}."
-        if self.plain_metric == "accuracy":
+        if (metric := self.plain_metric) in HIT_RATES:
+            outcome = "closed" if self.study == "closure" else "came true"
+            if self.study == "links" and not self.horizon:
+                outcome = "were ties that had been hidden for the test"
+            said = f"Of {HIT_RATES[metric]}, {self._share(metric)} {outcome}"
+            return f"{said}{self._by_chance(metric, 'for picks at random')}."
+        if metric == "accuracy":
             said = f"The model was right about {self._share('accuracy')} of the {things} hidden for the test"
             return f"{said}{self._by_chance('accuracy', 'for always giving the commonest answer')}."
         if not {"precision", "recall"} <= set(self._ours.index):
             return ""
         precision, recall = self._share("precision"), percent_text(self._ours.loc["recall", "value"])
-        if (rare := self._rare_class) is None:
+        if (rare := self.rare_class) is None:
             return (
                 f"Of the labels that the model gave to hidden {things}, {precision} were right, and it found "
                 f"{recall} of the true ones."
@@ -195,7 +198,7 @@ class Findings:
             return ""
         metric = self.plain_metric
         theirs, gain = self._scores(rule).loc[metric, "value"], self._gain_over(rule, metric)
-        if metric in (HIT_RATE, "accuracy"):
+        if metric in (*HIT_RATES, "accuracy"):
             score = percent_text(theirs)
         else:
             ours = figure_text(self._ours.loc[metric, "value"])
@@ -209,7 +212,10 @@ class Findings:
         return f"The best simple rule, “{rule}”, got {score}, {lead}."
 
     def _reach(self) -> str:
-        if self.study not in OUT_OF_REACH or (reach := self._ours["value"].get("reach")) is None:
+        reach = self._ours["value"].get("reach")
+        if "closure_counts" in self.tables and (counts := self.tables["closure_counts"].sum())["new_links"]:
+            reach = counts["closing_pairs"] / counts["new_links"]
+        if reach is None or self.study not in OUT_OF_REACH:
             return ""
         if reach >= 1:
             return "No real outcome was out of the model's reach."
@@ -248,7 +254,7 @@ class Findings:
         )
 
     def _transfer(self) -> str:
-        if "transfer" not in self.tables:
+        if "transfer" not in self.tables or self.tables["transfer"].empty:
             return ""
         gains = self.tables["transfer"]
         rows = gains[
@@ -270,5 +276,9 @@ class Findings:
     def _omissions(self) -> list[str]:
         if "skipped" not in self.tables or "kind" not in (skipped := self.tables["skipped"]):
             return []
-        by_reason = skipped[skipped["kind"] == "data"].groupby("reason", sort=False)["what"]
-        return [f"Left out: {list_text(what, MOST_OMISSIONS)}. {reason}" for reason, what in by_reason]
+        sentences = []
+        for reason, rows in skipped[skipped["kind"] == "data"].groupby("reason", sort=False):
+            # The caveat that the accuracy is unknown stands by itself.
+            names = [what for what in rows["what"] if what != "accuracy"]
+            sentences.append(f"Left out: {list_text(names, MOST_OMISSIONS)}. {reason}" if names else reason)
+        return sentences

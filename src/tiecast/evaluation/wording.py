@@ -10,6 +10,7 @@ METRIC_NAMES = {
     "micro_f1": "Micro-F1",
     "macro_f1": "Macro-F1",
     "hit_rate_at_10": "hits among the top ten",
+    "hit_rate_at_top": "hits among the top 1%",
     "mrr": "mean reciprocal rank",
 }
 

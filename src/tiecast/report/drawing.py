@@ -108,18 +108,22 @@ def _save(figure: Figure, stem: Path) -> bool:
 
 
 def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> list[dict[str, Any]]:
-    """Save each (stem, chart, table) as PNG and PDF beside its CSV, and list those that had something to show."""
-    drawn = [
-        (stem, chart, table, figure) for stem, chart, table in work if (figure := draw_chart(chart, table))
-    ]
-    claim_files(folder, [f"{stem}.{suffix}" for stem, *_ in drawn for suffix in ("csv", *METADATA)])
+    """Save each (study, chart, table) as PNG and PDF beside its CSV, and list those that had something to show."""
+    drawn = {
+        f"{study}-{chart.name}" if chart.across_datasets else chart.name: (study, chart, table, figure)
+        for study, chart, table in work
+        if (figure := draw_chart(chart, table))
+    }
+    claim_files(folder, [f"{stem}.{suffix}" for stem in drawn for suffix in ("csv", *METADATA)])
     listed = []
-    for stem, chart, table, figure in drawn:
+    for stem, (study, chart, table, figure) in drawn.items():
         write_csv(folder / f"{stem}.csv", table)
         legible = _save(figure, folder / stem)
         listed.append(
             {
                 "name": stem,
+                "study": study,
+                "chart": chart.name,
                 "finding": _finding(chart, table),
                 "caption": chart.caption if legible else f"{chart.caption} {MISSING_FONT}",
                 "slide": chart.slide,
@@ -134,7 +138,6 @@ def draw_study(manifest: Path, only: Collection[str] | None) -> list[dict[str, A
     """One study's figures for one dataset, which go into `figures/` beside its tables."""
     tables = StoredTables(manifest)
     study = tables.folder.name
-    findings = stored_findings(study, tables) if tables.facts.get("headline") else None
-    charts = wanted_charts(study, only, False, findings)
-    work = [(chart.name, chart, tables[chart.table]) for chart in charts if chart.table in tables]
+    charts = wanted_charts(study, only, False, stored_findings(study, tables))
+    work = [(study, chart, tables[chart.table]) for chart in charts if chart.table in tables]
     return draw_all(tables.folder / "figures", work)

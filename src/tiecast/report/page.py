@@ -1,102 +1,236 @@
 """The report: one self-contained HTML file."""
 
 import base64
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from tiecast.config.catalogue import find_entry
+from tiecast.config.claims import slides_in
 from tiecast.config.layout import Layout
-from tiecast.config.run import STUDIES, RunSettings
-from tiecast.evaluation.findings import leading_rows
-from tiecast.evaluation.wording import interval_text, metric_name
-from tiecast.io.results import StoredTables
+from tiecast.config.run import RunSettings
+from tiecast.evaluation.findings import Findings
+from tiecast.evaluation.wording import interval_text, list_text, metric_name, number_text, percent_text
+from tiecast.io.results import PERSONAL_TABLES, StoredTables
 from tiecast.papers.verdicts import VERDICTS
-from tiecast.report.wording import STUDY_WORDING, stored_findings
-from tiecast.runtime.atomic import write_text
+from tiecast.report.methods import cited_in, methods_paragraph
+from tiecast.report.overview import DRAWING, time_text
+from tiecast.report.wording import STUDY_TITLES, answer_of, stored_findings
+from tiecast.runtime.atomic import read_json, write_text
 from tiecast.runtime.folders import read_manifest
+from tiecast.studies.base import SELECTED
 
-SHOWN_PREDICTIONS = 12
+SHOWN_PREDICTIONS = 10
 SHOWN_METRICS = 4
+OPEN_FIGURES = 2
+COLUMN_NAMES = {"node": "actor", "a": "actor", "b": "common neighbour", "c": "other actor"}
+Context = dict[str, Any]
 
 
-def write_page(settings: RunSettings, record: dict[str, Any]) -> None:
-    layout = Layout(settings.output)
-    summary = StoredTables(layout.summary)
-    datasets = [_dataset(settings, name) for name, own in settings.datasets.items() if own.studies]
-    ran = {study["name"] for dataset in datasets for study in dataset["studies"] if not study["blocked"]}
+def render(template: str, **context: Any) -> str:
     environment = Environment(
-        loader=PackageLoader("tiecast.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader("tiecast.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    return environment.get_template(template).render(**context)
+
+
+def write_page(settings: RunSettings, record: Context) -> None:
+    layout = Layout(settings.output)
+    datasets = [
+        _dataset(layout, name, own.studies, read_manifest(layout.network(name))["about"], own.skipped)
+        for name, own in settings.datasets.items()
+        if own.studies
+    ]
+    _write(layout, datasets, record, bool(settings.figures), explorer=settings.explore, redrawn=False)
+
+
+def write_redrawn_page(
+    layout: Layout, studies: Sequence[tuple[str, str]], record: Path, narrowed: bool
+) -> None:
+    """The report on tables that came from the reference, which keeps no network and no predictions."""
+    by_dataset = defaultdict(list)
+    for name, study in studies:
+        by_dataset[name].append(study)
+    datasets = [
+        _dataset(layout, name, own, find_entry(name).model_dump(), {}) for name, own in by_dataset.items()
+    ]
+    _write(layout, datasets, read_json(record), narrowed, explorer=False, redrawn=True)
+
+
+def _write(layout: Layout, datasets: list[Context], record: Context, narrowed: bool, **context: bool) -> None:
+    summary = StoredTables(layout.summary)
+    across = _figures(summary.folder, summary.facts["figures"])
     claims = summary["claims"] if "claims" in summary else pd.DataFrame(columns=["verdict"])
-    page = environment.get_template("report.html").render(
-        claims=claims.to_dict("records"),
-        totals=claims["verdict"].value_counts().reindex(VERDICTS, fill_value=0).to_dict(),
+    claims = (
+        claims.reindex(columns=claims.columns.union(["qualifier", "revised"])).fillna("").to_dict("records")
+    )
+    slides = _slides(datasets, across, claims) if claims or narrowed else []
+    if narrowed:
+        claims = [claim for claim in claims if any(claim in slide["claims"] for slide in slides)]
+    page = render(
+        "report.html",
+        claims=claims,
+        totals={verdict: sum(claim["verdict"] == verdict for claim in claims) for verdict in VERDICTS},
+        slides=slides,
         datasets=datasets,
-        figures=_figures(summary.folder, summary.facts["figures"]),
-        wording=STUDY_WORDING,
-        ran=[study for study in STUDIES if study in ran],
+        across=across,
+        titles=STUDY_TITLES,
         record=record,
+        narrowed=narrowed,
+        **context,
     )
     write_text(layout.report, page)
 
 
-def _dataset(settings: RunSettings, name: str) -> dict[str, Any]:
-    layout, own = Layout(settings.output), settings.datasets[name]
-    network = read_manifest(layout.network(name))
-    studies = [
+def _slides(datasets: list[Context], across: list[Context], claims: list[Context]) -> list[Context]:
+    """Each figure that answers a slide, with its drawings and the claims of that slide.
+
+    The drawings are moved out of `datasets` and `across`, so that the page holds each once.
+    """
+    owners = [(across, "")]
+    owners += [(study["figures"], dataset["name"]) for dataset in datasets for study in dataset["studies"]]
+    slides: dict[tuple[str, str], Context] = {}
+    for figures, dataset in owners:
+        for figure in [figure for figure in figures if figure["slide"]]:
+            figures.remove(figure)
+            beside = [
+                claim
+                for claim in claims
+                if claim["study"] == figure["study"]
+                and slides_in(claim["slide"]) & slides_in(figure["slide"])
+            ]
+            slide = slides.setdefault(
+                (figure["study"], figure["name"]), figure | {"claims": beside, "drawings": []}
+            )
+            slide["drawings"].append(figure | {"dataset": dataset})
+    for slide in slides.values():
+        judged = {
+            part.rsplit(" (")[0].rsplit(" ", 1)[0] for c in slide["claims"] for part in c["ours"].split("; ")
+        }
+        slide["drawings"].sort(key=lambda drawing: drawing["dataset"] not in judged)
+    return sorted(slides.values(), key=_slide_order)
+
+
+def _slide_order(slide: Context) -> tuple[int, int]:
+    numbers = [int(name) for name in slides_in(slide["slide"]) if name.isdigit()]
+    return list(STUDY_TITLES).index(slide["study"]), min(numbers, default=0)
+
+
+def _dataset(
+    layout: Layout, name: str, studies: Sequence[str], about: Context, skipped: Mapping[Any, str]
+) -> Context:
+    """The overview is absent where the tables came from the reference."""
+    manifest = layout.overview(name)
+    overview = read_manifest(manifest) if manifest.exists() else {}
+    stored = {study: StoredTables(layout.tables(name, study)) for study in STUDY_TITLES if study in studies}
+    ran = [
         _study(
-            study,
-            StoredTables(layout.tables(name, study)),
-            read_manifest(layout.figures(name, study))["figures"],
+            study, tables, read_manifest(layout.figures(name, study))["figures"], overview.get("clock", "")
         )
-        if study in own.studies
-        else {"name": study, "blocked": own.skipped[study]}
-        for study in STUDIES
-        if study in own.studies or study in own.skipped
+        for study, tables in stored.items()
+        if not tables.facts["blocked"]
     ]
-    about = {"title": None, "credit": None, "licence": None, "caveat": None, "notes": []} | network["about"]
-    counts = {kind.replace("_", " "): count for kind, count in network["counts"].items() if count}
-    horizon = read_manifest(layout.snapshots(name))["horizon"]
-    return {"name": name, **about, "counts": counts, "horizon": horizon, "studies": studies}
-
-
-def _study(name: str, tables: StoredTables, figures: list[dict[str, str]]) -> dict[str, Any]:
-    if tables.facts["blocked"]:
-        return {"name": name, "blocked": tables.facts["blocked"]}
-    listed = [
-        table for table in ("predictions", "candidates") if table in tables and tables.count_rows(table)
-    ]
+    blocked = {study: tables.facts["blocked"] for study, tables in stored.items() if tables.facts["blocked"]}
     return {
         "name": name,
-        "blocked": None,
-        "finding": stored_findings(name, tables).summary,
-        "scores": _scores(leading_rows(tables["metrics"]), tables.facts["headline"]),
-        "figures": _figures(tables.folder, figures),
-        "predictions": {table: _shown(tables.likeliest(table, SHOWN_PREDICTIONS)) for table in listed},
-        "samples": list(tables["samples"]["sample"]) if "samples" in tables else [],
-        "skipped": tables["skipped"].groupby("reason", sort=False)["what"].agg(", ".join).to_dict(),
+        **{key: about.get(key) for key in ("title", "credit", "licence", "caveat", "notes")},
+        **{key: overview.get(key) for key in ("sentence", "facts", "caption")},
+        "drawing": _encoded(manifest.with_name(DRAWING)) if "facts" in overview else None,
+        "studies": ran,
+        "skipped": {study: reason for study, reason in skipped.items() if study not in studies} | blocked,
+        "references": sorted({reference for study in ran for reference in study["references"]}),
     }
 
 
-def _scores(rows: pd.DataFrame, headline: str) -> pd.DataFrame:
-    """Methods by metric, the best on the headline first."""
-    metrics = [*dict.fromkeys(sorted(rows["metric"], key=lambda metric: metric != headline))][:SHOWN_METRICS]
-    methods = rows[rows["metric"] == metrics[0]].sort_values("value", ascending=False, kind="stable")[
-        "method"
-    ]
-    texts = rows.assign(text=list(map(interval_text, rows["value"], rows["ci_low"], rows["ci_high"])))
-    table = texts.pivot(index="method", columns="metric", values="text").loc[methods, metrics]
-    return table.rename(columns=metric_name).fillna("").reset_index()
-
-
-def _shown(top: pd.DataFrame) -> pd.DataFrame:
-    return top.assign(probability=top["probability"].map("{:.3g}".format)).fillna("")
-
-
-def _figures(folder: Path, figures: list[dict[str, str]]) -> list[dict[str, str]]:
-    images = (
-        base64.b64encode((folder / "figures" / f"{figure['name']}.png").read_bytes()) for figure in figures
+def _study(name: str, tables: StoredTables, listed: list[Context], clock: str) -> Context:
+    figures, skipped = _figures(tables.folder, listed), tables.get("skipped")
+    # The study's own main figures come before the shared one, which only repeats the summary.
+    main = sorted(
+        (figure for figure in figures if figure["main"]), key=lambda figure: figure["name"] == "answer"
     )
-    return [figure | {"png": image.decode()} for figure, image in zip(figures, images, strict=True)]
+    for figure in main[OPEN_FIGURES:]:
+        figure["main"] = False
+    study = {
+        "name": name,
+        "answer": answer_of(name, tables),
+        "figures": figures,
+        "files": [f"{table}.csv" for table in tables if table in PERSONAL_TABLES or table == "effects"],
+        "skipped": {}
+        if skipped is None
+        else skipped.groupby("reason", sort=False)["what"].agg(list_text).to_dict(),
+    }
+    if findings := stored_findings(name, tables):
+        methods = methods_paragraph(findings, partial(time_text, clock=clock))
+        heading, top = _top_predictions(findings, tables)
+        study |= {"heading": heading, "top": top, "scores": _scores(findings), "sentences": []}
+    else:
+        methods = tables.facts.get("methods", "")
+        study |= {"heading": "Effects", "top": _effects(tables["effects"]), "scores": None}
+        study |= {"sentences": tables.facts.get("findings", [])}
+    return study | {
+        "methods": methods,
+        "references": [*cited_in(methods), *tables.facts.get("citations", ())],
+    }
+
+
+def _scores(findings: Findings) -> pd.DataFrame | None:
+    """Methods by metric, the best on the headline first."""
+    if (rows := findings.rows).empty:
+        return None
+    wanted = dict.fromkeys([findings.headline, findings.plain_metric, "auc", *rows["metric"]])
+    metrics = [metric for metric in wanted if metric in set(rows["metric"]) - {"reach"}][:SHOWN_METRICS]
+    ranked = rows[rows["metric"] == metrics[0]].sort_values("value", ascending=False, kind="stable")
+    texts = rows.assign(text=list(map(interval_text, rows["value"], rows["ci_low"], rows["ci_high"])))
+    table = texts.pivot(index="method", columns="metric", values="text").loc[ranked["method"], metrics]
+    names = {SELECTED: f"{SELECTED} (the model)"}
+    return table.rename(columns=metric_name, index=names).fillna("").reset_index()
+
+
+def _top_predictions(findings: Findings, tables: StoredTables) -> tuple[str, pd.DataFrame | None]:
+    """A heading and the rows. Of two classes the rare one is of interest, though the common one is surer."""
+    has_rows = [name for name in ("predictions", "candidates") if name in tables and tables.count_rows(name)]
+    if not has_rows:
+        return "", None
+    if (rare := findings.rare_class) is not None and "candidates" in has_rows:
+        rows, heading = tables["candidates"], f"The likeliest to be “{rare['label']}”"
+        rows = rows[rows["label"] == rare["label"]] if "label" in rows else rows
+        rows = rows.nlargest(SHOWN_PREDICTIONS, "probability")
+    else:
+        rows, heading = tables.likeliest(has_rows[0], SHOWN_PREDICTIONS), "The likeliest predictions"
+    rows = rows.drop(columns="rank", errors="ignore").assign(
+        probability=rows["probability"].map(_chance_text)
+    )
+    return heading, rows.rename(columns=COLUMN_NAMES).fillna("")
+
+
+def _chance_text(probability: float) -> str:
+    return "over 99.9%" if probability > 0.999 else percent_text(probability)
+
+
+def _effects(effects: pd.DataFrame) -> pd.DataFrame | None:
+    if effects.empty:
+        return None
+    ratios = effects[["odds_ratio", "ci_low", "ci_high"]].map(number_text)
+    shown = {
+        "odds ratio": ratios["odds_ratio"],
+        "95% interval": ratios["ci_low"] + " to " + ratios["ci_high"],
+    }
+    return effects[["outcome", "term"]].assign(**shown, unit=effects["unit"])
+
+
+def _encoded(image: Path) -> str:
+    return base64.b64encode(image.read_bytes()).decode()
+
+
+def _figures(folder: Path, figures: list[Context]) -> list[Context]:
+    return [figure | {"png": _encoded(folder / "figures" / f"{figure['name']}.png")} for figure in figures]

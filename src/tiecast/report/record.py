@@ -1,15 +1,16 @@
 """What a run was made from, and what it cost."""
 
+import json
 import platform
 import re
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings
 from tiecast.io.results import StoredTables
-from tiecast.pipeline.job import read_cost
-from tiecast.report.wording import stored_findings
+from tiecast.report.wording import answer_of
 from tiecast.runtime.atomic import write_json
 from tiecast.runtime.folders import FORMAT_VERSION, read_manifest
 
@@ -21,6 +22,7 @@ LIBRARIES = (
     "pandas",
     "pyarrow",
     "scikit-learn",
+    "lightgbm",
     "numba",
     "matplotlib",
 )
@@ -38,7 +40,7 @@ def write_record(settings: RunSettings) -> dict[str, Any]:
         "versions": {"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}},
         "checksums": {name: read_manifest(path)["about"]["checksums"] for name, path in converted.items()},
         "jobs": {
-            job: cost for job, log in jobs.items() if _is_current(job, settings) and (cost := read_cost(log))
+            job: cost for job, log in jobs.items() if _is_current(job, settings) and (cost := _read_cost(log))
         },
         "config": settings.model_dump(mode="json"),
     }
@@ -46,9 +48,15 @@ def write_record(settings: RunSettings) -> dict[str, Any]:
     return record
 
 
+def _read_cost(log: Path) -> dict[str, float] | None:
+    """The time and memory of the job that wrote `log`, if it finished."""
+    costs = [line for line in log.read_text(errors="replace").splitlines() if line.startswith('{"seconds"')]
+    return json.loads(costs[-1]) if costs else None
+
+
 def _is_current(job: str, settings: RunSettings) -> bool:
     """An earlier run with other datasets or more shards leaves logs behind."""
-    shard = re.search(r"/evaluate_study-(\d+)$", job)
+    shard = re.search(r"/(?:evaluate_study|apply_model)-(\d+)$", job)
     known = job.split("/")[0] in (*settings.datasets, "downloads", "summary")
     return known and not (shard and int(shard[1]) >= settings.shards)
 
@@ -58,14 +66,9 @@ def _findings(settings: RunSettings) -> list[str]:
     layout, lines = Layout(settings.output), []
     studied = {name: own.studies for name, own in settings.datasets.items() if own.studies}
     for name, studies in studied.items():
-        for study in studies:
-            tables = StoredTables(layout.tables(name, study))
-            text = (
-                f"The {study} study was skipped. {reason}"
-                if (reason := tables.facts["blocked"])
-                else stored_findings(study, tables).summary
-            )
-            lines.append(f"{name}: {text}" if len(studied) > 1 else text)
+        texts = [read_manifest(overview)["sentence"]] if (overview := layout.overview(name)).exists() else []
+        texts += [str(answer_of(study, StoredTables(layout.tables(name, study)))) for study in studies]
+        lines += [f"{name}: {text}" if len(studied) > 1 else text for text in texts]
     if "claims" in (summary := StoredTables(layout.summary)):
         totals = summary["claims"]["verdict"].value_counts()
         lines.append(f"Claims: {', '.join(f'{count} {verdict}' for verdict, count in totals.items())}.")

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from tiecast.evaluation.findings import HIT_RATE, Findings, leading_rows
+from tiecast.evaluation.findings import Findings, leading_rows
 from tiecast.evaluation.wording import figure_text, list_text, metric_name, number_text, percent_text
 from tiecast.report.figures.base import (
     BLUE,
@@ -23,7 +23,11 @@ from tiecast.studies.base import SELECTED
 
 RARE = 0.02
 MOST_REASONS = 8
-SHARES = {HIT_RATE: "Top-ten suggestions that came true", "accuracy": "Hidden cases given the right answer"}
+SHARES = {
+    "hit_rate_at_top": "Top-ranked triads that closed",
+    "hit_rate_at_10": "Top-ten suggestions that came true",
+    "accuracy": "Hidden cases given the right answer",
+}
 """The metrics that read best as percentages."""
 
 
