@@ -6,6 +6,9 @@ from tiecast.config.paths import workflow_root
 from tiecast.evaluation.intervals import metric_intervals
 from tiecast.papers.verdicts import judge
 from tiecast.report.drift import differences
+from tiecast.report.paper import datasets_for, redraw
+
+REFERENCE = workflow_root() / "results" / "reference"
 
 ABOVE, BELOW, ACROSS = (0.7, 0.6, 0.8), (0.3, 0.2, 0.4), (0.55, 0.45, 0.65)
 
@@ -37,10 +40,10 @@ def test_verdicts_follow_the_intervals(rows, verdict):
 @pytest.mark.parametrize(("strict_gain", "vanishes"), [(0.1, False), (0.0, True), (-0.1, True)])
 def test_a_gain_that_vanishes_under_the_strict_protocol_says_so(strict_gain, vanishes):
     rows = [
-        (method, protocol, "s", repeat, 0, "f1", 0.5 + 0.05 * repeat + gain * (method == "A"))
+        (method, protocol, "s", 0, resample, "f1", 0.5 + 0.05 * resample + gain * (method == "A"))
         for protocol, gain in (("paper", 0.1), ("strict", strict_gain))
         for method in "AB"
-        for repeat in range(3)
+        for resample in range(4)
     ]
     folds = pd.DataFrame(
         rows, columns=["method", "protocol", "setting", "repeat", "resample", "metric", "value"]
@@ -96,3 +99,37 @@ def test_a_diagnostic_table_may_move_but_not_hold_a_nan():
     old, moved, undefined = ({"reliability": pd.DataFrame({"observed": [rate]})} for rate in (0.5, 0.9, None))
     assert list(differences(old, moved)) == []
     assert list(differences(old, undefined)) == ["reliability.csv holds a NaN"]
+
+
+@pytest.mark.parametrize(
+    ("other", "third", "qualifier"),
+    [
+        ((0.2, 0.1, 0.3), (-0.2, -0.3, -0.1), "datasets disagree"),
+        ((0.001, -0.002, 0.004), (0.002, 0.001, 0.003), "tiny effect"),
+        ((0.002, 0.001, 0.003), (0.002, 0.001, 0.003), "tiny effect"),
+        ((0.001, -0.002, 0.004), (0.2, 0.1, 0.3), "datasets disagree"),
+        ((0.001, -0.2, 0.2), (0.2, 0.1, 0.3), "too little data"),
+        ((0.2, 0.1, 0.3), (0.2, 0.1, 0.3), None),
+    ],
+)
+def test_the_scorecard_tells_the_kinds_of_doubt_apart(other, third, qualifier):
+    rows = {"other": other, "third": third}
+    results = {
+        name: {"t": pd.DataFrame([row], columns=["value", "ci_low", "ci_high"])} for name, row in rows.items()
+    }
+    judged = verdict_of(
+        results, {"table": "t", "at_least": 0, "negligible": 0.01}, revised="A new threshold."
+    )
+    assert (judged["qualifier"], judged["revised"]) == (qualifier, "A new threshold.")
+
+
+def test_a_figure_needs_only_the_datasets_that_decide_its_claims():
+    assert datasets_for(["closure/by_gender"], REFERENCE) == ["enron-mail", "glasgow"]
+
+
+def test_a_redrawn_figure_stands_beside_its_own_claims_alone(tmp_path):
+    redraw(REFERENCE, tmp_path, [("glasgow", "closure")], ["closure/by_gender"])
+    page = (tmp_path / "report.html").read_text()
+    beside = page[page.index("Slide 12: Demography") : page.index("<figure")]
+    assert "Triads of men close more often" in beside and 'class="tag ' in beside
+    assert page.count("<figure") == 1 and "Twice the friends" not in page

@@ -127,6 +127,6 @@ def _drawing(network: Network, points: np.ndarray, communities: np.ndarray) -> F
     colours = np.array([*PALETTE, GREY])[np.where(degrees, np.minimum(communities, len(PALETTE)), -1)]
     is_source = np.arange(network.n_actors) < network.n_sources
     for rows, marker in ((is_source, "o"), (~is_source, "s")):
-        axes.scatter(*points[rows].T, sizes[rows], list(colours[rows]), marker, linewidths=0, zorder=2)
+        axes.scatter(*points[rows].T, sizes[rows], list(colours[rows]), marker=marker, linewidths=0, zorder=2)
     axes.set_axis_off()
     return figure

@@ -72,7 +72,10 @@ def _write(layout: Layout, datasets: list[Context], record: Context, narrowed: b
     across = _figures(summary.folder, summary.facts["figures"])
     claims = summary["claims"] if "claims" in summary else pd.DataFrame(columns=["verdict"])
     claims = (
-        claims.reindex(columns=claims.columns.union(["qualifier", "revised"])).fillna("").to_dict("records")
+        claims.reindex(columns=claims.columns.union(["qualifier", "revised"]))
+        .astype("str")
+        .fillna("")
+        .to_dict("records")
     )
     slides = _slides(datasets, across, claims) if claims or narrowed else []
     if narrowed:
