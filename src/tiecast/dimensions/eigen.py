@@ -18,18 +18,24 @@ HIGHEST_DEGREE = 10
 
 
 def leading_eigenpairs(
-    operator: Operator, size: int, count: int, rng: np.random.Generator, rounds: int = 5
+    operator: Operator,
+    size: int,
+    count: int,
+    rng: np.random.Generator,
+    rounds: int = 5,
+    start: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `count` largest eigenvalues, descending, and their float32 eigenvectors as columns.
 
     `operator` multiplies a block of columns. Small problems are solved exactly. In large ones the last
-    few vectors are approximate, and the memory needed is little more than the result's.
+    few vectors are approximate, and the memory needed is little more than the result's. `start`, a float32
+    basis that is overwritten, replaces the random one.
     """
     if size <= max(3 * count, 600):
         values, vectors = linalg.eigh(operator(np.eye(size, dtype=np.float32)), driver="evd")
         return values[::-1][:count], np.ascontiguousarray(vectors[:, ::-1][:, :count])
     lowest, highest = _spectral_range(operator, size, rng)
-    basis = rng.standard_normal((size, count), dtype=np.float32)
+    basis = rng.standard_normal((size, count), dtype=np.float32) if start is None else start
     if highest - lowest < 1e-6:
         return np.zeros(count, np.float32), np.zeros_like(basis)
     floor, cut = lowest + 0.05 * (highest - lowest), 0.0
