@@ -26,9 +26,9 @@ def labelling_curve(dataset: Dataset, ties: LabelledTies, seed: int) -> pd.DataF
     """The regression's scores on a fixed test set, as each order adds `STEP` of the labels at a time."""
     if ties.layout is None:
         raise NotApplicable("A ready-made factor graph has no actors to label ties of.")
-    folds, by_name = Folds(), np.argsort(ties.scheme.types)
+    folds, by_name, most = Folds(), np.argsort(ties.scheme.types), ties.scheme.settings.most_examples
     for repeat in range(REPEATS):
-        split = hold_out(dataset, ties, strict_unit(ties), 1 - TEST_SHARE, repeat, seed)
+        split = hold_out(dataset, ties, strict_unit(ties), 1 - TEST_SHARE, repeat, seed, most)
         if not len(split.examples):
             continue
         pool, test = (
@@ -41,7 +41,7 @@ def labelling_curve(dataset: Dataset, ties: LabelledTies, seed: int) -> pd.DataF
             waiting = draw_hidden(pool, "tie", STEP / (1 - TEST_SHARE), 0, seed + repeat)
             for done in range(1, ROUNDS + 2):
                 shown = pool.hiding(waiting)
-                model = TieRegression(ties.scheme).learn(shown, ties.scheme.settings.most_examples, seed)
+                model = TieRegression(ties.scheme).learn(shown, most, seed)
                 scores, doubts = np.split(
                     normalized(model.margins(shown, np.append(test, waiting))), [len(test)]
                 )

@@ -22,7 +22,7 @@ from tiecast.studies.ties.layout import find_ties
 from tiecast.studies.ties.reasons import with_details
 from tiecast.studies.ties.scheme import Scheme
 
-BLOCK = 300_000
+BLOCK, FEW_TIES = 300_000, 1000
 IMPOSSIBLE = -30.0
 """The margin of a type that the model has never seen."""
 ALWAYS_ADDED, LARGEST_GROWTH, MOST_BATCHES = 100, 0.25, 20
@@ -82,21 +82,22 @@ class TieModel(Model):
         places = pd.Index(self.scheme.types, dtype="str").get_indexer(labels)
         return np.where(places >= 0, margins[..., places], absent)
 
-    def log_scores(self, network: Dataset, examples: Examples) -> np.ndarray:
-        margins = np.empty((len(examples), len(self.scheme.types)))
-        for view, rows, places in self._asked(network, examples):
-            # The network's own unlabelled ties are scored together once, so that later questions are look-ups.
-            whole = view is self.ties(network)
-            found = (
-                _all_margins(view, self)[view.unknown.searchsorted(rows)]
-                if whole
-                else self.margins(view, rows)
-            )
-            margins[places >= 0] = found[places[places >= 0]]
-        return self._by_label(margins, examples.labels, IMPOSSIBLE)
+    def _remembered(self, ties: LabelledTies, rows: np.ndarray) -> np.ndarray:
+        """Scoring a few ties costs a pass over the network, so all are then scored, and later ones looked up."""
+        margins, places = _margins_so_far(ties, self), ties.unknown.searchsorted(rows)
+        if np.isnan(margins[places, 0]).any():
+            wanted = np.arange(len(margins)) if len(rows) <= FEW_TIES else places
+            wanted = wanted[np.isnan(margins[wanted, 0])]
+            for block in blocks(len(wanted), BLOCK):
+                margins[wanted[block]] = self.margins(ties, ties.unknown[wanted[block]])
+        return margins[places]
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
-        return normalized(self.log_scores(network, examples))
+        margins = np.empty((len(examples), len(self.scheme.types)))
+        for view, rows, places in self._asked(network, examples):
+            found = self._remembered(view, rows)
+            margins[places >= 0] = found[places[places >= 0]]
+        return normalized(self._by_label(margins, examples.labels, IMPOSSIBLE))
 
     def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
         tables = [
@@ -120,8 +121,9 @@ class TieModel(Model):
 
 
 @per_object
-def _all_margins(ties: LabelledTies, model: TieModel) -> np.ndarray:
-    return np.vstack([model.margins(ties, ties.unknown[block]) for block in blocks(len(ties.unknown), BLOCK)])
+def _margins_so_far(ties: LabelledTies, model: TieModel) -> np.ndarray:
+    """A row for each unlabelled tie, NaN until it has been scored."""
+    return np.full((len(ties.unknown), len(ties.shares)), np.nan)
 
 
 def tie_numbers(dataset: Dataset, examples: Examples) -> np.ndarray:

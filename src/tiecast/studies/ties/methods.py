@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from tiecast.factorgraph.propagation import normalized
 from tiecast.models.base import Explanation
 from tiecast.models.blend import Blend, Columns
 from tiecast.models.linear import Regression
@@ -20,6 +21,9 @@ EVEN_BLEND = 300
 """With this many labels outside the commonest type, the trees get half of their greatest share of the blend."""
 # With more, the trees would cost most of the study and get too few rounds to add anything.
 MOST_BOOSTED_TYPES = 8
+ALL_KEPT, EASY_SHARE, HARD_ERROR = 4000, 0.15, 0.05
+TREE_OPTIONS = {"feature_fraction": 0.3, "max_bin": 63, "force_row_wise": False, "force_col_wise": True}
+"""Drawing features per tree, not per split, spares LightGBM the histograms of the others."""
 
 
 @per_object
@@ -46,13 +50,21 @@ class TieRegression(TieModel):
         evidence, labels = ties.evidence, ties.labels
         return attributes_of(ties, rows) | evidence.correlations(labels, rows) | evidence.counts(labels, rows)
 
+    def sampling_chances(self, columns: Columns, labels: np.ndarray, ties: LabelledTies) -> np.ndarray:
+        """Each training tie's chance of being learned from. Those drawn are weighted to stand for the rest."""
+        return np.ones(len(labels))
+
     def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
         labels, n_types = ties.labels[ties.examples(most)], len(ties.shares)
-        columns = {
-            name: values for name, values in self.training_inputs(ties, most).items() if _varies(values)
-        }
+        columns = self.training_inputs(ties, most)
+        chances = self.sampling_chances(columns, labels, ties)
+        kept = ties.draws("tie", ties.scheme.seed, "sample")[ties.examples(most)] / 2.0**64 <= chances
+        columns = {name: values[kept] for name, values in columns.items() if _varies(values)}
+        labels, weights = labels[kept], 1 / chances[kept]
         truth, n_classes = (labels == 1, None) if n_types == 2 else (labels, n_types)
-        return replace(self, scheme=ties.scheme, blend=self.blend.fit(columns, truth, None, seed, n_classes))
+        return replace(
+            self, scheme=ties.scheme, blend=self.blend.fit(columns, truth, weights, seed, n_classes)
+        )
 
     def margins(self, ties: LabelledTies, rows: np.ndarray) -> np.ndarray:
         return _per_type(self.blend.margins(self.inputs(ties, rows)), len(ties.shares) == 2)
@@ -91,14 +103,25 @@ class StackedTies(TieRegression):
         from_graph = _from_graph(ties, inference(ties, self.graph), rows)
         return super().inputs(ties, rows) | ties.evidence.extras(ties.labels, rows) | from_graph
 
+    def sampling_chances(self, columns: Columns, labels: np.ndarray, ties: LabelledTies) -> np.ndarray:
+        """Most ties are easy and teach little, so of many, those that PFG gets right are thinned out."""
+        log_odds = [np.zeros(len(labels)), *(columns[_belief(name)] for name in ties.scheme.types[1:])]
+        errors = 1 - normalized(np.column_stack(log_odds))[np.arange(len(labels)), labels]
+        return np.clip(errors / HARD_ERROR, min(1, max(EASY_SHARE, ALL_KEPT / len(labels))), 1)
+
+
+def _belief(name: str) -> str:
+    return f"{INFERRED}: log odds of {name}"
+
 
 def _from_graph(ties: LabelledTies, found: Inference, rows: np.ndarray) -> Columns:
     """What PFG's factors tell each tie, and its beliefs about the ties around."""
-    messages = found.messages(rows).T
-    told = zip(ties.scheme.types[1:], messages[1:] - messages[0], strict=True)
-    return {f"{INFERRED}: {name}": values for name, values in told} | ties.evidence.around(
-        found.beliefs, rows
-    )
+    messages, beliefs = found.messages(rows).T, np.log(found.beliefs[rows] + 1e-9).T
+    columns = ties.evidence.around(found.beliefs, rows)
+    for label, name in enumerate(ties.scheme.types[1:], 1):
+        columns[f"{INFERRED}: messages for {name}"] = messages[label] - messages[0]
+        columns[_belief(name)] = beliefs[label] - beliefs[0]
+    return columns
 
 
 def _blend_for(ties: LabelledTies, most: int) -> Blend:
@@ -110,6 +133,6 @@ def _blend_for(ties: LabelledTies, most: int) -> Blend:
     # Each round grows a tree per type, so many types get fewer rounds and smaller trees.
     thrift = min(1, 4 / n_types)
     rounds = int(np.clip(1.5 * np.sqrt(minority), 30, 120) * thrift)
-    trees = BoostedTrees(rounds, 0.12, max_leaves=int(32 * thrift), feature_share=0.25)
+    trees = BoostedTrees(rounds, 0.12, max_leaves=int(32 * thrift), feature_share=1, options=TREE_OPTIONS)
     trust = 0.9 * minority / (minority + EVEN_BLEND)
     return Blend((linear, trees), (1 - trust, trust))

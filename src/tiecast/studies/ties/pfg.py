@@ -23,7 +23,7 @@ from tiecast.studies.ties.labelled import LabelledTies
 PFG_PARTS = ("dimensions", "constraints", "SB", "SS", "SH", "OL")
 """Social dimensions, mirrors, and the theories: balance, status, structural holes and opinion leaders."""
 L2 = 10.0
-MOST_DEVIATIONS = 6
+MOST_DEVIATIONS, MOST_FOR_GUESSES = 6, 10_000
 DAMPING, TOLERANCE = 0.2, 1e-3
 SWEEPS, FURTHER_SWEEPS = 10, 4
 STRENGTHS = (1.0, 0.7, 0.5, 0.35, 0.25)
@@ -129,7 +129,11 @@ class Pfg(TieModel):
         matrix = self._matrix(ties.evidence.attributes, names, len(ties.labels))
         graph = FactorGraph(ties.labels, {"attributes": matrix}, n_states=len(ties.shares))
         return normalized(
-            graph.unary(fit_pseudolikelihood([graph], l2=L2, rows=[ties.examples(most)]).weights)
+            graph.unary(
+                fit_pseudolikelihood(
+                    [graph], l2=L2, rows=[ties.examples(min(most, MOST_FOR_GUESSES))]
+                ).weights
+            )
         )
 
     def with_weights(self, graph: FactorGraph, groups: Mapping[str, Sequence[str]], fit: Fit) -> Self:

@@ -51,10 +51,12 @@ def answered_examples(dataset: Dataset, ties: LabelledTies, rows: np.ndarray, un
     )
 
 
-def hold_out(dataset: Dataset, ties: LabelledTies, unit: Unit, share: float, repeat: int, seed: int) -> Split:
-    """A test with `share` of the units shown. It asks about at most `most_examples` of the hidden ties."""
+def hold_out(
+    dataset: Dataset, ties: LabelledTies, unit: Unit, share: float, repeat: int, seed: int, most: int
+) -> Split:
+    """A test with `share` of the units shown. It asks about at most `most` of the hidden ties."""
     asked = hidden = draw_hidden(ties, unit, share, repeat, seed)
-    if len(hidden) > (most := ties.scheme.settings.most_examples):
+    if len(hidden) > most:
         draws = ties.draws(unit, seed, "queries")[hidden]
         asked = hidden[draws <= np.partition(draws, most - 1)[most - 1]]
     return Split(

@@ -33,7 +33,7 @@ OWN_SPLIT = "authors' split"
 FEWEST_PER_TYPE, MOST_TYPES = 2, 30
 FEWEST_TO_CHOOSE = 400
 REPEATS, MANY_LABELS = 5, 20_000
-VALIDATION_SHARE = 0.75
+FOR_VALIDATION = 5000
 
 
 def label_problem(dataset: Dataset) -> str | None:
@@ -59,6 +59,7 @@ def label_problem(dataset: Dataset) -> str | None:
 
 class TiesStudy(Study[Dataset, TiesSettings]):
     name, columns, baseline = "ties", ("source", "target", "label"), "Majority"
+    listed_by_actor = False
 
     @property
     def scheme(self) -> Scheme:
@@ -145,11 +146,19 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         return model
 
     def validation(self, dataset: Dataset, seed: int) -> Split[Dataset]:
+        """Choosing and calibrating need far fewer ties than the final fit, so a large network gives a sample."""
         if not label_problem(dataset):
             ties = self.ties(dataset)
-            split = splits.hold_out(dataset, ties, splits.strict_unit(ties), VALIDATION_SHARE, 0, seed)
+            share, unit = 1 - np.clip(FOR_VALIDATION / len(ties.known), 0.1, 0.25), splits.strict_unit(ties)
+            most = min(
+                self.settings.most_examples, int(np.clip(len(ties.known) / 10, FOR_VALIDATION, MANY_LABELS))
+            )
+            split = splits.hold_out(dataset, ties, unit, share, 0, seed, most)
             if len(split.examples):
-                return split
+                shown = self.ties(split.visible)
+                return replace(
+                    split, known=splits.answered_examples(dataset, shown, shown.examples(most), unit)
+                )
         raise NotApplicable("Too few ties are labelled to set some aside for validation.")
 
     def splits(self, dataset: Dataset, seed: int) -> Iterator[Split[Dataset]]:
@@ -168,7 +177,13 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         ties = self.ties(dataset)
         unit = splits.strict_unit(ties) if strict else "tie"
         for repeat in range(self.settings.repeats or (1 if len(ties.known) > MANY_LABELS else REPEATS)):
-            if len((split := splits.hold_out(dataset, ties, unit, share, repeat, seed)).examples):
+            if len(
+                (
+                    split := splits.hold_out(
+                        dataset, ties, unit, share, repeat, seed, self.settings.most_examples
+                    )
+                ).examples
+            ):
                 yield split
 
     def _own_split(self, graph: ReadyGraph) -> Split[Dataset]:
