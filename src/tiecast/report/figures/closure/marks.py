@@ -1,6 +1,6 @@
 """Glyphs of triads, and rates with the counts behind them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -10,10 +10,26 @@ from matplotlib.offsetbox import AnnotationBbox, DrawingArea
 from matplotlib.patches import Circle, FancyArrow
 from matplotlib.ticker import MaxNLocator
 
+from tiecast.evaluation.wording import percent_text
 from tiecast.graph.triad_shapes import ARCS
 from tiecast.report.figures.base import GREY, INK, dots_with_intervals
 
 CORNERS = {"a": np.array([2.0, 2.0]), "b": np.array([13.0, 20.0]), "c": np.array([24.0, 2.0])}
+SHAPE_NAMES = {
+    "021D": "out-star",
+    "021U": "in-star",
+    "021C": "chain",
+    "111D": "mutual\n+ in",
+    "111U": "mutual\n+ out",
+    "201": "two\nmutual",
+    "030T": "transitive",
+    "030C": "cycle",
+    "120D": "mutual,\nboth in",
+    "120U": "mutual,\nboth out",
+    "120C": "mutual\n+ chain",
+    "210": "nearly\ncomplete",
+    "300": "complete",
+}
 ARROW: dict[str, Any] = {
     "width": 0.7,
     "head_width": 4,
@@ -36,7 +52,7 @@ def glyph(shape: str) -> DrawingArea:
 def label_with_glyphs(axes: Axes, shapes: Iterable[str], which: Literal["x", "y"]) -> None:
     """Name the shapes along the "x" or "y" axis, and draw each between its name and the axis."""
     names = list(shapes)
-    getattr(axes, f"set_{which}ticks")(range(len(names)), names)
+    getattr(axes, f"set_{which}ticks")(range(len(names)), [SHAPE_NAMES[shape] for shape in names], size=8)
     axes.tick_params(which, length=0, pad=34)
     for place, shape in enumerate(names):
         at, offset = ((place, 0), (0, -18)) if which == "x" else ((0, place), (-18, 0))
@@ -49,6 +65,15 @@ def label_with_glyphs(axes: Axes, shapes: Iterable[str], which: Literal["x", "y"
 
 def in_percent(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(**{column: 100 * rows[column] for column in ("value", "ci_low", "ci_high")})
+
+
+def rates_finding(rates: pd.DataFrame, name: Callable[[str], str] = str) -> str:
+    """The patterns that surely close most and least often, judged by the ends of their intervals."""
+    high, low = rates.loc[rates["ci_low"].idxmax()], rates.loc[rates["ci_high"].idxmin()]
+    if not high["ci_low"] > low["ci_high"]:
+        return "No kind of triad closed clearly more often than another."
+    most, least = (f"{percent_text(row['value'])} for “{name(row['pattern'])}”" for row in (high, low))
+    return f"The clearest contrast in closure is {most} against {least}.".replace("\n", " ")
 
 
 def rate_panel(axes: Axes, rows: pd.DataFrame, title: str = "") -> None:

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from tiecast.evaluation.wording import metric_name
+from tiecast.evaluation.wording import figure_text, metric_name
 from tiecast.report.figures.base import BLUE, GREY, INK, ORANGE, RED, Chart, dots_with_intervals, panels
 
 METRICS = ("precision", "recall", "f1", "accuracy")
@@ -109,6 +109,14 @@ def draw_case_study(triads: pd.DataFrame) -> Figure:
     return figure
 
 
+def _paper_finding(metrics: pd.DataFrame) -> str:
+    f1 = metrics.query("setting == 'random split' and metric == 'f1'").set_index("method")["value"]
+    found = [f"{figure_text(f1[name])} for {name}" for name in ("TriadFG", "Shared pair") if name in f1]
+    return (
+        f"F1 is {' and '.join(found)}; the talk gives {ON_WEIBO['TriadFG'][2]} for TriadFG." if found else ""
+    )
+
+
 RESULT_FIGURES = [
     Chart(
         "paper_results",
@@ -117,6 +125,7 @@ RESULT_FIGURES = [
         "A balanced sample split at random, with the talk's figures on Weibo as crosses. Shared pair knows only "
         "whether another sampled triad has the same closing pair: what it scores is the protocol's leak.",
         slide="20: Results on the Weibo data",
+        finding=_paper_finding,
     ),
     Chart(
         "gain",
