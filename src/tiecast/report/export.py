@@ -44,7 +44,7 @@ def write_export(settings: RunSettings, dataset: str) -> None:
     name, embeddings = _embeddings(network, layout.dimensions(dataset))
     claim_files(manifest.parent, [GRAPH, name])
     with atomic_path(manifest.with_name(GRAPH)) as scratch:
-        nx.write_graphml(graph, scratch, named_key_ids=True)
+        nx.write_graphml(graph, scratch, prettyprint=False, named_key_ids=True)
     write_csv(manifest.with_name(name), embeddings)
     write_manifest(manifest, [GRAPH, name], description=graph.graph["description"])
 
@@ -87,7 +87,8 @@ def _edges(network: Network, lists: dict[str, pd.DataFrame]) -> pd.DataFrame:
             rows[pair] = np.sort(rows[pair], axis=1)
         named = {"label": "predicted_type", "probability": EDGE_ATTRIBUTES[name]}
         edges = edges.merge(rows.drop_duplicates(pair).rename(columns=named), "outer", on=pair)
-    return edges.assign(observed=edges["events"].notna(), events=edges["events"].fillna(0).astype(int))
+    edges = edges.assign(observed=edges["events"].notna(), events=edges["events"].fillna(0).astype(int))
+    return edges if edges["events"].max() > 1 else edges.drop(columns="events")
 
 
 def _xml_text(text: str) -> str:

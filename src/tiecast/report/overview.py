@@ -24,7 +24,7 @@ from tiecast.runtime.folders import claim_files, write_manifest
 
 MOST_ACTORS, MOST_TIES = 12_000, 400_000
 """Of the part that is drawn, here and in the explorer."""
-MOST_DRAWN_TIES = 15_000
+MOST_DRAWN_TIES = 8_000
 DRAWING, POSITIONS = "network.png", "positions.parquet"
 
 

@@ -27,8 +27,8 @@ def place_actors(skeleton: sparse.csr_array, communities: np.ndarray, seed: int)
         if members.shape[1] < len(placed):
             # A group's members start on one spot, and move apart towards their own neighbours.
             points = 0.6 * points + 0.4 * (pull @ points) / np.maximum(pull.sum(axis=1), 1e-9)[:, None]
-            points += rng.normal(0, 0.025, points.shape)
-        points *= 0.92 / np.linalg.norm(points[placed], axis=1).max()
+            points += rng.normal(0, 0.06 * np.median(np.abs(points[placed])), points.shape)
+        points[placed] = 0.92 * _within_disc(points[placed])
     angles = np.linspace(0, 2 * np.pi, len(ring), endpoint=False)
     points[ring[np.argsort(communities[ring], kind="stable")]] = np.column_stack(
         [np.cos(angles), np.sin(angles)]
@@ -53,7 +53,11 @@ def _lay_out(weights: sparse.csr_array, seed: int) -> np.ndarray:
     graph = nx.from_scipy_sparse_array(weights.sqrt())
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
     points = np.array(list(nx.spring_layout(graph, iterations=80, seed=seed % 2**32).values()))
-    points -= np.median(points, axis=0)
-    # Loosely tied actors fly far out, and would leave the rest a small knot in the middle.
+    return points - np.median(points, axis=0)
+
+
+def _within_disc(points: np.ndarray) -> np.ndarray:
+    """Loosely tied actors fly far out, and would leave the rest a small knot in the middle."""
     radii = np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
-    return points / radii * np.tanh(radii / np.quantile(radii, 0.85))
+    drawn_in = np.tanh(radii / np.quantile(radii, 0.8))
+    return points / radii * drawn_in / drawn_in.max()

@@ -231,9 +231,9 @@ function listMatches() {
 
 function open() {
   view = content.views[byId("network").selectedIndex];
-  const { source, target } = view.lists[0], sets = view.ids.map(() => new Set());
-  source.forEach((from, row) => { sets[from].add(target[row]); sets[target[row]].add(from); });
-  [neighbours, hostile, actor, explained] = [sets.map(set => [...set]), new Set(view.hostile), null, null];
+  const { source, target } = view.lists[0], ends = view.ids.map(() => []);
+  source.forEach((from, row) => { ends[from].push(target[row]); ends[target[row]].push(from); });
+  [neighbours, hostile, actor, explained] = [view.directed ? ends.map(rows => [...new Set(rows)]) : ends, new Set(view.hostile), null, null];
   byId("note").textContent = view.note;
   byId("colouring").replaceChildren(...view.colourings.map(({ title }) => new Option(title)));
   for (const table of tables) table.destroy();
