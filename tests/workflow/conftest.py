@@ -2,14 +2,18 @@ import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 import tiecast
+from tiecast.cli.main import app
 
 
 @pytest.fixture(scope="session")
 def cli():
-    def run(*arguments, status=0, **options):
-        command = [sys.executable, "-m", "tiecast", *map(str, arguments)]
+    """The command in a process of its own, as any that runs the workflow needs."""
+
+    def run(*arguments, status=0, start=("-m", "tiecast"), **options):
+        command = [sys.executable, *start, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stdout + done.stderr
@@ -19,14 +23,38 @@ def cli():
 
 
 @pytest.fixture(scope="session")
+def call():
+    """The command in this process, which saves its imports."""
+
+    def run(*arguments, status=0):
+        done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done.output
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def stages():
+    """The jobs that a command says it ran, without their numbers."""
+    return lambda output: [line.partition("] ")[2] for line in output.splitlines() if line.startswith("  [")]
+
+
+@pytest.fixture(scope="session")
 def small():
     """A small network's tables with ids, as a user would have them."""
     return tiecast.demo_network(n_actors=120, n_links=900, n_groups=3).with_ids()
 
 
 @pytest.fixture
-def behavior_run(small, tmp_path):
-    """The arguments of the quickest whole run."""
+def files(small, tmp_path):
+    """The arguments that read a network with labels and without times."""
     small["events"][["source", "target"]].to_csv(tmp_path / "net.csv", index=False)
     small["labels"].to_csv(tmp_path / "labels.csv", index=False)
-    return ["run", tmp_path / "net.csv", "--labels", tmp_path / "labels.csv", "--study", "behavior"]
+    return [tmp_path / "net.csv", "--labels", tmp_path / "labels.csv"]
+
+
+@pytest.fixture
+def behavior_run(files):
+    """The arguments of the quickest whole run."""
+    return ["run", *files, "--study", "behavior"]

@@ -1,4 +1,4 @@
-"""What must hold when a run is repeated, edited, killed or checked."""
+"""What must hold when a run is repeated, edited, interrupted, killed, divided or checked."""
 
 import os
 import shutil
@@ -6,84 +6,125 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from tiecast.config.paths import workflow_root
+from tiecast.runtime.atomic import read_json, write_json
+
+METHOD = """
+from rule import SIGN
+
+class Mine:
+    def score(self, network, queries):
+        known = network.with_ids()["labels"]["label"].value_counts()
+        return SIGN * queries["label"].map(known).fillna(0)
+"""
+RUN = ["run", "net.csv", "--labels", "labels.csv", "--method", "mine:Mine", "--export-splits", "--out", "out"]
+BEHAVIOR = [*RUN, "--study", "behavior"]
 
 
 def tables_in(out):
     return {path.name: path.read_bytes() for path in out.glob("net/*/*.csv") if path.name != "timings.csv"}
 
 
-def stages(output):
-    return [line.split()[1] for line in output.splitlines() if line.startswith("  [")]
+@pytest.fixture(scope="module")
+def first_run(cli, small, tmp_path_factory):
+    """The folder of a user who has run a method of their own, and a copy of it as it then was."""
+    folder, kept = tmp_path_factory.mktemp("user"), tmp_path_factory.mktemp("kept") / "copy"
+    small["events"][["source", "target"]].to_csv(folder / "net.csv", index=False)
+    small["labels"].to_csv(folder / "labels.csv", index=False)
+    (folder / "mine.py").write_text(METHOD)
+    (folder / "rule.py").write_text("SIGN = 1\n")
+    cli(*BEHAVIOR, cwd=folder)
+    return folder, shutil.copytree(folder, kept)
 
 
 @pytest.fixture
-def editable(tmp_path):
-    """A copy of the project, and the environment that makes the command use it."""
-    copy = tmp_path / "copy"
-    for name in ("src", "scripts", "workflow", "config", "envs"):
-        shutil.copytree(workflow_root() / name, copy / name)
-    shutil.copy(workflow_root() / "Snakefile", copy)
-    return copy / "src" / "tiecast", os.environ | {"PYTHONPATH": str(copy / "src")}
+def out(first_run, monkeypatch):
+    """That run's results, as new, with the user's folder as the working directory."""
+    folder, kept = first_run
+    shutil.rmtree(folder)
+    monkeypatch.chdir(shutil.copytree(kept, folder))
+    return folder / "out"
 
 
-def test_a_killed_run_resumes_to_the_same_tables_and_keeps_others_out(cli, behavior_run, small, tmp_path):
-    cli(*behavior_run, "--out", tmp_path / "clean", "--cores", 2)
-    shuffled = small["events"][["source", "target"]].sample(frac=1, random_state=0)
-    shuffled.to_csv(tmp_path / "net.csv", index=False)
-    arguments = [*behavior_run, "--out", tmp_path / "out", "--cores", 1]
-    victim = subprocess.Popen([sys.executable, "-m", "tiecast", *map(str, arguments)], start_new_session=True)
+def started(arguments, until):
+    command = [sys.executable, "-m", "tiecast", *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    process = subprocess.Popen(command, start_new_session=True, text=True, **pipes)
+    while not until.exists():
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.02)
+    return process
+
+
+def test_an_interrupted_then_killed_run_resumes_to_the_same_tables_in_any_number_of_shards(cli, out, stages):
+    expected = tables_in(out)
+    shutil.rmtree(out)
+    pd.read_csv("net.csv").sample(frac=1, random_state=0).to_csv("net.csv", index=False)
+    arguments = [*BEHAVIOR, "--cores", "1", "--", "--config", "shards=3"]
+    interrupted = started(arguments, until=out / "logs/net/split_snapshots.log")
+    os.killpg(interrupted.pid, signal.SIGINT)
+    said = interrupted.communicate(timeout=60)[0]
+    assert interrupted.returncode == 130 and "The same command resumes" in said and "failed" not in said
+    killed = started(arguments, until=out / "logs/net/behavior/conclude_study.log")
     try:
-        while not (tmp_path / "out/logs/net/behavior/conclude_study.log").exists():
-            assert victim.poll() is None
-            time.sleep(0.02)
-        os.killpg(victim.pid, signal.SIGSTOP)
+        os.killpg(killed.pid, signal.SIGSTOP)
         assert "Another run is using" in cli(*arguments, status=1)
     finally:
-        os.killpg(victim.pid, signal.SIGKILL)
-        victim.wait()
-    assert stages(cli(*arguments))[0] == "Predict"
-    assert tables_in(tmp_path / "out") == tables_in(tmp_path / "clean") != {}
+        os.killpg(killed.pid, signal.SIGKILL)
+        killed.communicate()
+    assert not [stage for stage in stages(cli(*arguments)) if stage.startswith(("Convert", "Test", "Fit"))]
+    assert len(list(out.glob("work/net/answers/behavior/*"))) == 3
+    assert tables_in(out) == expected != {}
 
 
-def test_edits_rerun_what_depends_on_them_and_the_check_sees_a_broken_method(
-    cli, behavior_run, editable, tmp_path
-):
-    library, environment = editable
-    out = tmp_path / "out"
-
-    def rerun():
-        return stages(cli(*behavior_run, "--out", out, env=environment))
-
-    def edit(module, old, new):
-        text = (library / module).read_text()
-        assert old in text
-        (library / module).write_text(text.replace(old, new))
-
-    rerun()
-    edit("factorgraph/model.py", "import ", "import  ")
-    assert rerun() == []
-    edit("report/figures/base.py", '"font.size": 9', '"font.size": 10')
-    assert sorted(rerun()) == ["Draw", "Summarise", "Write"]
-    assert "agree with the reference" in cli("check", "--reference", out, env=environment)
-    edit("studies/behavior/decisions.py", "remaining.argmax", "remaining.argmin")
-    moved = cli("check", "--reference", out, env=environment, status=1)
-    assert "net/behavior/metrics.csv, EdgeCluster / paper / 80% labelled / micro_f1: value was" in moved
+def test_deleted_results_come_back_and_nothing_is_tested_again(cli, out, stages):
+    lost = [out / "net/behavior/figures/comparison.png", out / "net/behavior/splits/0-queries.csv"]
+    contents = [path.read_bytes() for path in lost]
+    for path in [*lost, out / "report.html"]:
+        path.unlink()
+    redone = {stage.split()[0] for stage in stages(cli(*BEHAVIOR))}
+    assert redone == {"Draw", "Export", "Write"}
+    assert [path.read_bytes() for path in lost] == contents and (out / "report.html").exists()
+    assert stages(cli(*BEHAVIOR)) == []
+    (out / "net/behavior/selection.csv").unlink()
+    assert (
+        "rule conclude_study" in (planned := cli(*BEHAVIOR, "--", "-n")) and "rule fit_model" not in planned
+    )
 
 
-def test_an_input_replaced_by_an_older_file_is_noticed_and_stale_results_go(
-    cli, behavior_run, small, tmp_path
-):
-    out = tmp_path / "out"
-    cli(*behavior_run, "--out", out)
+def test_editing_a_module_of_ones_own_shows_in_the_check_and_reruns_its_jobs(cli, call, out, stages):
+    queries = pd.concat(map(pd.read_parquet, out.glob("net/behavior/splits/*-queries.parquet")))
+    queries.assign(score=1).to_csv("scores.csv", index=False)
+    call("score", out, "scores.csv", "--study", "behavior")
+    record = read_json(out / "summary/run.json")
+    write_json(out / "summary/run.json", record | {"versions": record["versions"] | {"numpy": "1.0"}})
+    Path("rule.py").write_text("SIGN = -1\n")
+
+    moved = cli("check", "--reference", out, cwd=out, status=1)
+    lines = [line for line in moved.splitlines() if line.startswith("net/")]
+    assert any(line.startswith("net/behavior/metrics.csv, Mine / strict") for line in lines)
+    assert not any(line.startswith("net/behavior/metrics.csv, Stacked") for line in lines)
+    assert f"numpy {record['versions']['numpy']} in place of 1.0" in moved
+
+    redone = stages(cli(*BEHAVIOR))
+    assert "Fit the behavior model on net" in redone and "Convert net" not in redone
+    assert not list(out.glob("net/behavior/yours/*.csv"))
+
+
+def test_an_input_replaced_by_an_older_file_is_noticed_and_stale_results_go(cli, out, stages):
     (out / "net/behavior/notes.txt").write_text("mine")
-    small["events"][["source", "target"]].head(700).to_csv(tmp_path / "net.csv", index=False)
-    os.utime(tmp_path / "net.csv", (0, 0))
-    assert stages(cli(*behavior_run[:-1], "links", "--out", out))[0] == "Convert"
-    assert len(pd.read_parquet(out / "work/net/network/events.parquet")) == 700
-    assert not list(out.glob("net/behavior/**/*.csv"))
-    assert (out / "net/behavior/notes.txt").read_text() == "mine"
+    pd.read_csv("net.csv").head(700).to_csv("net.csv", index=False)
+    os.utime("net.csv", (0, 0))
+    assert stages(cli("run", "net.csv", "--study", "links", "--out", "out"))[0] == "Convert net"
+    assert read_json(out / "work/net/network/dataset.json")["counts"]["events"] == 700
+    left = [path.name for path in out.glob("net/behavior/**/[!.]*") if path.is_file()]
+    assert left == ["notes.txt"]
+
+
+def test_a_run_whose_work_folder_was_deleted_is_still_ours(cli, out):
+    shutil.rmtree(out / "work")
+    assert "rule write_report" in cli(*BEHAVIOR, "--top", 1, "--", "-n")

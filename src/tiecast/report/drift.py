@@ -17,6 +17,10 @@ SENSITIVE_METHODS = "Block model|Rotation Forest|Boosted trees"
 SENSITIVE_SLACK = 5
 # Bins and solvers' traces jump when one case or step does; what they lead to is compared elsewhere.
 DIAGNOSTICS = ("reliability", "learning", "propagation")
+# A difference between two methods moves with both.
+DIFFERENCE_TABLES = ("comparisons",)
+# One case that moves to the next bin of probabilities can be misplaced in both.
+MISPLACED_EVENTS = 2
 NAMING_COLUMNS = ("repeat",)
 
 
@@ -31,7 +35,8 @@ def differences(reference: Mapping[str, pd.DataFrame], fresh: Mapping[str, pd.Da
             if fresh[name].isna().any(axis=None):
                 yield f"{name}.csv holds a NaN"
         else:
-            yield from (f"{name}.csv, {line}" for line in _table_differences(reference[name], fresh[name]))
+            lines = _table_differences(reference[name], fresh[name], name in DIFFERENCE_TABLES)
+            yield from (f"{name}.csv, {line}" for line in lines)
 
 
 def _named_rows(table: pd.DataFrame) -> pd.DataFrame:
@@ -46,17 +51,28 @@ def _named_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns=naming).astype(float).set_axis(names)
 
 
-def _table_differences(reference: pd.DataFrame, fresh: pd.DataFrame) -> Iterator[str]:
+def _table_differences(reference: pd.DataFrame, fresh: pd.DataFrame, paired: bool) -> Iterator[str]:
     old, new = _named_rows(reference), _named_rows(fresh)
     yield from (f"{row}: missing" for row in old.index.difference(new.index))
     yield from (f"{row}: not in the reference" for row in new.index.difference(old.index))
     old, new = old.align(new, join="inner")
-    slack = np.outer(
-        np.where(old.index.str.contains(SENSITIVE_METHODS), SENSITIVE_SLACK, 1),
-        np.where(old.columns.str.endswith(("_low", "_high", "_error")), INTERVAL_SLACK, 1),
-    )
-    width = np.nan_to_num(old.get("ci_high", 0) - old.get("ci_low", 0)).reshape(-1, 1)
-    allowed = slack * (ABSOLUTE_TOLERANCE + SHARE_OF_INTERVAL * width)
-    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=allowed)
+    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=_tolerances(old, paired))
     for row, column in np.argwhere(moved):
         yield f"{old.index[row]}: {old.columns[column]} was {old.iat[row, column]:g} and is {new.iat[row, column]:g}"
+
+
+def _tolerances(table: pd.DataFrame, paired: bool) -> np.ndarray:
+    """How far each number may move, beside a share of itself."""
+    slack = np.outer(
+        np.where(table.index.str.contains(SENSITIVE_METHODS), SENSITIVE_SLACK, 1),
+        np.where(table.columns.str.endswith(("_low", "_high", "_error")), INTERVAL_SLACK, 1),
+    )
+    width = np.nan_to_num(table.get("ci_high", 0) - table.get("ci_low", 0)).reshape(-1, 1)
+    allowed = slack * (ABSOLUTE_TOLERANCE + SHARE_OF_INTERVAL * width)
+    if paired:
+        # Gains on rare events are tiny, and would fit in the fixed term whole. None may leave its interval.
+        return np.minimum(2 * allowed, np.where(width > 0, width / 2, np.inf))
+    if "relative_error" in table:
+        events = table["rarer_outcomes"].clip(lower=1).to_numpy()
+        allowed[:, table.columns.get_loc("relative_error")] += MISPLACED_EVENTS / events
+    return allowed
