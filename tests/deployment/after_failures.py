@@ -17,7 +17,8 @@ from trials import TIECAST, assert_same_tables, isolate, run, small_run
 STAGES = (
     "convert_dataset",
     "extract_dimensions",
-    "evaluate_study-0",
+    "fit_model",
+    "apply_model-0",
     "conclude_study",
     "draw_figures",
     "write_report",

@@ -66,7 +66,8 @@ def check_own_network(folder):
     run(*command, "--out", folder / "own-local")
     run(*command, "--out", folder / "own run", "--", "--profile", "slurm", *WITHOUT_ACCOUNTING, *IMPATIENT)
     shards = [job for job in submitted_jobs() if job.startswith("COMPLETED 4 rule_classify_behavior")]
-    assert len(shards) == 4, submitted_jobs()
+    ranges = [job for job in submitted_jobs() if job.startswith("COMPLETED 4 rule_apply_model")]
+    assert len(shards) == len(ranges) == 4, submitted_jobs()
     print(f"tiecast run: {assert_same_tables(folder / 'own run', folder / 'own-local')} tables are identical")
 
 

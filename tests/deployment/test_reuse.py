@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 import yaml
 
 from tiecast.config.paths import workflow_root
@@ -44,9 +45,11 @@ def test_as_a_module_it_makes_only_what_the_other_workflow_asks_for(tmp_path):
         "split_snapshots",
         "extract_dimensions",
         "classify_behavior",
+        "fit_model",
+        "apply_model",
         "conclude_study",
     ]
-    assert job_counts(preview_parent(tmp_path)) == {"mine": 1, "total": 6} | {
+    assert job_counts(preview_parent(tmp_path)) == {"mine": 1, "total": 8} | {
         f"tiecast_{s}": 1 for s in stages
     }
 
@@ -59,6 +62,15 @@ def test_the_catalogs_entry_point_runs_the_demo(tmp_path):
     said = preview(tmp_path, "snakemake", "--snakefile", workflow_root() / "workflow/Snakefile")
     assert job_counts(said)["conclude_study"] == 4
     assert job_counts(said)["write_report"] == 1
+
+
+@pytest.mark.parametrize("snakefile", ["Snakefile", "workflow/Snakefile"])
+def test_without_the_package_it_lints_as_the_catalog_does_and_a_run_asks_for_it(tmp_path, snakefile):
+    hidden = "import sys; sys.modules['tiecast'] = None; from snakemake.cli import main; main()"
+    command = [sys.executable, "-c", hidden, "--snakefile", workflow_root() / snakefile]
+    subprocess.run([*command, "--lint"], cwd=tmp_path, check=True)
+    refused = subprocess.run([*command, "--dry-run"], cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode and "pip install" in refused.stderr
 
 
 def test_a_profile_is_found_from_where_the_command_was_typed(tmp_path):

@@ -6,6 +6,16 @@ from typer.testing import CliRunner
 
 import tiecast
 from tiecast.cli.main import app
+from tiecast.pipeline.fork_server import start_server
+from tiecast.pipeline.launch import ADDRESS
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shared_server():
+    """Every run's jobs fork from one warm process, which saves each run its imports."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(ADDRESS, start_server())
+        yield
 
 
 @pytest.fixture(scope="session")

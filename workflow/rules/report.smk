@@ -1,3 +1,23 @@
+rule describe_network:
+    input:
+        code=code("describe_network"),
+        network=layout.network("{dataset}"),
+        stamp=layout.stamp("{dataset}", "describe_network"),
+    output:
+        layout.overview("{dataset}"),
+    log:
+        layout.log("{dataset}", "describe_network"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 60),
+        runtime=scaled(15, 0.2),
+    params:
+        seed=settings.seed,
+    shell:
+        command("--network {input.network:q} --seed {params.seed} --out {output:q}")
+
+
 rule draw_figures:
     input:
         code=lambda w: figure_code("draw_figures", [w.study]),
@@ -44,6 +64,7 @@ rule write_report:
         code=code("write_report"),
         templates=package_files("report/templates"),
         summary=layout.summary,
+        overviews=[layout.overview(name) for name in plan.studied],
         figures=[layout.figures(*pair) for pair in plan.studies],
         tables=tables_of(*plan.studied),
         stamp=layout.stamp("summary", "write_report"),
@@ -61,3 +82,48 @@ rule write_report:
         settings=lambda w: settings.model_dump_json(exclude_defaults=True),
     shell:
         command("--settings {params.settings:q}")
+
+
+rule write_explorer:
+    input:
+        code=code("write_explorer"),
+        templates=package_files("report/templates"),
+        networks=[layout.network(name) for name in plan.studied],
+        overviews=[layout.overview(name) for name in plan.studied],
+        tables=tables_of(*plan.studied),
+        stamp=layout.stamp("summary", "write_explorer"),
+    output:
+        layout.explorer,
+    log:
+        layout.log("summary", "write_explorer"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        settings=lambda w: settings.model_dump_json(exclude_defaults=True),
+    shell:
+        command("--settings {params.settings:q}")
+
+
+rule export_network:
+    input:
+        code=code("export_network"),
+        network=layout.network("{dataset}"),
+        dimensions=layout.dimensions("{dataset}"),
+        tables=lambda w: tables_of(w.dataset),
+        stamp=layout.stamp("{dataset}", "export_network"),
+    output:
+        layout.export("{dataset}"),
+    log:
+        layout.log("{dataset}", "export_network"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 60),
+        runtime=scaled(15, 0.2),
+    params:
+        settings=lambda w: settings.model_dump_json(exclude_defaults=True),
+    shell:
+        command("--settings {params.settings:q} --dataset={wildcards.dataset:q}")

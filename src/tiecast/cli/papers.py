@@ -10,6 +10,7 @@ from tiecast.config.paths import workflow_root
 from tiecast.config.run import STUDIES, RunSettings
 from tiecast.config.validation import packaged_yaml, validated
 from tiecast.errors import InputError
+from tiecast.runtime.folders import claim_files
 
 REFERENCE = workflow_root() / "results" / "reference"
 
@@ -46,7 +47,10 @@ def paper_config(only: list[str], figures: list[str]) -> dict[str, Any]:
     }
     if not figures:
         return narrowed(config, only)
-    return narrowed(config, only, _studies_of(figures)) | {"figures": figures, "claims": False}
+    from tiecast.report.paper import datasets_for
+
+    studies = _studies_of(figures)
+    return narrowed(config, only or datasets_for(figures, REFERENCE), studies) | {"figures": figures}
 
 
 def _figure_slides() -> dict[str, str]:
@@ -70,9 +74,7 @@ def list_figures() -> None:
 
 def redraw(only: list[str], figures: list[str], out: Path) -> None:
     from tiecast.cli.folder import occupied
-    from tiecast.report.drawing import draw_study
-    from tiecast.report.reference import copy_tables
-    from tiecast.report.summary import draw_across, open_results
+    from tiecast.report import paper
 
     layout, reference = Layout(out), Layout(REFERENCE)
     if layout.config.exists() or out.resolve() == REFERENCE.resolve():
@@ -82,11 +84,7 @@ def redraw(only: list[str], figures: list[str], out: Path) -> None:
     if absent := [name for name, study in studies if not reference.tables(name, study).exists()]:
         raise InputError(f"The reference has no results for {absent[0]}.")
     with occupied(out):
-        copy_tables(reference.summary, layout.summary)
-        for pair in studies:
-            copy_tables(reference.tables(*pair), layout.tables(*pair))
-            draw_study(layout.tables(*pair), figures or None)
-        draw_across(
-            open_results(layout.tables(*pair) for pair in studies), figures or None, layout.summary.parent
-        )
+        claim_files(out, [layout.report.name])
+        paper.redraw(REFERENCE, out, studies, figures)
     typer.echo(f"{len(list(out.glob('**/figures/*.png')))} figures are under {out}")
+    typer.echo(f"Report: {layout.report}")

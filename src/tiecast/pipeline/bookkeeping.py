@@ -64,12 +64,12 @@ def spare_inputs(plan: Plan) -> None:
 
 
 def renew_stamps(plan: Plan) -> None:
-    """Each job has a stamp among its inputs, which is rewritten when the job must run again.
+    """Each job but a download has a stamp among its inputs, which is rewritten when the job must run again.
 
     That covers two cases which Snakemake cannot see: a deleted file that only a manifest lists, and a changed
     setting after Snakemake's own records were deleted.
     """
-    for job in plan.jobs():
+    for job in (job for job in plan.jobs() if job.name[0] != "downloads"):
         path = plan.layout.stamp(*job.name)
         old = read_json(path) if path.exists() else {"repairs": 0}
         new = {"settings": to_jsonable_python(job.settings), "repairs": old["repairs"] + _lost_files(job)}

@@ -21,6 +21,7 @@ from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
+from tiecast.pipeline.launch import ADDRESS
 from tiecast.pipeline.processes import stop_with
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"), "1")
@@ -40,12 +41,17 @@ PRELOADED = (
     "tiecast.report.summary",
     "tiecast.report.drawing:prepare_fonts",
     "tiecast.report.page",
+    "tiecast.report.explorer",
+    "tiecast.report.export",
 )
 
 
 @cache
 def start_server() -> str:
     """The address of a server that lives as long as this process, or "" where there can be none."""
+    if ADDRESS in os.environ:
+        # Several runs can share the server of the process that starts them.
+        return os.environ[ADDRESS]
     # Other systems' numerical libraries do not survive a fork. A closed stream's number would go to the socket.
     if sys.platform != "linux" or None in (sys.stdin, sys.stdout, sys.stderr):
         return ""

@@ -64,9 +64,3 @@ def run_job(work: Callable[..., None]) -> None:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit
     seconds = time.perf_counter() - started
     print(json.dumps({"seconds": round(seconds, 2), "peak_mb": round(peak / 1e6)}))
-
-
-def read_cost(log: Path) -> dict[str, float] | None:
-    """The time and memory of the job that wrote `log`, if it finished."""
-    costs = [line for line in log.read_text(errors="replace").splitlines() if line.startswith('{"seconds"')]
-    return json.loads(costs[-1]) if costs else None

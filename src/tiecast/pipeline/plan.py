@@ -71,8 +71,10 @@ class Plan:
 
     def targets(self) -> list[Path]:
         layout = self.layout
+        explored = [layout.explorer, *map(layout.export, self.studied)]
         return [
             layout.report,
+            *(explored if self.settings.explore else []),
             *(layout.tables(*pair).with_name(name) for pair in self.predictive for name in PROMISED_TABLES),
             *(layout.model(*pair) for pair in self.predictive),
             *(layout.splits(*pair) for pair in self.predictive if self.settings.export_splits),
@@ -89,6 +91,7 @@ class Plan:
         figures = layout.summary.with_name("figures")
         yield PlannedJob(("summary", "write_summary"), [layout.summary], summarised, figures)
         yield PlannedJob(("summary", "write_report"), [layout.report, layout.record], settings)
+        yield PlannedJob(("summary", "write_explorer"), [layout.explorer], settings)
 
     def _dataset_jobs(self, name: str) -> Iterator[PlannedJob]:
         layout, own, seed = self.layout, self.settings.datasets[name], self.settings.seed
@@ -99,6 +102,8 @@ class Plan:
         yield PlannedJob((name, "convert_dataset"), [layout.network(name)], source)
         yield PlannedJob((name, "split_snapshots"), [layout.snapshots(name)], own.snapshots)
         yield PlannedJob((name, "extract_dimensions"), [layout.dimensions(name)], (own.dimensions, seed))
+        yield PlannedJob((name, "describe_network"), [layout.overview(name)], seed)
+        yield PlannedJob((name, "export_network"), [layout.export(name)], own.studies)
 
     def _study_jobs(self, *pair: str) -> Iterator[PlannedJob]:
         settings, layout = self.settings, self.layout
