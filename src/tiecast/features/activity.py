@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tiecast.graph.entries import entry_places
+from tiecast.features.event_log import EventLog
+from tiecast.features.events import EventCounters
 from tiecast.graph.pair_features import inverse
 from tiecast.graph.pair_sums import Term, shared_sums
 from tiecast.network.links import skeleton_of
@@ -22,6 +23,7 @@ HALF_LIVES = {"current": 0.002, "latest": 0.01, "recent": 0.05, "lasting": 0.25}
 DECAYED = re.compile(r"(latest|recent|current)_(links|events|items|product|common|resource)")
 NEVER = 2.0
 """The age of what has not happened; real ages lie between 0 and 1."""
+NOW = 1e-30
 
 PLAIN, RECENT, LASTING = range(3)
 DECAYED_SUMS = {
@@ -56,44 +58,41 @@ def clear_faded(rows: np.ndarray, names: Sequence[str], floor: float) -> None:
 
 
 @per_object
+def _counters(network: Network) -> EventCounters:
+    """On a clock that runs from -1 to 0, so that the time since an event is its age."""
+    events = network.events[["source", "target", "time"]]
+    events = events[events["source"] != events["target"]]
+    clock = -ages(network, events["time"])
+    log = EventLog.from_arrays(events["source"], events["target"], clock, network.n_actors, network.directed)
+    return EventCounters(log, list(HALF_LIVES.values()))
+
+
+@per_object
 def actor_activity(network: Network) -> pd.DataFrame:
     """A float32 row per actor; no columns if the network has no times.
 
     `{latest,recent,lasting}_links_{out,in}` count new links at three rates of decay, and `recent_links`
-    both ways together. `{current,latest,recent}_events_{out,in}` count repeats too. `idle_{out,in}` and `tenure` are
-    the ages of the last and the first event. Dated items add `{latest,recent}_items` and `idle_items`.
+    both ways together. `{current,latest,recent}_events_{out,in}` count repeats too. `idle_{out,in}` and `tenure`
+    are the ages of the last and the first event. Dated items add `{latest,recent}_items` and `idle_items`.
     If the network is undirected, the `_out` columns count both ends and there are no `_in` columns.
     """
     n_actors, columns = network.n_actors, {}
     if not network.timed:
         return pd.DataFrame(index=pd.RangeIndex(n_actors))
-    links, events = network.links, network.events[["source", "target", "time"]]
-    events = events[events["source"] != events["target"]]
-    first_ages, event_ages = ages(network, links["first"]), ages(network, events["time"])
-    both = ["source", "target"]
-
-    def total(table: pd.DataFrame, ends: list[str], weights: np.ndarray) -> np.ndarray:
-        return np.sum([np.bincount(table[end], weights, n_actors) for end in ends], axis=0)
-
-    def least(table: pd.DataFrame, ends: list[str], values: np.ndarray) -> np.ndarray:
-        lowest = np.full(n_actors, NEVER)
-        for end in ends:
-            np.minimum.at(lowest, table[end].to_numpy(), values)
-        return lowest
-
-    for way, ends in ({"out": ["source"], "in": ["target"]} if network.directed else {"out": both}).items():
-        for span in ("latest", "recent", "lasting"):
-            columns[f"{span}_links_{way}"] = total(links, ends, decay(first_ages, span))
-        for span in ("current", "latest", "recent"):
-            columns[f"{span}_events_{way}"] = total(events, ends, decay(event_ages, span))
-        columns[f"idle_{way}"] = least(events, ends, event_ages)
-    columns["recent_links"] = total(links, both, decay(first_ages, "recent"))
-    columns["tenure"] = np.maximum(-least(events, both, -event_ages), 0)
+    counts, spans = _counters(network).of_actors(times=NOW), list(HALF_LIVES)
+    ways = [("out", "sent", "contacted"), *[("in", "received", "contacted_by")] * network.directed]
+    for way, events, links in ways:
+        columns |= {f"{span}_links_{way}": counts[f"{links}_{spans.index(span)}"] for span in spans[1:]}
+        columns |= {f"{span}_events_{way}": counts[f"{events}_{spans.index(span)}"] for span in spans[:-1]}
+        columns[f"idle_{way}"] = counts[f"idle_{way}"].clip(upper=NEVER)
+    columns["recent_links"] = sum(columns[f"recent_links_{way}"] for way, *_ in ways)
+    columns["tenure"] = np.nan_to_num(counts[["age_out", "age_in"]].to_numpy(), posinf=0).max(axis=1)
     if "time" in network.items and len(items := network.items[["node", "time"]].dropna()):
-        item_ages = ages(network, items["time"])
+        item_ages, holders = ages(network, items["time"]), items["node"].to_numpy()
         for span in ("latest", "recent"):
-            columns[f"{span}_items"] = total(items, ["node"], decay(item_ages, span))
-        columns["idle_items"] = least(items, ["node"], item_ages)
+            columns[f"{span}_items"] = np.bincount(holders, decay(item_ages, span), n_actors)
+        columns["idle_items"] = np.full(n_actors, NEVER)
+        np.minimum.at(columns["idle_items"], holders, item_ages)
     return pd.DataFrame(columns, dtype=np.float32)
 
 
@@ -113,20 +112,31 @@ def decayed_links(network: Network) -> np.ndarray:
     return np.stack([skeleton.data, decay(age, "recent"), decay(age, "lasting")])
 
 
-def pair_activity(network: Network, pairs: np.ndarray) -> pd.DataFrame:
-    """A float32 row per pair of actor rows: `DECAYED_SUMS` and, if directed, `reverse_link_age`.
+@per_object
+def _middle_weights(network: Network) -> np.ndarray:
+    return np.stack([np.ones(network.n_actors), inverse(np.diff(network.skeleton.indptr))])
+
+
+def pair_activity(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
+    """`DECAYED_SUMS`, the target's events to the source, and the pair's own if ties can end.
 
     No columns if the network has no times.
     """
     if not network.timed:
-        return pd.DataFrame(index=pd.RangeIndex(len(pairs)))
-    degrees = np.diff(network.skeleton.indptr)
-    weights = np.stack([np.ones(len(degrees)), inverse(degrees)])
-    sums = shared_sums(network.skeleton, pairs, decayed_links(network), weights, list(DECAYED_SUMS.values()))
-    table = pd.DataFrame(sums, columns=list(DECAYED_SUMS), dtype=np.float32)
-    if network.directed:
-        places = entry_places(network.adjacency, pairs[:, 1], pairs[:, 0])
-        age = np.full(len(pairs), NEVER, np.float32)
-        age[places >= 0] = link_ages(network)[places[places >= 0]]
-        table["reverse_link_age"] = age
-    return table
+        return {}
+    columns, endings = {}, "until" in network.events
+    if not network.two_mode:
+        values, terms = decayed_links(network), list(DECAYED_SUMS.values())
+        sums = shared_sums(network.skeleton, pairs, values, _middle_weights(network), terms)
+        columns |= zip(DECAYED_SUMS, sums.T, strict=True)
+    ways = {"reverse": "reverse_link"} if network.directed and not network.two_mode else {}
+    if ways := ways | ({"pair": "former_link"} if endings else {}):
+        # Few pairs have any event, and only those are looked up.
+        counters = _counters(network)
+        met = np.flatnonzero(np.maximum(counters.log.numbers(*pairs.T), counters.log.numbers(*pairs.T[::-1])) >= 0)
+        counts = counters.of_pairs(pairs[met], ["pair"], NOW)
+        for way, name in ways.items():
+            age, events = np.full(len(pairs), NEVER, np.float32), np.zeros(len(pairs), np.float32)
+            age[met], events[met] = counts[f"{way}_idle"].clip(upper=NEVER), counts[f"{way}_events"]
+            columns |= {f"{name}_age": age, f"{name}_events": events}
+    return columns

@@ -72,7 +72,7 @@ def adoptions_of(network: Network) -> dict[str, Adoptions]:
         rows = network.items[network.items["kind"] == kind]
         items, names = pd.factorize(rows["item"], use_na_sentinel=False)
         given = rows.reindex(columns=["weight", "time"]).astype(float)
-        weights, times = given["weight"].fillna(1).clip(lower=0).to_numpy(), given["time"].to_numpy()
+        weights, times = given["weight"].fillna(1).clip(0, 1e30).to_numpy(), given["time"].to_numpy()
         found[kind] = Adoptions(
             rows["node"].to_numpy(), items, weights, times, (network.n_actors, len(names))
         )

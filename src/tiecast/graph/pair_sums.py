@@ -57,6 +57,19 @@ def shared_sums(
     return sums
 
 
+class Product:
+    """The entries of `first @ second.T` at any pairs, without forming the product."""
+
+    def __init__(self, first: sparse.csr_array, second: sparse.csr_array) -> None:
+        self._rows = first if first is second else sparse.vstack([first, second], "csr", np.float32)
+        self._offset = np.array([0, self._rows.shape[0] - second.shape[0]], np.int32)
+        self._weights = np.ones((1, first.shape[1]))
+
+    def at(self, pairs: np.ndarray) -> np.ndarray:
+        rows = self._rows
+        return shared_sums(rows, pairs + self._offset, rows.data[None], self._weights, [Term()])[:, 0]
+
+
 @kernel
 def _group_by_longer_row(starts: np.ndarray, pairs: np.ndarray, ends: np.ndarray, queue: np.ndarray) -> None:
     """A counting sort. `queue` gets each pair's shorter row, and twice its place plus that row's side."""

@@ -1,0 +1,94 @@
+"""What lies beyond common neighbours: longer walks between two actors, and the surroundings of each."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from tiecast.graph.pair_features import inverse, structure_of
+from tiecast.graph.pair_sums import Term, shared_sums
+from tiecast.graph.walks import walk_chances
+from tiecast.network.network import Network
+from tiecast.runtime.cache import per_object
+
+LONGEST = 9
+LONGEST_IN_TWO_MODES = 5
+RETURNS = (2, 3, 4, 6)
+EXACT_WORK = 500_000_000
+"""Up to this many sources times ties, walks are followed wherever they go."""
+PUSHED_WORK = 100_000_000
+PERCENT = np.float32(100)
+
+
+def resolution_for(network: Network) -> int:
+    """How far to follow walks, as `walk_chances` takes it. A power of four, so that snapshots mostly agree."""
+    ties, sources = max(network.skeleton.nnz, 1), network.n_sources
+    wanted = 8 * ties if ties * sources <= EXACT_WORK else max(PUSHED_WORK / sources / 4, 256)
+    return 4 ** int(np.ceil(np.log2(wanted) / 2))
+
+
+@per_object
+def _embeddedness(network: Network) -> np.ndarray:
+    """For each entry of the skeleton, the common neighbours of its two actors."""
+    ends = np.column_stack(network.skeleton.nonzero())
+    return structure_of(network).features(ends, ["common_neighbors"])["common_neighbors"]
+
+
+@per_object
+def surroundings(network: Network, resolution: int) -> dict[str, np.ndarray]:
+    """For each actor: its neighbours' degrees, its component's size, its clustering and its walks' returns."""
+    skeleton, degree = network.skeleton, structure_of(network).degree
+    linked, starts = degree > 0, skeleton.indptr[:-1][degree > 0]
+    columns = {"neighbor_degree": skeleton @ degree * inverse(degree)}
+    for name, extreme in (("least", np.minimum), ("most", np.maximum)):
+        columns[f"{name}_neighbor_degree"] = values = np.zeros(len(degree))
+        values[linked] = extreme.reduceat(degree[skeleton.indices], starts)
+    components = _components(network)
+    columns["component_size"] = np.bincount(components)[components] / len(degree) * PERCENT
+    if not network.two_mode:
+        closed = sparse.csr_array((_embeddedness(network), skeleton.indices, skeleton.indptr), skeleton.shape)
+        columns["clustering"] = closed.sum(axis=1) * inverse(degree * (degree - 1))
+        themselves = np.repeat(np.arange(len(degree))[:, None], 2, axis=1)
+        returns = walk_chances(skeleton, themselves, max(RETURNS), resolution)
+        columns |= {f"return_{steps}": PERCENT * returns[steps - 1] for steps in RETURNS}
+    return {name: values.astype(np.float32) for name, values in columns.items()}
+
+
+@per_object
+def _components(network: Network) -> np.ndarray:
+    return connected_components(network.skeleton, directed=False)[1]
+
+
+@per_object
+def _legs(network: Network) -> tuple[np.ndarray, np.ndarray]:
+    """Each tie's share of the triangles that it could be in, and weights for the common neighbours."""
+    skeleton, degree = network.skeleton, structure_of(network).degree
+    room = np.minimum(np.repeat(degree, np.diff(skeleton.indptr)), degree[skeleton.indices])
+    values = np.stack([skeleton.data, _embeddedness(network) / room], dtype=np.float32)
+    return values, np.stack([np.ones(len(degree)), inverse(degree), inverse(degree) ** 2])
+
+
+def walk_features(network: Network, pairs: np.ndarray, resolution: int) -> dict[str, np.ndarray]:
+    """`walk_{k}` is the degree-normalised count of walks of k steps, in percent, and `steps` the shortest.
+
+    `walk_cosine_{k}` sets that against the two actors' own returns. The `embedded_` sums weigh each common
+    neighbour by how much its ties to the two lie in triangles.
+    """
+    longest = LONGEST_IN_TWO_MODES if network.two_mode else LONGEST
+    chances = walk_chances(network.skeleton, pairs, longest, resolution)
+    one, other = structure_of(network).degree[pairs.T].astype(np.float32).clip(1)
+    counts = chances * (PERCENT * np.sqrt(one / other))
+    lengths = range(3, longest + 1, 2) if network.two_mode else range(2, longest + 1)
+    columns = {f"walk_{steps}": counts[steps - 1] for steps in lengths}
+    columns["steps"] = np.where(chances[1:].any(axis=0), (chances[1:] > 0).argmax(axis=0) + 2, longest + 1)
+    columns["connected"] = np.equal(*_components(network)[pairs.T])
+    if network.two_mode:
+        return columns
+    around = surroundings(network, resolution)
+    for steps in RETURNS[:1] + RETURNS[2:]:
+        returns = np.sqrt(np.multiply(*around[f"return_{steps}"][pairs.T]))
+        columns[f"walk_cosine_{steps}"] = counts[steps - 1] * inverse(returns)
+    terms = [Term(), Term(1, 1, 0), Term(1, 1, 1), Term(0, 0, 2)]
+    common, *sums = shared_sums(network.skeleton, pairs, *_legs(network), terms).T
+    names = ("embedded_common_neighbors", "embedded_resource_allocation", "squared_resource_allocation")
+    shares = {"smaller_overlap": common / np.maximum(one, other), "larger_overlap": common / np.minimum(one, other)}
+    return columns | dict(zip(names, sums, strict=True)) | shares
