@@ -4,13 +4,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
+from tiecast.dimensions.products import scaled
 from tiecast.features.activity import actor_activity
+from tiecast.features.embeddings import best_aligned
+from tiecast.features.relations import layers_of
+from tiecast.features.similarity import profiles_of, smoothed_profiles_of, tastes_of, tie_breaks
 from tiecast.graph.entries import as_rows
+from tiecast.graph.pair_features import inverse
+from tiecast.graph.strongest import strongest, unit_matrix, within_budget
+from tiecast.network.history import present_actors
 from tiecast.network.network import Network
-from tiecast.runtime.kernels import kernel, map_threads, thread_count
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.kernels import map_threads, thread_count
 
 PROMINENT = 200
+FARTHER = 150
+"""How many actors are found by longer walks, for a source that has fewer than this within two steps."""
+ALIKE = 60
+"""How many are found by each kind of profile, and by the embedding."""
+WALKED_STEPS = 6
 SHORTEST_LIST = 20
 STEPS_PER_CANDIDATE = 25
 BLOCK = 300_000
@@ -24,133 +38,110 @@ class Block:
     promise: np.ndarray
 
 
-class Candidates:
-    """For each source: its neighbours' neighbours, those who link to it, and the most prominent actors.
+@per_object
+def prominence_of(network: Network) -> np.ndarray:
+    """How active each actor has been lately or, without times, how well linked; about 1 on average."""
+    degree = np.diff(network.skeleton.indptr)
+    activity = actor_activity(network)["recent_links"].to_numpy(float) if network.timed else degree
+    modes = np.split(activity, [network.first_target])
+    # Rounded, so that no processor's last digit decides the order.
+    return np.round(np.concatenate([part / max(part.mean(), 1e-9) for part in modes if len(part)]), 4) + 0.05
 
-    Prominent means recently active or, without times, well linked. Work and memory are held to about
-    `budget` pairs, shared out by prominence: a source with more than its share keeps the most promising, and
-    only the most prominent neighbours of a hub are reached through it. No share is below `shortest`.
+
+class Candidates:
+    """For each source, the actors near it in any sense, and the most prominent ones.
+
+    Near are those who link to it, its former ties and relations, their neighbours and its neighbours', those whom
+    longer walks reach, and those with a similar profile or embedding. In a two-mode network they are the targets
+    of similar sources, and the targets that occur together with its own.
+
+    Work and memory are held to about `budget` pairs, shared out by prominence: a source with more than its share
+    keeps the most promising, and only the most prominent neighbours of a hub are reached through it. No share is
+    below `shortest`. A target's `appeal` stands in for its prominence, if it is given.
     """
 
-    def __init__(self, network: Network, budget: int, shortest: int = SHORTEST_LIST) -> None:
-        skeleton, n_actors = network.skeleton, network.n_actors
-        degree = np.diff(skeleton.indptr).astype(np.int64)
-        activity = actor_activity(network)["recent_links"].to_numpy(float) if network.timed else degree
-        # Rounded, so that no processor's last digit decides the order.
-        self.prominence = np.round(activity / max(activity.mean(), 1e-9), 4) + 0.05
-        self.importance = self.prominence + 0.25
-        """Roughly how likely each source is to link, with a floor for those who come back."""
-        shares = (budget * self.importance / self.importance.sum()).clip(shortest, max(n_actors, shortest))
-        self._fan = int(degree.max())
-        while self._fan > shortest and degree @ degree.clip(max=self._fan) > STEPS_PER_CANDIDATE * budget:
-            self._fan = self._fan * 3 // 4
-        self._prominent = min(max(PROMINENT, shortest), n_actors)
-        reach = skeleton @ (degree.clip(max=self._fan) + 1.0) + self._prominent
-        self.bounds = np.minimum(reach, shares.clip(max=n_actors)).astype(np.int64)
+    def __init__(
+        self, network: Network, budget: int, shortest: int = SHORTEST_LIST, appeal: np.ndarray | None = None
+    ) -> None:
+        n_actors, present = network.n_actors, present_actors(network)
+        self.prominence = prominence_of(network)
+        self.importance = (self.prominence + 0.25) * present * (np.arange(n_actors) < network.n_sources)
+        """Roughly how likely each actor is to link, with a floor for those who come back."""
+        self.targets = present & (np.arange(n_actors) >= network.first_target)
+        """Whether each actor can be linked to."""
+        appeal = (self.prominence if appeal is None else appeal) * tie_breaks(network) * self.targets
+        self._pull = np.sqrt(appeal)
+        shares = np.maximum(budget * self.importance / max(self.importance.sum(), 1e-9), shortest)
+
+        self._middles, self._direct, onward = _routes(network)
+        uses = np.bincount(self._middles.indices, minlength=n_actors)
+        onward = within_budget(onward, uses, STEPS_PER_CANDIDATE * budget, shortest, self._pull)
+        leaders = np.argsort(-appeal, kind="stable")[: max(PROMINENT, shortest)]
+        everyone = sparse.csr_array((np.ones(len(leaders)), leaders, [0, len(leaders)]), shape=(1, n_actors))
+        # One product takes a step onward from a middle actor, stays at a direct one, or adds the prominent.
+        stacked = sparse.vstack([onward, unit_matrix(np.arange(n_actors), n_actors), everyone], "csr", np.float32)
+        stacked.data *= self.targets[stacked.indices]
+        self._second, self._onward = stacked, onward
+
+        steps = np.append(0, np.cumsum(np.diff(onward.indptr)[self._middles.indices], dtype=np.int64))
+        reach = np.diff(steps[self._middles.indptr]) + np.diff(self._direct.indptr)
+        self._remote = reach < np.minimum(shares, FARTHER)
+        reach += len(leaders) + ALIKE * len(profiles_of(network)) + (FARTHER + ALIKE) * self._remote
+        self.bounds = np.minimum(reach, shares.clip(max=self.targets.sum())).astype(np.int64) * (self.importance > 0)
         """At least the number of each source's candidates."""
+        self.cut_short = bool((shares < np.minimum(reach, self.targets.sum()))[self.importance > 0].any())
+        self._widest = int(np.clip(budget // max(network.n_sources, 1), shortest, FARTHER))
 
-        # Targets go by their rank in prominence, which puts the head of each list first and the memory close.
-        self._actor_at = as_rows(np.argsort(-self.prominence, kind="stable"))
-        ranked = skeleton[self._actor_at].T.tocsr()
-        rank_of = as_rows(np.argsort(self._actor_at))
-        arrays = (
-            skeleton.indptr,
-            skeleton.indices,
-            ranked.indices,
-            network.adjacency.indptr,
-            network.adjacency.indices,
-        )
-        self._graph = (*map(as_rows, arrays), rank_of, np.sqrt(self.prominence[self._actor_at]))
-
-    def blocks(self, sources: np.ndarray) -> Iterator[Block]:
-        """The candidates of `sources`, in their order. Blocks are the same on any number of cores."""
+    def blocks(self, network: Network, sources: np.ndarray) -> Iterator[Block]:
+        """The candidates of `sources`, in their order. A source's are the same whichever others are listed."""
         block_of = np.cumsum(self.bounds[sources]) // BLOCK
         parts = np.split(as_rows(sources), np.flatnonzero(np.diff(block_of)) + 1)
         for first in range(0, len(parts), thread_count()):
-            yield from map_threads(self._block, parts[first : first + thread_count()])
+            tasks = [(part, self._leads(network, part)) for part in parts[first : first + thread_count()]]
+            yield from map_threads(lambda task: self._block(network, *task), tasks)
 
-    def _block(self, sources: np.ndarray) -> Block:
-        n_actors, room = len(self.bounds), self.bounds[sources].sum()
-        pairs, promise = np.empty((room, 2), np.int32), np.empty(room)
-        scratch = np.zeros(n_actors), np.empty(n_actors + 1, np.int32), np.empty(n_actors)
-        limits = self._fan, self._prominent, self.bounds
-        count = _list_candidates(*self._graph, sources, *limits, *scratch, pairs, promise)
-        pairs[:count, 1] = self._actor_at[pairs[:count, 1]]
-        return Block(pairs[:count], promise[:count])
+    def _leads(self, network: Network, sources: np.ndarray) -> sparse.csr_array:
+        """The closeness of each source to the targets that it reaches by other ways than a middle actor."""
+        leads, alike = self._direct[sources], min(ALIKE, self._widest)
+        for profiles in () if network.two_mode else smoothed_profiles_of(network).values():
+            leads = leads + profiles.nearest(sources, alike)
+        remote = np.flatnonzero(self._remote[sources])
+        if not len(remote):
+            return leads
+        farther = 0.01 * best_aligned(network, sources[remote], alike)
+        if not network.two_mode:
+            walks = near = self._middles[sources[remote]]
+            for _ in range(WALKED_STEPS):
+                walks = strongest(walks, self._onward, self._widest, tie_breaks(network)) / 2
+                near = near + walks
+            everyone = unit_matrix(np.arange(network.n_actors), network.n_actors)
+            farther = farther + strongest(near, everyone, self._widest, tie_breaks(network))
+        return leads + unit_matrix(remote, len(sources)).T.tocsr() @ farther
 
-
-@kernel
-def _list_candidates(
-    starts: np.ndarray,
-    neighbours: np.ndarray,
-    ranked_neighbours: np.ndarray,
-    link_starts: np.ndarray,
-    linked: np.ndarray,
-    rank_of: np.ndarray,
-    pull: np.ndarray,
-    sources: np.ndarray,
-    fan: int,
-    prominent: int,
-    bounds: np.ndarray,
-    closeness: np.ndarray,
-    found: np.ndarray,
-    merit: np.ndarray,
-    pairs: np.ndarray,
-    promise: np.ndarray,
-) -> int:
-    """Promise is closeness (resource allocation, plus 1 for a reverse link) times the target's pull."""
-    count = 0
-    for source in sources:
-        # What is barred starts below zero, and so is never found.
-        closeness[rank_of[source]] = -np.inf
-        for entry in range(link_starts[source], link_starts[source + 1]):
-            closeness[rank_of[linked[entry]]] = -np.inf
-        size, longest = 0, bounds[source]
-        for rank in range(min(prominent, 2 * longest)):
-            found[size] = rank
-            size += closeness[rank] == 0
-            closeness[rank] += 0.001
-        for entry in range(starts[source], starts[source + 1]):
-            middle = neighbours[entry]
-            found[size] = rank_of[middle]
-            size += closeness[rank_of[middle]] == 0
-            closeness[rank_of[middle]] += 1.0
-            degree = starts[middle + 1] - starts[middle]
-            for onward in range(starts[middle], starts[middle] + min(degree, fan)):
-                target = np.uint32(ranked_neighbours[np.uint64(onward)])
-                found[np.uint64(size)] = target
-                size += closeness[target] == 0
-                closeness[target] += 1.0 / degree
-        for place in range(size):
-            merit[place] = closeness[found[place]] * pull[found[place]]
-            closeness[found[place]] = 0
-        closeness[rank_of[source]] = 0
-        for entry in range(link_starts[source], link_starts[source + 1]):
-            closeness[rank_of[linked[entry]]] = 0
-        if size > longest:
-            _move_best_first(merit, found, size, longest)
-        for place in range(min(size, longest)):
-            pairs[count, 0], pairs[count, 1], promise[count] = source, found[place], merit[place]
-            count += 1
-    return count
+    def _block(self, network: Network, sources: np.ndarray, leads: sparse.csr_array) -> Block:
+        """Promise is closeness (resource allocation, plus the leads) times the target's pull."""
+        everyone = 0.001 * unit_matrix(np.zeros(len(sources), int), 1)
+        first = sparse.hstack([self._middles[sources], leads, everyone], "csr", np.float32)
+        barred = network.adjacency[sources] + unit_matrix(sources, network.n_actors)
+        found = strongest(first, self._second, self.bounds[sources], self._pull, barred)
+        pairs = np.column_stack([np.repeat(sources, np.diff(found.indptr)), found.indices])
+        return Block(pairs, found.data * self._pull[found.indices])
 
 
-@kernel
-def _move_best_first(merit: np.ndarray, found: np.ndarray, size: int, wanted: int) -> None:
-    """Hoare's selection of the `wanted` highest of the first `size` merits."""
-    low, high = 0, size - 1
-    while low < high:
-        pivot, left, right = merit[wanted], low, high
-        while left <= right:
-            while merit[left] > pivot:
-                left += 1
-            while merit[right] < pivot:
-                right -= 1
-            if left <= right:
-                merit[left], merit[right] = merit[right], merit[left]
-                found[left], found[right] = found[right], found[left]
-                left, right = left + 1, right - 1
-        if right < wanted:
-            low = left
-        if wanted < left:
-            high = right
+def _routes(network: Network) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
+    """Each source's middle actors, the actors that it is close to directly, and where each middle one leads."""
+    skeleton = middles = direct = network.skeleton
+    onward = scaled(skeleton, inverse(np.diff(skeleton.indptr)))
+    relations = [layer.skeleton for layer in layers_of(network) if layer.given]
+    if network.two_mode:
+        peers, is_target = tastes_of(network).peers, np.arange(network.n_actors) >= network.first_target
+        alike = [peers, *(profiles.peers for profiles in profiles_of(network).values())]
+        middles = scaled(sum(alike, skeleton), ~is_target)
+        onward = scaled(onward, ~is_target) + scaled(peers, 0.1 * is_target)
+        middles.eliminate_zeros()
+        direct = sparse.csr_array(skeleton.shape, dtype=np.float32)
+    if "until" in network.events:
+        ends = network.events["source"].to_numpy(), network.events["target"].to_numpy()
+        ever = sparse.csr_array((np.ones(len(ends[0]), bool), ends), shape=skeleton.shape)
+        direct = (ever + ever.T).astype(np.float32)
+    return sum(relations, middles), sum(relations, direct), onward

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from tiecast.graph.entries import entry_places
 from tiecast.graph.matrices import simple_arcs
+from tiecast.graph.pair_features import structure_of
 from tiecast.graph.pair_sums import Product
 from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
@@ -18,7 +19,7 @@ class Layer:
     """The standing ties of one relation or one kind of event. `name` begins the names of its features."""
 
     def __init__(self, name: str, network: Network, table: pd.DataFrame, mutual: bool, given: bool) -> None:
-        standing = table[table["until"].isna()] if "until" in table else table
+        standing = table[~(table["until"] <= network.now)] if "until" in table else table
         cells = standing["source"].to_numpy(), standing["target"].to_numpy()
         arcs = simple_arcs(sparse.coo_array((np.ones(len(standing)), cells), shape=(network.n_actors,) * 2))
         self.name, self.given, self.skeleton = name, given, skeleton_of(arcs)
@@ -26,9 +27,9 @@ class Layer:
         self._degree = np.diff(self.skeleton.indptr).astype(np.float32)
         self._two_mode = network.two_mode
         self._products = {}
+        self.incoming = structure_of(network).reversed_arcs
         if given or not network.two_mode:
-            incoming = network.adjacency.T.tocsr() if network.directed else network.skeleton
-            self._products["paths"] = Product(self.skeleton, incoming)
+            self._products["paths"] = Product(self.skeleton, self.incoming)
         if not network.two_mode:
             self._products["common_neighbors"] = Product(self.skeleton, self.skeleton)
 

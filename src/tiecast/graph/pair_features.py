@@ -150,8 +150,9 @@ def structure_of(network: Network) -> PairStructure:
 
 
 def pair_features(adjacency: Any, pairs: ArrayLike, features: Sequence[str] = INDICES) -> pd.DataFrame:
-    """One row per pair (u, v) of row numbers, and one column per feature; `FEATURES` lists them.
+    """One row per pair (u, v), and one column per feature; `FEATURES` lists them.
 
+    Give a `Network` and pairs of ids, or any adjacency matrix and pairs of row numbers.
     Weights and self-loops are ignored. So is direction, except by `reverse_link`, the in- and out-degrees,
     `common_targets`, `common_sources`, `reverse_common_neighbors` (v → z → u) and the `directed_` forms
     (u → z → v). The distance between actors that no path joins is infinite.
@@ -164,10 +165,23 @@ def pair_features(adjacency: Any, pairs: ArrayLike, features: Sequence[str] = IN
     names = [features] if isinstance(features, str) else list(features)
     if unknown := [name for name in names if name not in FEATURES]:
         raise InputError(f"There is no pair feature {unknown[0]!r}. Choose from: {', '.join(FEATURES)}.")
+    if isinstance(adjacency, Network):
+        adjacency, pairs = adjacency.adjacency, _rows_of_ids(adjacency, pairs)
     arcs = simple_arcs(adjacency)
     rows = checked_pairs(pairs, arcs.shape[0])
     columns = PairStructure(arcs, skeleton_of(arcs), farthest=arcs.shape[0]).features(rows, names)
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)), copy=False)
+
+
+def _rows_of_ids(network: Network, pairs: Any) -> np.ndarray:
+    ids = np.array(pairs, object)
+    if ids.size and (ids.ndim != 2 or ids.shape[1] != 2):
+        raise InputError("Each pair must hold exactly two ids.")
+    ids = ids.reshape(-1, 2)
+    rows = np.column_stack([network.rows_of(ids[:, 0]), network.rows_of(ids[:, 1], target=True)])
+    if (rows < 0).any():
+        raise InputError(f"The network has no actor {str(ids[rows < 0][0])!r}.")
+    return rows
 
 
 def checked_pairs(pairs: ArrayLike, n_actors: int) -> np.ndarray:

@@ -14,8 +14,10 @@ from tiecast.features.pairs import Columns, PairFeatures
 from tiecast.models.base import Examples, Explanation, Model
 from tiecast.models.blend import Blend, matrix_of
 from tiecast.models.linear import NEGLIGIBLE, Compression, Regression
+from tiecast.models.metrics import Weights
+from tiecast.models.pair_reasons import explained
 from tiecast.models.trees import BoostedTrees
-from tiecast.network.history import friendly
+from tiecast.network.history import friendly, working_copy
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 
@@ -25,6 +27,7 @@ Sample = tuple[Network, Examples]
 NON_LINK_MASS = 10
 """Non-links are weighted to at most this many times the links, and the odds are corrected afterwards."""
 ENOUGH_LINKS = 1000
+TREES = BoostedTrees(n_trees=80, learning_rate=0.1)
 
 
 def seen(network: Dataset) -> Network:
@@ -36,6 +39,38 @@ def regression_for(links: int) -> Regression:
     """Two scales let a feature's effect bend. With few links to learn from, one scale and a firmer penalty."""
     zooms = (2.0, 30.0) if links >= ENOUGH_LINKS else (2.0,)
     return Regression(min(0.1, max(0.02, links / 20_000)), Compression(zooms))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """The features of all samples in one matrix. Adding `shift` to the log odds undoes the thinning of `weights`."""
+
+    inputs: PairFeatures
+    names: tuple[str, ...]
+    rows: np.ndarray
+    truth: np.ndarray
+    weights: np.ndarray
+    shift: float
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample], inputs: PairFeatures) -> Self:
+        truth = np.concatenate([examples.answers for _, examples in samples])
+        if truth.all() or not truth.any():
+            raise NotApplicable("Learning needs both pairs that linked and pairs that did not.")
+        inputs = inputs.adapted(seen(samples[0][0]))
+        # An earlier snapshot may lack a kind of item, which is then missing in its rows.
+        lenient = replace(inputs, needs=())
+        parts = [lenient.of(seen(past), examples, working_copy(seen(past))) for past, examples in samples]
+        if not (names := tuple(parts[0])):
+            raise NotApplicable("Profile features need dated items or attributes of actors (--items, --nodes).")
+        sizes = [slice(0, len(examples)) for _, examples in samples]
+        rows = np.concatenate([matrix_of(part, names, size) for part, size in zip(parts, sizes, strict=True)])
+        clear_faded(rows, names, NEGLIGIBLE)
+        weights = np.concatenate([Weights.of(examples).rows for _, examples in samples])
+        weights /= weights[truth].mean()
+        thinning = min(1.0, NON_LINK_MASS * truth.sum() / weights[~truth].sum())
+        weights[~truth] *= thinning
+        return cls(inputs, names, rows, truth, weights, float(np.log(thinning)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,29 +88,11 @@ class PairModel(Model):
 
     def learn(self, samples: Sequence[Sample], seed: int) -> Self:
         """A fitted copy. The first sample should be the latest, since it decides which features there are."""
-        truth = np.concatenate([examples.answers for _, examples in samples])
-        if truth.all() or not truth.any():
-            raise NotApplicable("Learning needs both pairs that linked and pairs that did not.")
-        parts = [self.inputs.of(seen(snapshot), examples) for snapshot, examples in samples]
-        if not (names := list(parts[0])):
-            raise NotApplicable(
-                "Profile features need dated items or attributes of actors (--items, --nodes)."
-            )
-        rows = np.concatenate(
-            [
-                matrix_of(part, names, slice(0, len(each)))
-                for part, (_, each) in zip(parts, samples, strict=True)
-            ]
-        )
-        clear_faded(rows, names, NEGLIGIBLE)
-        weights = np.concatenate([np.ones(len(e)) if e.weights is None else e.weights for _, e in samples])
-        weights = weights / weights[truth].mean()
-        thinning = min(1.0, NON_LINK_MASS * truth.sum() / weights[~truth].sum())
-        weights[~truth] *= thinning
-        learners = [BoostedTrees(n_trees=80, learning_rate=0.1)] * self.trees
-        blend = Blend((*learners, *[regression_for(int(truth.sum()))] * self.regression))
-        blend = blend.fit(dict(zip(names, rows.T, strict=True)), truth, weights, seed)
-        return replace(self, blend=blend, shift=float(np.log(thinning)))
+        data = TrainingSet.of(samples, self.inputs)
+        learners = [TREES] * self.trees + [regression_for(int(data.truth.sum()))] * self.regression
+        columns = dict(zip(data.names, data.rows.T, strict=True))
+        blend = Blend(tuple(learners)).fit(columns, data.truth, data.weights, seed)
+        return replace(self, inputs=data.inputs, blend=blend, shift=data.shift)
 
     def columns(self, network: Dataset, examples: Examples) -> Columns:
         return self.inputs.of(seen(network), examples)
@@ -99,7 +116,7 @@ class PairModel(Model):
 
     def explain(self, network: Dataset, examples: Examples) -> Explanation:
         assert self.blend is not None
-        why = self.blend.explain(self.columns(network, examples), lambda name: name.replace("_", " "))
+        why = explained(self.blend, self.inputs, seen(network), examples)
         return replace(why, baseline=why.baseline + self.offset(network))
 
 

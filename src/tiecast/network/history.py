@@ -1,6 +1,7 @@
 """Walk back through a network's growth, one interval at a time."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeVar
@@ -24,26 +25,43 @@ class Step:
         new_links: sorted (p, 2) rows of the snapshot.
         number: of the interval, from 1. It is 0 if the links were held out at random.
         end: the time at which the interval ends.
+        observed_ends: with waves, two masks of the actors: who answered at both ends of the interval, and who was
+            there to be named at both.
     """
 
     snapshot: Network
     new_links: np.ndarray
     number: int = 0
     end: float = np.inf
+    observed_ends: tuple[np.ndarray, np.ndarray] | None = None
 
     @classmethod
     def last_of(cls, network: Network) -> Self:
         """From just after the last cut but one, up to and including the last."""
         start, end = network.cuts[-2:]
         snapshot, events = network.before(start), network.events[["source", "target", "time"]]
-        events = events[(events["time"] > start) & (events["time"] <= end)]
+        first, last = events["time"].searchsorted([start, end], "right")
         rows, n_actors = network.positions_in(snapshot), snapshot.n_actors
-        source, target = rows[events["source"]], rows[events["target"]]
+        source, target = (rows[events[name].to_numpy()[first:last]] for name in ("source", "target"))
         usable = (source >= 0) & (target >= 0) & (source != target)
         keys = np.unique(pair_keys(source, target, n_actors, snapshot.directed)[usable])
         standing = pair_keys(snapshot.links["source"], snapshot.links["target"], n_actors)
         links = np.column_stack(np.divmod(keys[find_keys(standing, keys) < 0], n_actors))
-        return cls(snapshot, links.astype(np.int32), len(network.cuts) - 1, end)
+        step = cls(snapshot, links.astype(np.int32), len(network.cuts) - 1, end)
+        if network.absences.empty:
+            return step
+        waves = events["time"].to_numpy()[[max(first - 1, 0), last - 1]]
+        answering, present = (
+            (known(waves[0]) & known(waves[1]))[rows >= 0] for known in (network.answering, network.present)
+        )
+        step = replace(step, observed_ends=(answering, present if network.directed else answering))
+        return replace(step, new_links=step.new_links[step.answered(step.new_links)])
+
+    def answered(self, pairs: np.ndarray) -> np.ndarray:
+        """Whether it is known of each of the (p, 2) pairs if it linked. A missing answer is not a "no"."""
+        if self.observed_ends is None:
+            return np.ones(len(pairs), bool)
+        return self.observed_ends[0][pairs[:, 0]] & self.observed_ends[1][pairs[:, 1]]
 
     @cached_property
     def _keys(self) -> np.ndarray:
@@ -74,6 +92,18 @@ def steps_back(network: Network, kind: type[AnyStep]) -> Iterator[AnyStep]:
 @per_object
 def _last_step(network: Network, kind: type[AnyStep]) -> AnyStep:
     return kind.last_of(network)
+
+
+def present_actors(network: Network) -> np.ndarray:
+    """For each actor, whether it is still there: false for one who had left by the last wave."""
+    if network.absences.empty:
+        return np.ones(network.n_actors, bool)
+    return network.present(network.events["time"].iloc[-1])
+
+
+def working_copy(snapshot: Network) -> Network:
+    """The snapshot or, if it is large, a twin, so that what is derived from it is freed after use."""
+    return copy(snapshot) if len(snapshot.events) > LARGE else snapshot
 
 
 def friendly(network: Network) -> Network:

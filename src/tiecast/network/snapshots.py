@@ -11,6 +11,8 @@ from tiecast.network.links import distinct_links
 from tiecast.network.network import Network
 
 MOST_PERIODS = 24
+STRAGGLERS = 0.1
+"""Events after a silence longer than the horizon are stragglers, if they are under this share of an interval's."""
 
 
 def cut_snapshots(
@@ -25,7 +27,8 @@ def cut_snapshots(
 
     Cuts fall at the times `at`, or else every `horizon` back from the last event, or else so that each
     of the last `intervals` holds `share` of the links. Equal times stay together, and data in at most
-    `MOST_PERIODS` periods keeps its periods. A network without times gets no cuts.
+    `MOST_PERIODS` periods keeps its periods. No interval of a `horizon` is empty: a silence joins the next one.
+    A network without times gets no cuts.
     """
     if not network.timed:
         if horizon is not None or at:
@@ -48,13 +51,30 @@ def cut_snapshots(
             raise InputError(
                 "The horizon is longer than the whole history, so nothing is left to learn from."
             )
-        cuts = times[-1] - horizon * np.arange(intervals + 1)
-    elif len(times) <= MOST_PERIODS:
-        cuts = times
+        cuts = _cuts_by_duration(network.events["time"].to_numpy(), horizon, intervals, formed[0])
+    elif len(times) <= MOST_PERIODS or network.waves:
+        cuts = times[-MOST_PERIODS:]
     else:
         counts = np.round(len(formed) * (1 - share * np.arange(1, intervals + 1))).astype(int)
         cuts = formed[counts[counts > 0] - 1]
     return replace(network, cuts=tuple(np.union1d(cuts[cuts >= formed[0]], times[-1:]).tolist()))
+
+
+def _cuts_by_duration(times: np.ndarray, horizon: float, intervals: int, earliest: float) -> np.ndarray:
+    """The starts of intervals that each hold a `horizon` of activity, latest first. `times` are sorted.
+
+    Neither a silence nor a few events after one, such as a row with a mistyped year, make an interval. They
+    would set the expected number of links to almost nothing.
+    """
+    silences = np.flatnonzero(np.diff(times) > horizon)
+    before = silences + 1 - np.searchsorted(times, times[silences] - horizon, "right")
+    ends = times[silences[len(times) - 1 - silences <= STRAGGLERS * before]]
+    ends = ends[ends - horizon >= earliest]
+    cuts = [ends[0] if len(ends) else times[-1]]
+    while len(cuts) <= intervals and (start := cuts[-1] - horizon) >= times[0]:
+        latest = times[np.searchsorted(times, start, "right") - 1]
+        cuts.append(start if latest > start - horizon else latest)
+    return np.array(cuts[1:])
 
 
 def cut_by(network: Network, settings: SnapshotSettings) -> Network:
@@ -67,7 +87,13 @@ def describe_horizon(network: Network) -> str | None:
     """How far ahead the predictions look: a length of time or, where the intervals' lengths differ, of links."""
     if len(network.cuts) < 2:
         return None
-    length = network.cuts[-1] - network.cuts[-2]
+    lengths, times = np.diff(network.cuts), network.events["time"].to_numpy()
+    # An interval that a silence has joined is longer than the horizon, by that silence.
+    silent = times[1:][np.diff(times) >= lengths.min()]
+    stretched = np.diff(np.searchsorted(silent, network.cuts, "right")) > 0
+    plain = np.isclose(lengths, lengths.min())
+    regular = (plain | stretched).all() and (plain.all() or plain.sum() > 1)
+    length = lengths.min() if regular else lengths[-1]
     units = (
         {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
         if network.clock == "seconds"
@@ -76,7 +102,7 @@ def describe_horizon(network: Network) -> str | None:
     unit = next((name for name, size in units.items() if length >= size), list(units)[-1])
     count = np.format_float_positional(length / units[unit], precision=3, fractional=False, trim="-")
     duration = f"{count} {unit}{'' if count == '1' else 's'}"
-    if np.allclose(np.diff(network.cuts), length):
+    if regular:
         return duration
     new_links = (network.positive_only().links["first"] > network.cuts[-2]).sum()
     return f"about {new_links:,} new links (which last took {duration})"

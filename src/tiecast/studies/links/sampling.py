@@ -1,30 +1,33 @@
-"""Samples of a step's candidates. Which sources are drawn never depends on what happened next."""
+"""Weighted samples of a step's pairs. Which sources are drawn never depends on what happened next."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from tiecast.config.links import LinksSettings
-from tiecast.dimensions.store import DimensionStore
 from tiecast.features.candidates import Candidates
-from tiecast.network.history import Step
+from tiecast.features.keys import actor_keys, keyed_uniform
+from tiecast.graph.entries import as_rows, entry_places
+from tiecast.models.base import Examples
+from tiecast.network.history import Step, working_copy
+from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
-from tiecast.runtime.randomness import derive_rng, sample_rows
-from tiecast.studies.links.features import GROUPS, QUICK_GROUPS, Columns, PairTable
-from tiecast.studies.links.steps import working_copy
+from tiecast.runtime.randomness import derive_seed
 
-SCANNED_FOR_TRAINING = 6_000_000
 MOST_LINKS = 6000
+NON_LINKS_PER_LINK = 12
 FEWEST_NON_LINKS = 500
 MOST_NON_LINKS = 22_000
-NON_LINKS_PER_LINK = 15
+FAR_SHARE = 0.3
+"""Of the non-links, this share is drawn from all pairs, and the rest from the most promising candidates."""
+LISTED_PER_SOURCE = 80
+MOST_SCANNED = 1_000_000
 
 
 def inclusion_chances(importance: np.ndarray, costs: np.ndarray, budget: float) -> np.ndarray:
     """Chances in proportion to `importance`, but at most 1, whose expected cost is `budget`."""
     certain = np.zeros(len(costs), bool)
-    while not certain.all() and costs.sum() > budget:
+    while costs[~certain].any() and costs.sum() > budget:
         chances = importance * (budget - costs[certain].sum()) / (importance * costs)[~certain].sum()
         if (chances[~certain] <= 1).all():
             return np.where(certain, 1.0, chances)
@@ -32,73 +35,91 @@ def inclusion_chances(importance: np.ndarray, costs: np.ndarray, budget: float) 
     return np.ones(len(costs))
 
 
-def sample_sources(
-    candidates: Candidates, budget: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Sources with about `budget` candidates, and the weight of each: one over its chance of being drawn.
+def source_weights(network: Network, candidates: Candidates, budget: int, seed: int) -> np.ndarray:
+    """For each actor, one over its chance if it is drawn, and else 0. The drawn have about `budget` candidates.
 
     Prominent actors make most new links, so favouring them steadies every metric.
     """
-    chances = inclusion_chances(candidates.importance, candidates.bounds, budget)
-    sources = np.flatnonzero(rng.random(len(chances)) < chances)
-    return sources, 1 / chances[sources]
+    chances = inclusion_chances(candidates.importance, candidates.bounds, budget) * (candidates.importance > 0)
+    drawn = keyed_uniform(derive_seed(seed, "sources"), actor_keys(network)) < chances
+    return drawn / np.where(drawn, chances, 1)
+
+
+def links_by_source(step: Step) -> np.ndarray:
+    """The new links. An undirected one stands twice, since it is a candidate of each of its ends."""
+    links = step.new_links
+    return links if step.snapshot.directed else np.concatenate([links, links[:, ::-1]])
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
-    """Answered pairs, and how many of the drawn sources' candidates each stands for.
+class PairSample:
+    """Answered pairs, whose weights make them stand for all the open pairs of the drawn sources.
 
-    A source is drawn for what it was, so `weights` alone give the right probabilities. Totals over the whole
-    snapshot need `source_weights` too.
+    A source is drawn for what it was, so those weights give the right probabilities. The `totals` make the pairs
+    stand for those of every source.
     """
 
-    table: PairTable
-    truth: np.ndarray
-    weights: np.ndarray
-    source_weights: np.ndarray | float = 1.0
-
-    @property
-    def total_links(self) -> float:
-        return float(np.sum(self.weights * self.source_weights * self.truth))
+    examples: Examples
+    totals: np.ndarray
 
 
 @per_object
-def lesson_of(step: Step, settings: LinksSettings, store: DimensionStore) -> Lesson:
-    """The new links among a step's candidates, and a sample of the rest that favours the hard cases.
+def training_sample(step: Step, seed: int) -> PairSample:
+    """All methods and tests that learn from a step share this one sample."""
+    # Each step draws other non-links, by a seed that a few more links seldom change.
+    ends = actor_keys(step.snapshot)[step.new_links.T]
+    own = derive_seed(seed, keyed_uniform(seed, *ends).min(initial=1))
+    return draw_pairs(step, working_copy(step.snapshot), own, FEWEST_NON_LINKS)
 
-    All methods and tests that learn from a step share this one sample.
+
+def draw_pairs(step: Step, network: Network, seed: int, fewest: int) -> PairSample:
+    """The new links however far apart their actors are, and a sample of the other pairs that favours hard cases.
+
+    `network` is the step's snapshot or its twin.
     """
-    snapshot = working_copy(step)
-    lesson = _sample(replace(step, snapshot=snapshot), settings, store, FEWEST_NON_LINKS)
-    if snapshot is not step.snapshot:
-        lesson.table.columns(list(GROUPS))
-    return replace(lesson, table=replace(lesson.table, network=step.snapshot))
+    keys, n_actors = actor_keys(network), network.n_actors
+    candidates = Candidates(network, max(LISTED_PER_SOURCE * network.n_sources, MOST_SCANNED // 5))
+    drawn = source_weights(network, candidates, MOST_SCANNED, derive_seed(seed, "training"))
+    sources = np.flatnonzero(drawn)
+
+    links = links_by_source(step)
+    links = links[drawn[links[:, 0]] > 0]
+    distinct = len(links) if network.directed else len(links) // 2
+    link_chance = min(1.0, MOST_LINKS / max(distinct, 1))
+    ends = keys[links] if network.directed else np.sort(keys[links], axis=1)
+    links = links[keyed_uniform(derive_seed(seed, "links"), *ends.T) < link_chance]
+    wanted = np.clip(NON_LINKS_PER_LINK * distinct, fewest, MOST_NON_LINKS)
+
+    blocks = list(candidates.blocks(network, sources))
+    near = np.concatenate([block.pairs for block in blocks])
+    hardness = np.sqrt(np.concatenate([block.promise for block in blocks]) * candidates.prominence[near[:, 0]])
+    near_chances = np.minimum(hardness * (1 - FAR_SHARE) * wanted / max(hardness.sum(), 1e-9), 1)
+    chosen = keyed_uniform(derive_seed(seed, "near"), *keys[near.T]) < near_chances
+
+    # Any pair can be drawn as a far one, so a pair's weight is one over its expected draws of both kinds.
+    source_rates = np.sqrt(candidates.importance) * (drawn > 0)
+    source_rates *= FAR_SHARE * wanted / max(source_rates.sum(), 1e-9)
+    target_shares = np.sqrt(candidates.prominence + 0.25) * candidates.targets
+    target_shares /= target_shares.sum()
+    far = _far_pairs(keys, source_rates, target_shares, derive_seed(seed, "far"))
+    far = far[(far[:, 0] != far[:, 1]) & (entry_places(network.adjacency, *far.T) < 0)]
+    others = np.concatenate([near[chosen], far])
+    others = others[~step.formed(others) & step.answered(others)]
+    near_keys = pair_keys(*near.T, n_actors)
+    order = np.argsort(near_keys)
+    places = find_keys(near_keys[order], pair_keys(*others.T, n_actors))
+    rates = np.append(near_chances[order], 0)[places] + source_rates[others[:, 0]] * target_shares[others[:, 1]]
+
+    pairs, weights = np.concatenate([links, others]), np.append(np.full(len(links), 1 / link_chance), 1 / rates)
+    _, first, place = np.unique(pair_keys(*pairs.T, n_actors, network.directed), return_index=True, return_inverse=True)
+    examples = Examples(as_rows(pairs[first]), truth=first < len(links), weights=np.bincount(place, weights))
+    return PairSample(examples, np.bincount(place, weights * drawn[pairs[:, 0]]) / (1 if network.directed else 2))
 
 
-@per_object
-def present_of(
-    visible: Network, settings: LinksSettings, store: DimensionStore
-) -> tuple[Columns, np.ndarray]:
-    """The features of a sample of the candidates that are open now, and how many each stands for."""
-    step = Step(visible, np.empty((0, 2), np.int32))
-    sample = _sample(replace(step, snapshot=working_copy(step)), settings, store, MOST_NON_LINKS)
-    return sample.table.columns(QUICK_GROUPS), sample.weights * sample.source_weights
-
-
-def _sample(step: Step, settings: LinksSettings, store: DimensionStore, fewest: int) -> Lesson:
-    rng = derive_rng(step.number, "lesson")
-    candidates = Candidates(step.snapshot, settings.candidate_pairs)
-    sources, source_weights = sample_sources(candidates, SCANNED_FOR_TRAINING, rng)
-    blocks = list(candidates.blocks(sources))
-    pairs = np.concatenate([block.pairs for block in blocks])
-    formed = np.concatenate([step.formed(block.pairs) for block in blocks])
-    hardness = np.sqrt(np.concatenate([b.promise * candidates.prominence[b.pairs[:, 0]] for b in blocks]))
-    hardness[formed] = 0
-    links = np.sort(sample_rows(np.flatnonzero(formed), MOST_LINKS, rng))
-    wanted = min(MOST_NON_LINKS, max(NON_LINKS_PER_LINK * len(links), fewest))
-    chances = np.minimum(hardness * wanted / max(hardness.sum(), 1e-9), 1)
-    others = np.flatnonzero(rng.random(len(pairs)) < chances)
-    weights = np.append(np.full(len(links), formed.sum() / max(len(links), 1)), 1 / chances[others])
-    rows = np.append(links, others)
-    table = PairTable(step.snapshot, pairs[rows], store)
-    return Lesson(table, formed[rows], weights, source_weights[np.searchsorted(sources, pairs[rows, 0])])
+def _far_pairs(keys: np.ndarray, source_rates: np.ndarray, target_shares: np.ndarray, seed: int) -> np.ndarray:
+    """Each source as often as its rate says on average, with targets drawn by their shares."""
+    counts = (source_rates + keyed_uniform(seed, keys)).astype(np.int64)
+    sources = np.repeat(np.arange(len(keys)), counts)
+    turns = np.arange(len(sources)) - np.repeat(np.cumsum(counts) - counts, counts)
+    ends = np.cumsum(target_shares)
+    return np.column_stack([sources, np.searchsorted(ends, keyed_uniform(seed, keys[sources], turns) * ends[-1], "right")])

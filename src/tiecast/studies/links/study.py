@@ -1,116 +1,114 @@
-"""The links study."""
+"""The links study: who links to whom next or, without times, which links are missing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import SELECTED, Method, Model, Observation, Split, Study, Tables
-from tiecast.features.candidates import Candidates
-from tiecast.graph.entries import as_rows, entry_places
+from tiecast.features.pairs import PairFeatures
+from tiecast.graph.entries import entry_places
+from tiecast.models.base import Examples, Model
+from tiecast.models.metrics import Metrics, Weights
+from tiecast.models.queries import actor_rows
+from tiecast.network.history import present_actors
+from tiecast.network.leaks import unfixed_omissions
 from tiecast.network.network import Network
-from tiecast.studies.links import details
-from tiecast.studies.links.features import PairTable
-from tiecast.studies.links.learner import FittedLearner
-from tiecast.studies.links.methods import BLEND, CANDIDATES, link_methods
-from tiecast.studies.links.observations.catalogue import link_observations, link_tests
-from tiecast.studies.links.paper import is_balanced, paper_metrics, paper_splits
+from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.randomness import derive_seed
+from tiecast.studies.base import Split, Study
+from tiecast.studies.links.metrics import link_metrics
+from tiecast.studies.links.model import LinkModel
 from tiecast.studies.links.predictions import top_links
-from tiecast.studies.links.steps import forward_steps, past_steps, prepared
-from tiecast.studies.links.strict import RankingSplit, ranking_split, strict_splits
+from tiecast.studies.links.splits import answered_split, strict_split, validation_split
+from tiecast.studies.links.steps import forward_steps, prepared, tested_steps, training_steps
 
 FEWEST_LINKS = 20
-MAIN_METHODS = ("Rotation Forest", BLEND)
-CURVE_METHODS = (
-    *MAIN_METHODS,
-    "Rotation Forest structural",
-    "Rotation Forest topical",
-    "Resource allocation",
-)
+BLEND = "Boosted trees + regression"
 
 
-class LinksStudy(Study):
+class LinksStudy(Study[Network, LinksSettings]):
     name = "links"
-    headline = "average_precision"
+    columns = ("source", "target")
     baseline = "Random"
-    settings: LinksSettings
+    simple_rules = (
+        "Recent activity",
+        "Common neighbours",
+        "Jaccard",
+        "Adamic-Adar",
+        "Resource allocation",
+        "Preferential attachment",
+        "Local path",
+        "Distance",
+        "Reverse link",
+    )
 
-    def blocker(self, dataset: object) -> str | None:
+    def blocker(self, dataset: Dataset) -> str | None:
         if not isinstance(dataset, Network):
             return "Predicting links needs a network of actors."
-        links, n_actors = len(dataset.positive_only().links), dataset.n_actors
-        if links < FEWEST_LINKS:
+        if (links := len(dataset.positive_only().links)) < FEWEST_LINKS:
             kind = "positive links" if dataset.signed else "links"
-            return (
-                f"Predicting links needs at least {FEWEST_LINKS} {kind} to learn from, and there are {links}."
-            )
-        if len(dataset.links) * (1 if dataset.directed else 2) == n_actors * (n_actors - 1):
+            return f"Predicting links needs at least {FEWEST_LINKS} {kind} to learn from, and there are {links}."
+        targets = dataset.n_actors - (dataset.first_target or 1)
+        if len(dataset.links) * (1 if dataset.directed else 2) == dataset.n_sources * targets:
             return "Every pair of actors is linked already, so there is no new link to predict."
         return None
 
-    def splits(self, dataset: Network, seed: int) -> Iterator[Split]:
-        for protocol in (paper_splits, strict_splits):
-            yield from protocol(prepared(dataset), self.settings, self.context.dimensions, seed)
+    def headline(self, dataset: Network) -> str:
+        return "average_precision"
 
-    def methods(self, dataset: Network) -> Mapping[str, Method]:
-        return link_methods(dataset, self.settings, self.context.dimensions)
+    def prepared(self, dataset: Network) -> Network:
+        return prepared(dataset)
 
-    def runs(self, method: str, split: Split) -> bool:
-        if split.protocol == "strict":
-            return True
-        return method != SELECTED if is_balanced(split) else method in MAIN_METHODS
+    def omissions(self, dataset: Network) -> list[tuple[str, str]]:
+        return unfixed_omissions(dataset)
 
-    def measure(self, split: Split, scores: np.ndarray) -> dict[str, float]:
-        return split.measure(scores) if isinstance(split, RankingSplit) else paper_metrics(split, scores)
+    @cached_property
+    def blend(self) -> LinkModel:
+        """Always the same object, so that it is fitted to each snapshot once."""
+        return LinkModel(PairFeatures(dimensions=self.dimensions), intervals=self.settings.training_intervals)
 
-    def details(self, split: Split, method: str, model: Model, scores: np.ndarray) -> Tables:
-        tables = {"curves": details.curves(split, scores)} if method in CURVE_METHODS else {}
-        if method in MAIN_METHODS and is_balanced(split) and isinstance(model, FittedLearner):
-            tables["importance"] = details.importance(split, model)
-        return tables
+    def candidates(self, dataset: Network) -> Mapping[str, Model]:
+        return {BLEND: self.blend}
 
-    def candidates(self, dataset: Network) -> Sequence[str]:
-        return CANDIDATES
-
-    def validation(self, visible: Network, seed: int) -> Split:
-        (step,) = past_steps(prepared(visible), 1)
+    def validation(self, dataset: Network, seed: int) -> Split[Network]:
+        step = training_steps(prepared(dataset), 1, self.dimensions.seed)[0]
         if step.number and not any(forward_steps(step.snapshot)):
             raise NotApplicable("Validation needs an interval to test on and an earlier one to learn from.")
-        return ranking_split(step, self.settings, self.context.dimensions, seed)
+        return validation_split(step, self.dimensions.seed)
 
-    def predict(self, dataset: Network, model: Model, seed: int) -> Tables:
-        return {"predictions": top_links(dataset, model, self.settings, self.context)}
-
-    def score_pairs(self, dataset: Network, model: Model, pairs: np.ndarray) -> pd.DataFrame:
-        """A pair that is tied already, if only as foes, cannot link anew, so it gets no probability."""
+    def splits(self, dataset: Network, seed: int) -> Iterator[Split[Network]]:
         network = prepared(dataset)
-        probabilities = model.score(PairTable(network, as_rows(pairs), self.context.dimensions))
-        linked = entry_places(dataset.adjacency, pairs[:, 0], pairs[:, 1]) >= 0
-        return pd.DataFrame(
-            {"probability": np.where(linked, np.nan, probabilities), "already_linked": linked}
-        )
+        for repeat, step in enumerate(tested_steps(network, self.settings.test_intervals, seed)):
+            with suppress(NotApplicable):
+                split = strict_split(network, step, self.settings, derive_seed(seed, "test", repeat))
+                yield replace(split, repeat=step.number or repeat)
 
-    def describe(self, split: Split) -> pd.DataFrame:
-        ids, pairs = split.visible.ids, split.queries.pairs
-        return pd.DataFrame({"source": ids.take(pairs[:, 0]), "target": ids.take(pairs[:, 1])})
+    def answered(self, dataset: Network, visible: Network, examples: Examples) -> Split[Network]:
+        return answered_split(prepared(dataset), visible, examples.pairs, self.settings)
 
-    def observations(self, seed: int) -> Mapping[str, Observation]:
-        return link_observations(self.settings, seed)
+    def measure(self, split: Split[Network], scores: np.ndarray, weights: Weights) -> Metrics:
+        return link_metrics(split, scores, weights)
 
-    def samples(self, dataset: Network) -> list[str]:
-        settings = self.settings
-        if Candidates(prepared(dataset), settings.candidate_pairs).bounds.sum() <= settings.test_pairs:
-            return []
-        return [
-            f"A test ranks up to about {settings.test_pairs:,} candidates, of sources drawn at known rates and "
-            f"weighted to stand for all. Beyond {settings.candidate_pairs:,} candidates, each actor keeps its most "
-            "promising, and the links that this loses count as missed."
-        ]
+    def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
+        return top_links(dataset, model, self.settings, actors, top)
 
-    def summarise(self, dataset: Network, tables: Tables) -> Tables:
-        return details.averaged(tables) | link_tests(tables)
+    def locate(self, network: Network, queries: pd.DataFrame) -> tuple[Examples, np.ndarray, np.ndarray | None]:
+        """An actor who has left is as unknown, and a pair that is linked already cannot link anew."""
+        examples, rows, _ = super().locate(network, queries)
+        pairs = examples.pairs
+        usable = present_actors(network)[pairs].all(axis=1) & (entry_places(network.adjacency, *pairs.T) < 0)
+        return Examples(pairs[usable]), rows[usable], None
+
+    def score_pairs(self, dataset: Network, model: Model, pairs: pd.DataFrame) -> pd.DataFrame:
+        """A pair that is tied already, if only as foes, gets no probability."""
+        scored, rows = self.score(dataset, model, pairs), actor_rows(dataset, pairs, self.columns)
+        linked = (rows >= 0).all(axis=1) & (entry_places(dataset.adjacency, *rows.clip(0).T) >= 0)
+        return scored.assign(probability=scored["probability"].mask(linked), already_linked=linked)
 
 
 STUDY = LinksStudy

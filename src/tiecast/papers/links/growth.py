@@ -11,10 +11,10 @@ from tiecast.errors import NotApplicable
 from tiecast.graph.pair_features import IN, OUT, structure_of
 from tiecast.graph.pair_sampling import common_neighbours
 from tiecast.graph.pair_sums import Term, shared_sums
-from tiecast.network.history import Step
+from tiecast.network.history import Step, working_copy
 from tiecast.network.network import Network
-from tiecast.studies.links.observations.estimates import pair_mean
-from tiecast.studies.links.steps import affordable, forward_steps, working_copy
+from tiecast.papers.links.estimates import pair_mean
+from tiecast.studies.links.steps import affordable, forward_steps
 
 MOST_INTERVALS = 12
 MOST_KINDS = 8
@@ -53,7 +53,7 @@ def snapshots(network: Network) -> pd.DataFrame:
 
 def classes_of(step: Step) -> dict[str, np.ndarray]:
     """Which new links are in each class. Classes overlap, and an undirected link can only be a closure."""
-    links, snapshot = step.new_links, working_copy(step)
+    links, snapshot = step.new_links, working_copy(step.snapshot)
     graph = structure_of(snapshot)
     if not snapshot.directed:
         return {"closure": common_neighbours(snapshot, links) > 0}

@@ -6,14 +6,16 @@ import pandas as pd
 
 from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.contract import Observation, Tables
+from tiecast.studies.base import Tables
 from tiecast.network.network import Network
 from tiecast.runtime.randomness import derive_rng
-from tiecast.studies.links.observations import degrees, growth, overlap
-from tiecast.studies.links.observations.homophily import GAIN, homophily
-from tiecast.studies.links.observations.influence import influence
+from tiecast.papers.links import degrees, growth, overlap
+from tiecast.papers.links.homophily import GAIN, homophily
+from tiecast.papers.links.influence import influence
 from tiecast.studies.links.steps import prepared
 
+Observation = Callable[[Network], pd.DataFrame]
+FOR_TWO_MODES = ("snapshots", "distributions")
 # Each statistic's table, and the values that pick its rows there.
 STATISTICS: dict[str, tuple[str, dict[str, object]]] = {
     "activity_degree_correlation": ("correlations", {"statistic": "activity_degree_correlation"}),
@@ -32,7 +34,7 @@ STATISTICS: dict[str, tuple[str, dict[str, object]]] = {
 
 
 def link_observations(settings: LinksSettings, seed: int) -> dict[str, Observation]:
-    analyses: dict[str, Callable[[Network], pd.DataFrame]] = {
+    analyses: dict[str, Observation] = {
         "snapshots": growth.snapshots,
         "distributions": degrees.distributions,
         "activity_by_degree": degrees.activity_by_degree,
@@ -48,11 +50,13 @@ def link_observations(settings: LinksSettings, seed: int) -> dict[str, Observati
         ),
         "influence": lambda network: influence(network, derive_rng(seed, "influence")),
     }
-    return {name: _on_friendly_ties(analysis) for name, analysis in analyses.items()}
+    return {name: _on_friendly_ties(name, analysis) for name, analysis in analyses.items()}
 
 
-def _on_friendly_ties(analysis: Observation) -> Observation:
+def _on_friendly_ties(name: str, analysis: Observation) -> Observation:
     def observe(dataset: Network) -> pd.DataFrame:
+        if dataset.two_mode and name not in FOR_TWO_MODES:
+            raise NotApplicable("This compares actors of one kind, and the links here join two kinds.")
         if (table := analysis(prepared(dataset))).empty:
             raise NotApplicable("Too few actors or pairs qualify for an estimate.")
         return table

@@ -8,9 +8,9 @@ from tiecast.features.items import holdings_of
 from tiecast.graph.pair_sampling import pairs_at_distance_two
 from tiecast.network.network import Network
 from tiecast.runtime.randomness import sample_rows
-from tiecast.studies.links.observations.estimates import pair_mean
-from tiecast.studies.links.observations.growth import NEEDS_TIME, classes_of
-from tiecast.studies.links.steps import paper_step
+from tiecast.papers.links.estimates import pair_mean
+from tiecast.papers.links.growth import NEEDS_TIME, classes_of
+from tiecast.papers.links.protocol import paper_step
 
 PAIRS = 50_000
 BASELINE, LINKING, GAIN = "distance 2", "new link", "new link less distance 2"

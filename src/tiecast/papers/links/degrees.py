@@ -9,7 +9,7 @@ from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import Z, bounded, mean_intervals, wilson_interval
 from tiecast.features.items import holdings_of
 from tiecast.network.network import Network
-from tiecast.studies.links.observations.estimates import pair_mean
+from tiecast.papers.links.estimates import pair_mean
 
 FEWEST_IN_BIN = 3
 
