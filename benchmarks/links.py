@@ -12,6 +12,8 @@ import igraph
 import numpy as np
 from harness import NETWORKIT, Result, in_fresh_process, main, peak_gigabytes, peer_python, timed
 from sklearn.metrics import roc_auc_score
+from tiecast.studies.links.features import stacked
+from tiecast.studies.links.methods import BLEND
 
 from tiecast.config.links import LinksSettings
 from tiecast.datasets.catalogue import load
@@ -21,8 +23,6 @@ from tiecast.graph.pair_features import pair_features
 from tiecast.models.rotation_forest import RotationForest
 from tiecast.network.network import Network
 from tiecast.runtime.kernels import thread_count
-from tiecast.studies.links.features import stacked
-from tiecast.studies.links.methods import BLEND
 from tiecast.studies.links.steps import prepared
 from tiecast.studies.links.study import STUDY
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from harness import Result, main
+from tiecast.studies.links.methods import BLEND, HEURISTICS
 
 from tiecast.config.links import LinksSettings
 from tiecast.datasets.catalogue import load
 from tiecast.evaluation.contract import SELECTED
 from tiecast.evaluation.evaluate import evaluate
-from tiecast.studies.links.methods import BLEND, HEURISTICS
 from tiecast.studies.links.study import STUDY
 
 SLIDES_INTERVAL = 4

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tiecast.features.alignment import SCALES, alignments
+from tiecast.features.embeddings import SCALES, alignments
 from tiecast.network.build import build_network
 
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 from tiecast.features.profile_features import profile_features
-from tiecast.features.profile_null import shuffled_holdings
+from tiecast.papers.links.profile_null import shuffled_holdings
 from tiecast.network.build import build_network
 
 ITEMS = [

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
+from tiecast.studies.links.methods import BLEND
+from tiecast.studies.links.standing import Standing
 
 from tiecast.config.links import LinksSettings
 from tiecast.config.synthetic import SyntheticSettings
@@ -17,9 +19,7 @@ from tiecast.network.build import build_network
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.network.synthetic import generate
 from tiecast.report.figures.links import FIGURES
-from tiecast.studies.links.methods import BLEND
 from tiecast.studies.links.sampling import inclusion_chances
-from tiecast.studies.links.standing import Standing
 from tiecast.studies.links.study import STUDY
 
 QUICK = {"test_intervals": 2, "training_intervals": 2, "folds": 2, "forest_trees": 8}

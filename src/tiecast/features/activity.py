@@ -133,7 +133,9 @@ def pair_activity(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
     if ways := ways | ({"pair": "former_link"} if endings else {}):
         # Few pairs have any event, and only those are looked up.
         counters = _counters(network)
-        met = np.flatnonzero(np.maximum(counters.log.numbers(*pairs.T), counters.log.numbers(*pairs.T[::-1])) >= 0)
+        met = np.flatnonzero(
+            np.maximum(counters.log.numbers(*pairs.T), counters.log.numbers(*pairs.T[::-1])) >= 0
+        )
         counts = counters.of_pairs(pairs[met], ["pair"], NOW)
         for way, name in ways.items():
             age, events = np.full(len(pairs), NEVER, np.float32), np.zeros(len(pairs), np.float32)

@@ -79,7 +79,9 @@ class Candidates:
         leaders = np.argsort(-appeal, kind="stable")[: max(PROMINENT, shortest)]
         everyone = sparse.csr_array((np.ones(len(leaders)), leaders, [0, len(leaders)]), shape=(1, n_actors))
         # One product takes a step onward from a middle actor, stays at a direct one, or adds the prominent.
-        stacked = sparse.vstack([onward, unit_matrix(np.arange(n_actors), n_actors), everyone], "csr", np.float32)
+        stacked = sparse.vstack(
+            [onward, unit_matrix(np.arange(n_actors), n_actors), everyone], "csr", np.float32
+        )
         stacked.data *= self.targets[stacked.indices]
         self._second, self._onward = stacked, onward
 
@@ -87,7 +89,9 @@ class Candidates:
         reach = np.diff(steps[self._middles.indptr]) + np.diff(self._direct.indptr)
         self._remote = reach < np.minimum(shares, FARTHER)
         reach += len(leaders) + ALIKE * len(profiles_of(network)) + (FARTHER + ALIKE) * self._remote
-        self.bounds = np.minimum(reach, shares.clip(max=self.targets.sum())).astype(np.int64) * (self.importance > 0)
+        self.bounds = np.minimum(reach, shares.clip(max=self.targets.sum())).astype(np.int64) * (
+            self.importance > 0
+        )
         """At least the number of each source's candidates."""
         self.cut_short = bool((shares < np.minimum(reach, self.targets.sum()))[self.importance > 0].any())
         self._widest = int(np.clip(budget // max(network.n_sources, 1), shortest, FARTHER))

@@ -60,12 +60,16 @@ def _multiply(
             found[weighting, pair] = total
 
 
-def _eigenpairs(operator: Operator, keys: np.ndarray, count: int, rounds: int) -> tuple[np.ndarray, np.ndarray]:
+def _eigenpairs(
+    operator: Operator, keys: np.ndarray, count: int, rounds: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The search starts from numbers that follow the actors' ids, so a similar network gets a similar result."""
     start = np.empty((len(keys), count), np.float32)
     for rows in blocks(len(keys), 10_000):
         start[rows] = keyed_uniform(0, keys[rows, None], np.arange(count)) - 0.5
-    values, vectors = leading_eigenpairs(operator, len(keys), count, np.random.default_rng(0), rounds, start=start)
+    values, vectors = leading_eigenpairs(
+        operator, len(keys), count, np.random.default_rng(0), rounds, start=start
+    )
     return values.clip(0), np.ascontiguousarray(vectors, np.float32)
 
 
@@ -87,7 +91,9 @@ def _spectral(network: Network) -> tuple[Embedding, np.ndarray]:
     vectors[strengths == 0] = 0
     # The first eigenvector only tells size, so the cosines leave it out.
     places = np.arange(len(values))
-    filters = {f"{scale}_alignment": values**2 * (places > 0) * (places < end) for scale, end in SCALES.items()}
+    filters = {
+        f"{scale}_alignment": values**2 * (places > 0) * (places < end) for scale, end in SCALES.items()
+    }
     return Embedding(vectors, filters | {"expected_tie": values}), sizes
 
 
@@ -117,7 +123,9 @@ def alignments(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
     embedding, sizes = _spectral(network)
     columns, (one, other) = embedding.products(pairs), pairs.T
     for name, lengths in embedding.lengths.items():
-        columns[name] *= sizes[one] * sizes[other] if name == "expected_tie" else 1 / (lengths[one] * lengths[other])
+        columns[name] *= (
+            sizes[one] * sizes[other] if name == "expected_tie" else 1 / (lengths[one] * lengths[other])
+        )
     return columns | (_factors(network).products(pairs) if network.two_mode else {})
 
 
@@ -133,4 +141,6 @@ def best_aligned(network: Network, sources: np.ndarray, most: int) -> sparse.csr
     placed = np.flatnonzero(directions[sources].any(axis=1))
     gaps, found = tree.query(directions[sources[placed]], np.arange(min(most, tree.n)) + 1, eps=1)
     cells = np.repeat(placed, found.shape[1]), found.ravel() + network.first_target
-    return sparse.csr_array(((1 - gaps.ravel() ** 2 / 2).clip(0), cells), shape=(len(sources), network.n_actors))
+    return sparse.csr_array(
+        ((1 - gaps.ravel() ** 2 / 2).clip(0), cells), shape=(len(sources), network.n_actors)
+    )

@@ -8,15 +8,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tiecast.dimensions.store import DimensionStore
-from tiecast.features.activity import actor_activity, pair_activity
 from tiecast.errors import InputError
+from tiecast.features.activity import actor_activity, pair_activity
 from tiecast.features.embeddings import alignments
+from tiecast.features.items import Holdings, holdings_of
+from tiecast.features.keys import actor_keys
+from tiecast.features.profile_features import attributes_of, profile_columns, telling_attributes
 from tiecast.features.relations import layers_of
 from tiecast.features.similarity import similarity_features
 from tiecast.features.walks import resolution_for, surroundings, walk_features
-from tiecast.features.keys import actor_keys
-from tiecast.features.items import Holdings, holdings_of
-from tiecast.features.profile_features import attributes_of, profile_columns, telling_attributes
 from tiecast.graph.entries import as_rows
 from tiecast.graph.pair_features import FARTHEST, FEATURES, INDICES, structure_of
 from tiecast.network.network import Network
@@ -62,9 +62,13 @@ class PairFeatures(PlainData):
     def adapted(self, network: Network) -> Self:
         """With the choices fixed that depend on the network, so that a later one gets the same features."""
         attributes = telling_attributes(network)
-        groups = tuple(group for group in self.groups if group != "walks" or network.two_mode or not network.timed)
+        groups = tuple(
+            group for group in self.groups if group != "walks" or network.two_mode or not network.timed
+        )
         needs = _evidence(network, attributes)
-        return replace(self, groups=groups, attributes=attributes, resolution=resolution_for(network), needs=needs)
+        return replace(
+            self, groups=groups, attributes=attributes, resolution=resolution_for(network), needs=needs
+        )
 
     def of(self, network: Network, examples: PairExamples, twin: Network | None = None) -> Columns:
         """Float32 columns, which are kept for as long as both the network and the examples live.
@@ -74,7 +78,9 @@ class PairFeatures(PlainData):
         if examples.origin:
             whole, rows = examples.origin
             return {name: values[rows] for name, values in self.of(network, whole, twin).items()}
-        if self.needs and (lacking := [need for need in self.needs if need not in _evidence(network, self.attributes)]):
+        if self.needs and (
+            lacking := [need for need in self.needs if need not in _evidence(network, self.attributes)]
+        ):
             raise InputError(
                 f"The model learned from a network with {', '.join(lacking)}, which this one lacks. Read it as that "
                 "one was read, with the same tables and options, or fit a new model."
@@ -174,7 +180,9 @@ def _relations(network: Network, pairs: np.ndarray, _: PairFeatures) -> Columns:
 
 def _walks(network: Network, pairs: np.ndarray, features: PairFeatures) -> Columns:
     resolution = features.resolution or resolution_for(network)
-    return walk_features(network, pairs, resolution) | _by_end(surroundings(network, resolution).items(), pairs)
+    return walk_features(network, pairs, resolution) | _by_end(
+        surroundings(network, resolution).items(), pairs
+    )
 
 
 @per_object

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from tiecast.features.items import holdings_of
-from tiecast.network.leaks import PLACES
 from tiecast.graph.entries import entry_places
 from tiecast.graph.pair_features import checked_pairs
+from tiecast.network.leaks import PLACES
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 
@@ -57,7 +57,8 @@ def telling_attributes(network: Network) -> tuple[str, ...]:
     usable = {
         feature: attribute
         for feature, attribute in attributes_of(network).items()
-        if not attribute.is_category or np.nanmax(attribute.values, initial=-1) + 1 < np.sum(attribute.values >= 0)
+        if not attribute.is_category
+        or np.nanmax(attribute.values, initial=-1) + 1 < np.sum(attribute.values >= 0)
     }
     if len(usable) <= MOST_ATTRIBUTES or not len(network.links):
         return tuple(usable)[:MOST_ATTRIBUTES]
@@ -86,7 +87,10 @@ def attribute_profile(network: Network) -> sparse.csr_array | None:
         else:
             offsets = values[rows] - (np.median(values[rows]) if len(rows) else 0)
             rows, offsets = rows[offsets != 0], offsets[offsets != 0]
-            items, sizes = (offsets > 0).astype(np.int32), np.abs(offsets) * len(rows) / (np.abs(offsets).sum() or 1)
+            items, sizes = (
+                (offsets > 0).astype(np.int32),
+                np.abs(offsets) * len(rows) / (np.abs(offsets).sum() or 1),
+            )
         parts.append((sizes.astype(np.float32), rows, width + items))
         width += items.max(initial=0) + 1
     sizes, rows, items = map(np.concatenate, zip(*parts, strict=True))

@@ -78,7 +78,10 @@ def smoothed_profiles_of(network: Network) -> dict[str, Profiles]:
     """Each actor's profile mixed with its neighbours', and cut to its strongest items."""
     around = network.skeleton + unit_matrix(np.arange(network.n_actors), network.n_actors)
     damping = np.diff(around.indptr) ** -0.5
-    around, most = scaled(around, damping, damping), int(np.clip(MOST_ENTRIES // len(damping), 20, LONGEST_PROFILE))
+    around, most = (
+        scaled(around, damping, damping),
+        int(np.clip(MOST_ENTRIES // len(damping), 20, LONGEST_PROFILE)),
+    )
     smoothed = {}
     for kind, own in profiles_of(network).items():
         rows = within_budget(own.rows, np.diff(around.indptr), SEARCH_STEPS, 10)

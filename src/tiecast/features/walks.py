@@ -90,5 +90,8 @@ def walk_features(network: Network, pairs: np.ndarray, resolution: int) -> dict[
     terms = [Term(), Term(1, 1, 0), Term(1, 1, 1), Term(0, 0, 2)]
     common, *sums = shared_sums(network.skeleton, pairs, *_legs(network), terms).T
     names = ("embedded_common_neighbors", "embedded_resource_allocation", "squared_resource_allocation")
-    shares = {"smaller_overlap": common / np.maximum(one, other), "larger_overlap": common / np.minimum(one, other)}
+    shares = {
+        "smaller_overlap": common / np.maximum(one, other),
+        "larger_overlap": common / np.minimum(one, other),
+    }
     return columns | dict(zip(names, sums, strict=True)) | shares

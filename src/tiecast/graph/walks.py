@@ -30,7 +30,10 @@ def walk_chances(ties: sparse.csr_array, pairs: np.ndarray, steps: int, resoluti
     found = np.zeros((steps, len(pairs)), np.int32)
 
     def work(start: int, stop: int) -> None:
-        chances, visited = np.zeros((2, len(degrees), lanes), np.int32), np.empty((2, len(degrees) + 1), np.uint32)
+        chances, visited = (
+            np.zeros((2, len(degrees), lanes), np.int32),
+            np.empty((2, len(degrees) + 1), np.uint32),
+        )
         scratch = chances, visited, np.zeros(len(degrees), np.bool_), np.empty(lanes, np.float32)
         _walk(*unsigned(ties), shares, floors, walkers[start:stop], bounds[start:], targets, *scratch, found)
 

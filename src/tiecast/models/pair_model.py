@@ -62,7 +62,9 @@ class TrainingSet:
         lenient = replace(inputs, needs=())
         parts = [lenient.of(seen(past), examples, working_copy(seen(past))) for past, examples in samples]
         if not (names := tuple(parts[0])):
-            raise NotApplicable("Profile features need dated items or attributes of actors (--items, --nodes).")
+            raise NotApplicable(
+                "Profile features need dated items or attributes of actors (--items, --nodes)."
+            )
         sizes = [slice(0, len(examples)) for _, examples in samples]
         rows = np.concatenate([matrix_of(part, names, size) for part, size in zip(parts, sizes, strict=True)])
         clear_faded(rows, names, NEGLIGIBLE)

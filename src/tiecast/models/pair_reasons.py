@@ -40,7 +40,15 @@ STRUCTURAL_REASONS = {
     r"preferential_attachment": "both actors' ties",
     r"tenure_gap": "time of joining",
 }
-ITEM_FEATURES = ("shared", "cosine", "rarity", "usage_cosine", "weighted_cosine", "smoothed_cosine", "peer_votes")
+ITEM_FEATURES = (
+    "shared",
+    "cosine",
+    "rarity",
+    "usage_cosine",
+    "weighted_cosine",
+    "smoothed_cosine",
+    "peer_votes",
+)
 
 
 def reasons_of(network: Network) -> Callable[[str], str]:
@@ -49,7 +57,11 @@ def reasons_of(network: Network) -> Callable[[str], str]:
     named |= {f"pair_{name}": f"pair's {name}" for name in network.pairs.columns}
     named |= {f"attribute_{feature}": "all attributes" for feature in ITEM_FEATURES}
     for kind in holdings_of(network):
-        features = (f"source_{kind}_count", f"target_{kind}_count", *(f"{kind}_{name}" for name in ITEM_FEATURES))
+        features = (
+            f"source_{kind}_count",
+            f"target_{kind}_count",
+            *(f"{kind}_{name}" for name in ITEM_FEATURES),
+        )
         named |= dict.fromkeys(features, f"{kind} items")
 
     def reason(feature: str) -> str:
@@ -57,7 +69,9 @@ def reasons_of(network: Network) -> Callable[[str], str]:
             return named[feature]
         if ":" in feature:
             return f"ties of {feature.rpartition(':')[0]}"
-        return next((found for form, found in STRUCTURAL_REASONS.items() if re.search(form, feature)), "other")
+        return next(
+            (found for form, found in STRUCTURAL_REASONS.items() if re.search(form, feature)), "other"
+        )
 
     return reason
 
@@ -103,7 +117,9 @@ def _worded(values: np.ndarray, words: Callable[[float], str]) -> pd.Categorical
 
 def _counted(counts: np.ndarray, sentence: str) -> pd.Categorical:
     """`sentence` has `{}` for the number, and `{s}` for the plural's ending."""
-    return _worded(counts, lambda count: sentence.format(f"{count:,.0f}" if count else "no", s="s" * (count != 1)))
+    return _worded(
+        counts, lambda count: sentence.format(f"{count:,.0f}" if count else "no", s="s" * (count != 1))
+    )
 
 
 def _either(flags: np.ndarray, yes: str, no: str) -> pd.Categorical:
@@ -134,19 +150,32 @@ def _structural_details(network: Network, pairs: np.ndarray, columns: Columns) -
         details[FORMER] = _either(former, "they were linked before", "they were never linked")
     if "steps" in columns:
         walked = np.any([values > 0 for name, values in columns.items() if name.startswith("walk_")], axis=0)
-        details[PATHS] = _counted(np.where(walked, columns["steps"], np.nan), "paths of {} steps and more join them")
+        details[PATHS] = _counted(
+            np.where(walked, columns["steps"], np.nan), "paths of {} steps and more join them"
+        )
     if "fine_alignment" in columns:
         aligned = np.max([values for name, values in columns.items() if name.endswith("_alignment")], axis=0)
-        details[CIRCLES] = _either(aligned > ALIGNED, "they move in the same circles", "their places in the network")
+        details[CIRCLES] = _either(
+            aligned > ALIGNED, "they move in the same circles", "their places in the network"
+        )
     if "peer_votes" in columns:
-        voted, together = columns["peer_votes"] > 0, columns["co_occurrence"] + columns["onward_co_occurrence"] > 0
-        details[PEERS] = _either(voted, "similar sources link to the target", "no similar source links to the target")
+        voted, together = (
+            columns["peer_votes"] > 0,
+            columns["co_occurrence"] + columns["onward_co_occurrence"] > 0,
+        )
+        details[PEERS] = _either(
+            voted, "similar sources link to the target", "no similar source links to the target"
+        )
         details[TOGETHER] = _either(
-            together, "the target goes with others of the source's", "the target goes with none of the source's"
+            together,
+            "the target goes with others of the source's",
+            "the target goes with none of the source's",
         )
     if "tenure_gap" in columns:
         together = columns["tenure_gap"] < LATELY
-        details["time of joining"] = _either(together, "they joined at about the same time", "they joined far apart")
+        details["time of joining"] = _either(
+            together, "they joined at about the same time", "they joined far apart"
+        )
     return details
 
 

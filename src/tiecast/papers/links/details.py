@@ -32,11 +32,15 @@ def curves(split: Split[Network], scores: np.ndarray, seed: int) -> pd.DataFrame
     hits, false_alarms = (np.pad(totals, ((1, 0), (0, 0))) for totals in (ranking.hits, ranking.false_alarms))
     after = np.array([(hits < row).sum(axis=0) for row in needed], int).reshape(needed.shape).clip(1)
     (hits_before, hits_after), (before, later) = (
-        [np.take_along_axis(totals, after + step, axis=0) for step in (-1, 0)] for totals in (hits, false_alarms)
+        [np.take_along_axis(totals, after + step, axis=0) for step in (-1, 0)]
+        for totals in (hits, false_alarms)
     )
     # Within a run of tied scores, hits and false alarms grow in step.
     wasted = before + share(needed - hits_before, hits_after - hits_before) * (later - before)
-    keys = {"curve": np.repeat(["precision", "false_positive_rate"], len(recalls)), "recall": np.tile(recalls, 2)}
+    keys = {
+        "curve": np.repeat(["precision", "false_positive_rate"], len(recalls)),
+        "recall": np.tile(recalls, 2),
+    }
     return _versions(keys, np.concatenate([share(needed, needed + wasted), wasted / false_alarms[-1]]))
 
 
@@ -46,11 +50,16 @@ def importance(split: Split[Network], model: PairModel, seed: int) -> pd.DataFra
     truth, rng = split.examples.answers, derive_rng(seed, "importance", split.repeat)
     others = np.flatnonzero(rng.random(len(truth)) < SHUFFLED_PAIRS / len(truth))
     rows = np.union1d(others, np.flatnonzero(truth))
-    every, weights = model.columns(split.visible, split.examples.asked), Weights.of(split.examples, seed).take(rows)
+    every, weights = (
+        model.columns(split.visible, split.examples.asked),
+        Weights.of(split.examples, seed).take(rows),
+    )
     columns, donors = {name: values[rows] for name, values in every.items()}, rng.choice(others, len(rows))
     reasons = pd.Series(list(columns)).groupby(list(map(reasons_of(split.visible), columns)), sort=False)
     versions = [columns, *(columns | {name: every[name][donors] for name in names} for _, names in reasons)]
-    auc = np.array([ranking_metrics(truth[rows], model.blend.margins(each), weights)["auc"] for each in versions])
+    auc = np.array(
+        [ranking_metrics(truth[rows], model.blend.margins(each), weights)["auc"] for each in versions]
+    )
     return _versions({"feature": [reason for reason, _ in reasons]}, auc[0] - auc[1:])
 
 
@@ -58,7 +67,10 @@ def averaged(tables: Tables) -> Tables:
     """The mean over splits, with the interval that the spread of the resamples' means gives."""
     means = {}
     for name in sorted(KEYS.keys() & tables.keys()):
-        keys, versions = ["method", "protocol", "setting", *KEYS[name]], tables[name].filter(like=VERSION).columns
+        keys, versions = (
+            ["method", "protocol", "setting", *KEYS[name]],
+            tables[name].filter(like=VERSION).columns,
+        )
         groups = tables[name].groupby(keys, sort=False)
         mean = groups[list(versions)].mean()
         estimate = interval(mean.iloc[:, 0], Z * mean.iloc[:, 1:].std(axis=1))

@@ -18,7 +18,12 @@ from tiecast.studies.base import SELECTED, Split, Tables
 from tiecast.studies.links.study import BLEND, LinksStudy
 
 MAIN_METHODS = ("Rotation Forest", BLEND)
-CURVE_METHODS = (*MAIN_METHODS, "Rotation Forest structural", "Rotation Forest topical", "Resource allocation")
+CURVE_METHODS = (
+    *MAIN_METHODS,
+    "Rotation Forest structural",
+    "Rotation Forest topical",
+    "Resource allocation",
+)
 
 
 class LinksExperiment(Experiment[Network, LinksStudy]):
@@ -50,7 +55,10 @@ class LinksExperiment(Experiment[Network, LinksStudy]):
 
     def samples(self, dataset: Network) -> list[str]:
         settings = self.study.settings
-        if Candidates(self.study.prepared(dataset), settings.candidate_pairs).bounds.sum() <= settings.test_pairs:
+        if (
+            Candidates(self.study.prepared(dataset), settings.candidate_pairs).bounds.sum()
+            <= settings.test_pairs
+        ):
             return []
         return [
             f"A test ranks up to about {settings.test_pairs:,} candidates, of sources drawn at known rates and "

@@ -7,10 +7,10 @@ from tiecast.errors import NotApplicable
 from tiecast.features.items import holdings_of
 from tiecast.graph.pair_sampling import pairs_at_distance_two
 from tiecast.network.network import Network
-from tiecast.runtime.randomness import sample_rows
 from tiecast.papers.links.estimates import pair_mean
 from tiecast.papers.links.growth import NEEDS_TIME, classes_of
 from tiecast.papers.links.protocol import paper_step
+from tiecast.runtime.randomness import sample_rows
 
 PAIRS = 50_000
 BASELINE, LINKING, GAIN = "distance 2", "new link", "new link less distance 2"

@@ -8,12 +8,12 @@ import pandas as pd
 from tiecast.errors import NotApplicable
 from tiecast.features.items import Holdings, adoptions_of
 from tiecast.graph.entries import entry_places
-from tiecast.network.history import Step, working_copy
+from tiecast.network.history import Step
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
-from tiecast.runtime.randomness import sample_rows
 from tiecast.papers.links.estimates import pair_mean
 from tiecast.papers.links.growth import observed_steps
+from tiecast.runtime.randomness import sample_rows
 
 PAIRS_PER_INTERVAL = 2000
 OFFERS = 40

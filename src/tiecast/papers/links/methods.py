@@ -16,10 +16,11 @@ from tiecast.models.pair_model import RecentActivity, TrainingSet, regression_fo
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.arrays import blocks
-from tiecast.studies.links.model import LinkModel, training_samples
+from tiecast.studies.links.model import training_samples
 from tiecast.studies.links.study import BLEND, LinksStudy
 
 MOST_FOREST_ROWS = 30_000
+LOGARITHMIC = Compression((2.0,))
 FORESTS = {
     "Rotation Forest": ("neighbourhood", "paths", "dimensions", "profile"),
     "Rotation Forest structural": ("neighbourhood", "paths", "dimensions"),
@@ -28,7 +29,14 @@ FORESTS = {
 }
 TREES = {
     "Boosted trees": (*STANDARD_GROUPS, "dimensions"),
-    "Boosted trees without activity": ("neighbourhood", "dimensions", "profile", "similarity", "relations", "walks"),
+    "Boosted trees without activity": (
+        "neighbourhood",
+        "dimensions",
+        "profile",
+        "similarity",
+        "relations",
+        "walks",
+    ),
     "Boosted trees without dimensions": STANDARD_GROUPS,
 }
 
@@ -41,7 +49,7 @@ class PairForest(Model):
     n_trees: int
     intervals: int
     names: tuple[str, ...] = ()
-    compression: Compression = Compression((2.0,))
+    compression: Compression = LOGARITHMIC
     forest: Any = None
     shift: float = 0.0
 
@@ -49,21 +57,31 @@ class PairForest(Model):
         from tiecast.models.rotation_forest import RotationForest
 
         if known is None:
-            data = TrainingSet.of(training_samples(seen(network), self.intervals, self.inputs.dimensions.seed), self.inputs)
+            data = TrainingSet.of(
+                training_samples(seen(network), self.intervals, self.inputs.dimensions.seed), self.inputs
+            )
             chances = data.weights * min(1, MOST_FOREST_ROWS / data.weights.sum())
             kept = np.random.default_rng(seed).random(len(chances)) < chances
             kept[[data.truth.argmax(), data.truth.argmin()]] = True
         else:
             data, kept = TrainingSet.of([(seen(network), known)], self.inputs), np.ones(len(known), bool)
         compression = self.compression.fit(data.rows[kept])
-        forest = RotationForest(self.n_trees, random_state=seed).fit(compression(data.rows[kept]), data.truth[kept])
+        forest = RotationForest(self.n_trees, random_state=seed).fit(
+            compression(data.rows[kept]), data.truth[kept]
+        )
         shift = data.shift if known is None else 0.0
-        return replace(self, inputs=data.inputs, names=data.names, compression=compression, forest=forest, shift=shift)
+        return replace(
+            self, inputs=data.inputs, names=data.names, compression=compression, forest=forest, shift=shift
+        )
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
         columns = self.inputs.of(seen(network), examples)
-        rows = (self.compression(matrix_of(columns, self.names, block)) for block in blocks(len(examples), 30_000))
-        return expit(log_odds(np.concatenate([self.forest.predict_proba(part)[:, 1] for part in rows])) + self.shift)
+        rows = (
+            self.compression(matrix_of(columns, self.names, block)) for block in blocks(len(examples), 30_000)
+        )
+        return expit(
+            log_odds(np.concatenate([self.forest.predict_proba(part)[:, 1] for part in rows])) + self.shift
+        )
 
 
 @dataclass(frozen=True)
@@ -76,7 +94,9 @@ class PairIndex(Model):
         view = seen(network)
         if view.two_mode:
             return structure_of(view).features(examples.pairs, [self.feature])[self.feature]
-        columns = PairFeatures(("paths" if self.feature in ("distance", "local_path") else "neighbourhood",)).of(view, examples)
+        columns = PairFeatures(
+            ("paths" if self.feature in ("distance", "local_path") else "neighbourhood",)
+        ).of(view, examples)
         if self.feature == "distance":
             return FARTHEST - columns.get("directed_distance", columns["distance"])
         return columns[self.feature]
@@ -125,7 +145,10 @@ def link_methods(study: LinksStudy, network: Network) -> dict[str, Model]:
         BLEND: blend,
         **{name: replace(blend, inputs=inputs(groups), regression=False) for name, groups in TREES.items()},
         "Logistic regression": replace(blend, trees=False),
-        **{name: PairForest(inputs(groups), settings.forest_trees, blend.intervals) for name, groups in FORESTS.items()},
+        **{
+            name: PairForest(inputs(groups), settings.forest_trees, blend.intervals)
+            for name, groups in FORESTS.items()
+        },
         **{name: Rule(rule) for name, rule in RULES.items()},
         "Random": Random(),
     }

@@ -6,12 +6,12 @@ import pandas as pd
 
 from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
-from tiecast.studies.base import Tables
 from tiecast.network.network import Network
-from tiecast.runtime.randomness import derive_rng
 from tiecast.papers.links import degrees, growth, overlap
 from tiecast.papers.links.homophily import GAIN, homophily
 from tiecast.papers.links.influence import influence
+from tiecast.runtime.randomness import derive_rng
+from tiecast.studies.base import Tables
 from tiecast.studies.links.steps import prepared
 
 Observation = Callable[[Network], pd.DataFrame]

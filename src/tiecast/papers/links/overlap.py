@@ -9,13 +9,13 @@ from scipy import sparse
 from tiecast.errors import NotApplicable
 from tiecast.features.items import Holdings, holdings_of
 from tiecast.features.places import nearby, place_columns, same_place
-from tiecast.papers.links.profile_null import shuffled_holdings
 from tiecast.graph.matrices import simple_arcs
 from tiecast.graph.pair_features import PairStructure, structure_of
 from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
-from tiecast.runtime.randomness import sample_rows
 from tiecast.papers.links.estimates import Estimate, pair_mean
+from tiecast.papers.links.profile_null import shuffled_holdings
+from tiecast.runtime.randomness import sample_rows
 
 PAIRS = 60_000
 FARTHEST = 6

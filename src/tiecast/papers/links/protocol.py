@@ -55,7 +55,9 @@ def paper_splits(network: Network, settings: LinksSettings, seed: int) -> Iterat
         setting = f"1:{ratio}" if step.number else f"1:{ratio}, {HIDDEN}"
         for fold in range(settings.folds):
             tested = np.arange(len(rows)) % settings.folds == fold
-            yield Split(snapshot, examples.take(rows[tested]), "paper", setting, fold, examples.take(rows[~tested]))
+            yield Split(
+                snapshot, examples.take(rows[tested]), "paper", setting, fold, examples.take(rows[~tested])
+            )
 
 
 def is_balanced(split: Split[Network]) -> bool:

@@ -51,7 +51,9 @@ class LinkModel(PairModel):
 @per_object
 def _fitted(network: Network, model: LinkModel) -> LinkModel:
     """One test's model is the next one's validation."""
-    fitted = model.learn(training_samples(network, model.intervals, model.seed), derive_seed(model.seed, "links"))
+    fitted = model.learn(
+        training_samples(network, model.intervals, model.seed), derive_seed(model.seed, "links")
+    )
     return replace(fitted, paced=bool(past_intervals(network, 1)))
 
 
@@ -67,7 +69,14 @@ def _answered_share(step: Step) -> float:
         return 1.0
     present = present_actors(step.snapshot)
     ends = slice(step.snapshot.n_sources), slice(step.snapshot.first_target, None)
-    return float(np.prod([known[rows].sum() / present[rows].sum() for known, rows in zip(step.observed_ends, ends, strict=True)]))
+    return float(
+        np.prod(
+            [
+                known[rows].sum() / present[rows].sum()
+                for known, rows in zip(step.observed_ends, ends, strict=True)
+            ]
+        )
+    )
 
 
 @per_object

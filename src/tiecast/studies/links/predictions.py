@@ -5,8 +5,8 @@ import pandas as pd
 
 from tiecast.config.links import LinksSettings
 from tiecast.errors import NotApplicable
-from tiecast.features.candidates import Candidates, prominence_of
-from tiecast.graph.entries import as_rows, entry_places
+from tiecast.features.candidates import Candidates
+from tiecast.graph.entries import entry_places
 from tiecast.models.base import Examples, Model
 from tiecast.network.network import Network
 from tiecast.runtime.arrays import top_per_group
@@ -30,11 +30,17 @@ def top_links(
     parts = []
     for block in candidates.blocks(network, sources[candidates.bounds[sources] > 0]):
         # A hostile tie is no link, but neither is it a new one to suggest.
-        pairs = block.pairs[entry_places(dataset.adjacency, *block.pairs.T) < 0] if dataset.signed else block.pairs
+        pairs = (
+            block.pairs[entry_places(dataset.adjacency, *block.pairs.T) < 0]
+            if dataset.signed
+            else block.pairs
+        )
         if len(pairs):
             parts.append(_best_of(network, model, Examples(pairs), top))
     if not parts:
-        return pd.DataFrame(columns=["source", "target", "probability", "reason"]).astype({"probability": float})
+        return pd.DataFrame(columns=["source", "target", "probability", "reason"]).astype(
+            {"probability": float}
+        )
     return pd.concat(parts, ignore_index=True)
 
 
@@ -46,7 +52,10 @@ def _shortlists(network: Network, budget: int, shortest: int) -> Candidates:
 def _best_of(network: Network, model: Model, examples: Examples, top: int) -> pd.DataFrame:
     probabilities = model.score(network, examples)
     best, _ = top_per_group(examples.pairs[:, 0], probabilities, top)
-    ids = {end: network.ids.take(rows) for end, rows in zip(("source", "target"), examples.pairs[best].T, strict=True)}
+    ids = {
+        end: network.ids.take(rows)
+        for end, rows in zip(("source", "target"), examples.pairs[best].T, strict=True)
+    }
     try:
         reasons = model.explain(network, examples.take(best)).sentences()
     except NotApplicable:

@@ -40,7 +40,9 @@ def source_weights(network: Network, candidates: Candidates, budget: int, seed: 
 
     Prominent actors make most new links, so favouring them steadies every metric.
     """
-    chances = inclusion_chances(candidates.importance, candidates.bounds, budget) * (candidates.importance > 0)
+    chances = inclusion_chances(candidates.importance, candidates.bounds, budget) * (
+        candidates.importance > 0
+    )
     drawn = keyed_uniform(derive_seed(seed, "sources"), actor_keys(network)) < chances
     return drawn / np.where(drawn, chances, 1)
 
@@ -92,7 +94,9 @@ def draw_pairs(step: Step, network: Network, seed: int, fewest: int) -> PairSamp
 
     blocks = list(candidates.blocks(network, sources))
     near = np.concatenate([block.pairs for block in blocks])
-    hardness = np.sqrt(np.concatenate([block.promise for block in blocks]) * candidates.prominence[near[:, 0]])
+    hardness = np.sqrt(
+        np.concatenate([block.promise for block in blocks]) * candidates.prominence[near[:, 0]]
+    )
     near_chances = np.minimum(hardness * (1 - FAR_SHARE) * wanted / max(hardness.sum(), 1e-9), 1)
     chosen = keyed_uniform(derive_seed(seed, "near"), *keys[near.T]) < near_chances
 
@@ -108,18 +112,31 @@ def draw_pairs(step: Step, network: Network, seed: int, fewest: int) -> PairSamp
     near_keys = pair_keys(*near.T, n_actors)
     order = np.argsort(near_keys)
     places = find_keys(near_keys[order], pair_keys(*others.T, n_actors))
-    rates = np.append(near_chances[order], 0)[places] + source_rates[others[:, 0]] * target_shares[others[:, 1]]
+    rates = (
+        np.append(near_chances[order], 0)[places] + source_rates[others[:, 0]] * target_shares[others[:, 1]]
+    )
 
-    pairs, weights = np.concatenate([links, others]), np.append(np.full(len(links), 1 / link_chance), 1 / rates)
-    _, first, place = np.unique(pair_keys(*pairs.T, n_actors, network.directed), return_index=True, return_inverse=True)
+    pairs, weights = (
+        np.concatenate([links, others]),
+        np.append(np.full(len(links), 1 / link_chance), 1 / rates),
+    )
+    _, first, place = np.unique(
+        pair_keys(*pairs.T, n_actors, network.directed), return_index=True, return_inverse=True
+    )
     examples = Examples(as_rows(pairs[first]), truth=first < len(links), weights=np.bincount(place, weights))
-    return PairSample(examples, np.bincount(place, weights * drawn[pairs[:, 0]]) / (1 if network.directed else 2))
+    return PairSample(
+        examples, np.bincount(place, weights * drawn[pairs[:, 0]]) / (1 if network.directed else 2)
+    )
 
 
-def _far_pairs(keys: np.ndarray, source_rates: np.ndarray, target_shares: np.ndarray, seed: int) -> np.ndarray:
+def _far_pairs(
+    keys: np.ndarray, source_rates: np.ndarray, target_shares: np.ndarray, seed: int
+) -> np.ndarray:
     """Each source as often as its rate says on average, with targets drawn by their shares."""
     counts = (source_rates + keyed_uniform(seed, keys)).astype(np.int64)
     sources = np.repeat(np.arange(len(keys)), counts)
     turns = np.arange(len(sources)) - np.repeat(np.cumsum(counts) - counts, counts)
     ends = np.cumsum(target_shares)
-    return np.column_stack([sources, np.searchsorted(ends, keyed_uniform(seed, keys[sources], turns) * ends[-1], "right")])
+    return np.column_stack(
+        [sources, np.searchsorted(ends, keyed_uniform(seed, keys[sources], turns) * ends[-1], "right")]
+    )

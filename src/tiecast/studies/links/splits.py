@@ -36,7 +36,9 @@ def strict_split(network: Network, step: Step, settings: LinksSettings, seed: in
     """`step` is one of the network's. Beyond `test_pairs` candidates, sources are sampled."""
     candidates = Candidates(step.snapshot, settings.candidate_pairs)
     weights = source_weights(step.snapshot, candidates, settings.test_pairs, seed)
-    pairs = np.concatenate([block.pairs for block in candidates.blocks(step.snapshot, np.flatnonzero(weights))])
+    pairs = np.concatenate(
+        [block.pairs for block in candidates.blocks(step.snapshot, np.flatnonzero(weights))]
+    )
     split = _split(network, step, pairs[step.answered(pairs)], weights)
     if split.examples.answers.all() or not split.examples.answers.any():
         raise NotApplicable("A test needs both candidates that linked and candidates that did not.")
@@ -53,14 +55,18 @@ def _split(network: Network, step: Step, pairs: np.ndarray, weights: np.ndarray)
     )
     known = len(step.new_links) / max(len(step.new_links) + _newcomers_links(network, step), 1)
     setting = FORWARD if step.number else HIDDEN
-    return LinkSplit(snapshot, examples, "strict", setting, step.number, unreached=unreached, among_known=known)
+    return LinkSplit(
+        snapshot, examples, "strict", setting, step.number, unreached=unreached, among_known=known
+    )
 
 
 def _newcomers_links(network: Network, step: Step) -> int:
     if not step.number:
         return 0
     events = network.events.loc[network.events["time"] <= step.end, ["source", "target"]].to_numpy()
-    events = events[(network.positions_in(step.snapshot)[events] < 0).any(axis=1) & (events[:, 0] != events[:, 1])]
+    events = events[
+        (network.positions_in(step.snapshot)[events] < 0).any(axis=1) & (events[:, 0] != events[:, 1])
+    ]
     return len(np.unique(pair_keys(*events.T, network.n_actors, network.directed)))
 
 
@@ -70,7 +76,9 @@ def validation_split(step: Step, seed: int) -> Split[Network]:
     return Split(step.snapshot, training_sample(step, seed).examples, persistence=0.0 if step.number else 1.0)
 
 
-def answered_split(network: Network, visible: Network, pairs: np.ndarray, settings: LinksSettings) -> LinkSplit:
+def answered_split(
+    network: Network, visible: Network, pairs: np.ndarray, settings: LinksSettings
+) -> LinkSplit:
     """The test that asks about these pairs of `visible`, which is a snapshot or lacks some hidden links."""
     later = [cut for cut in network.cuts if visible.cuts and cut > visible.cuts[-1]]
     if later and len(visible.events) == network.events["time"].searchsorted(visible.cuts[-1], "right"):
@@ -80,6 +88,9 @@ def answered_split(network: Network, visible: Network, pairs: np.ndarray, settin
     else:
         links = network.positions_in(visible)[network.links[["source", "target"]].to_numpy()]
         step = Step(visible, links[entry_places(visible.adjacency, *links.T) < 0])
-    candidates, asked = Candidates(visible, settings.candidate_pairs), np.bincount(pairs[:, 0], minlength=visible.n_actors) > 0
+    candidates, asked = (
+        Candidates(visible, settings.candidate_pairs),
+        np.bincount(pairs[:, 0], minlength=visible.n_actors) > 0,
+    )
     chances = inclusion_chances(candidates.importance, candidates.bounds, settings.test_pairs)
     return _split(network, step, pairs, asked / np.where(chances > 0, chances, 1))

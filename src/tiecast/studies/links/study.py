@@ -52,7 +52,9 @@ class LinksStudy(Study[Network, LinksSettings]):
             return "Predicting links needs a network of actors."
         if (links := len(dataset.positive_only().links)) < FEWEST_LINKS:
             kind = "positive links" if dataset.signed else "links"
-            return f"Predicting links needs at least {FEWEST_LINKS} {kind} to learn from, and there are {links}."
+            return (
+                f"Predicting links needs at least {FEWEST_LINKS} {kind} to learn from, and there are {links}."
+            )
         targets = dataset.n_actors - (dataset.first_target or 1)
         if len(dataset.links) * (1 if dataset.directed else 2) == dataset.n_sources * targets:
             return "Every pair of actors is linked already, so there is no new link to predict."
@@ -97,7 +99,9 @@ class LinksStudy(Study[Network, LinksSettings]):
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
         return top_links(dataset, model, self.settings, actors, top)
 
-    def locate(self, network: Network, queries: pd.DataFrame) -> tuple[Examples, np.ndarray, np.ndarray | None]:
+    def locate(
+        self, network: Network, queries: pd.DataFrame
+    ) -> tuple[Examples, np.ndarray, np.ndarray | None]:
         """An actor who has left is as unknown, and a pair that is linked already cannot link anew."""
         examples, rows, _ = super().locate(network, queries)
         pairs = examples.pairs
