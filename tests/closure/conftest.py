@@ -1,14 +1,11 @@
 import pandas as pd
 import pytest
 
-from tiecast.config.closure import ClosureSettings
+import tiecast
 from tiecast.config.synthetic import SyntheticSettings
-from tiecast.evaluation.conclude import conclude
-from tiecast.evaluation.evaluate import evaluate
 from tiecast.network.build import build_network
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.network.synthetic import generate
-from tiecast.studies.closure.study import ClosureStudy
 
 
 @pytest.fixture(scope="session")
@@ -25,8 +22,7 @@ def timed_network():
 @pytest.fixture(scope="session")
 def run_study():
     def run(network, seed=0, **settings):
-        study = ClosureStudy(ClosureSettings(**{"training_triads": 2000, **settings}))
-        return conclude(study, network, [evaluate(study, network, seed)], seed)
+        return tiecast.predict_closure(network, seed=seed, **{"training_triads": 2000, **settings}).tables
 
     return run
 

@@ -5,8 +5,8 @@ import pytest
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import InputError, NotApplicable
 from tiecast.evaluation.intervals import wilson_interval
-from tiecast.studies.closure.observations import observations
-from tiecast.studies.closure.rates import clustered_rates
+from tiecast.papers.closure.observations import observations
+from tiecast.papers.closure.rates import clustered_rates
 
 # x → m ← y closes and z, m's newest neighbour, stays apart.
 STAR = [("x", "m", 1), ("y", "m", 2), ("m", "z", 3), ("y", "x", 4)]

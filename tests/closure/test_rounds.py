@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from tiecast.graph.triad_shapes import SHAPES
+from tiecast.papers.closure.attributes import recent_closures
 from tiecast.studies.closure import rounds
-from tiecast.studies.closure.attributes import recent_closures
-from tiecast.studies.closure.prospects import Prospects
+from tiecast.studies.closure.model import TriadSampler
 from tiecast.studies.closure.rounds import rounds_of
 
 
@@ -50,7 +50,7 @@ def test_history_counts_the_triads_that_the_newest_ties_closed(timed_network):
 
 def test_pairs_are_drawn_at_the_stated_chances(grown):
     snapshot = next(rounds_of(grown)).snapshot
-    prospects = Prospects(snapshot, tilt=1.0)
+    prospects = TriadSampler(snapshot, tilt=1.0)
     pairs = prospects.every.sample(10**6, seed=0).closing_pairs
     index = [value for *_, value in nx.adamic_adar_index(nx.Graph(snapshot.skeleton), pairs.tolist())]
     chances = prospects.chances(pairs, np.array(index), intensity := 3000 / prospects.total)
