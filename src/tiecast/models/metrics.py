@@ -92,14 +92,18 @@ class Weights:
     def share(self, part: np.ndarray, whole: np.ndarray) -> np.ndarray:
         """`part / whole`, and 0 where `whole` is.
 
-        If none or all of the whole is in the part, every resample would agree, and the interval would have no
-        width. The resamples then get half a case of the other kind, as in Jeffreys' interval.
+        Resamples of a share among n cases vary too little, by (n - 1) / (n + 1), so they are spread out by that.
+        If none or all of the whole is in the part they would not vary at all. They then get half a case of the
+        other kind, as in Jeffreys' interval.
         """
-        if self.seed is not None and len(self.rows):
-            half, (some, every) = _draws(self.seed)[1] * self.rows.mean(), (part[..., :1], whole[..., :1])
-            none, all_ = (some == 0) & (every > 0), np.isclose(some, every, rtol=1e-12, atol=0) & (every > 0)
-            part, whole = part + half * none, whole + half * (none | all_)
-        return share(part, whole)
+        shares = share(part, whole)
+        if self.seed is None or not len(self.rows):
+            return shares
+        value, size = shares[..., :1], whole[..., :1]
+        per_case = share(whole[..., 1:].var(axis=-1, keepdims=True), size**2).clip(max=0.5)
+        spread = value + (shares - value) * np.sqrt((1 + per_case) / (1 - per_case))
+        half, unanimous = _draws(self.seed)[1] * self.rows.mean(), (size > 0) & (value * (1 - value) < 1e-12)
+        return np.where(unanimous, share(part + half * (value < 0.5), whole + half), spread)
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
