@@ -274,7 +274,9 @@ def _run(
         model = FittedModel.fit(study, dataset, snapshots, seed)
         answered = answers(study, dataset, model.selected, top, listed)
         tables = conclude(experiment, dataset, [scores], model.selected, answered, seed)
-    return StudyResult(tables, model, Findings(name, tables, **leading_names(study, dataset)))
+    return StudyResult(
+        tables, model, Findings(name, tables, horizon=model.horizon, **leading_names(study, dataset))
+    )
 
 
 def _listed(pairs: Queries) -> pd.DataFrame:

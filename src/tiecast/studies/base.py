@@ -153,12 +153,17 @@ class Study(ABC, Generic[Data, StudySettings]):
         """Whether exactly one label is true, so that probabilities sum to 1."""
         return False
 
+    def answerable(self, network: Network, actors: np.ndarray) -> np.ndarray:
+        """Which of these rows of known actors the study's question applies to. The others get NaN."""
+        return np.ones(len(actors), bool)
+
     def locate(
         self, network: Network, queries: pd.DataFrame
     ) -> tuple[Examples, np.ndarray, np.ndarray | None]:
         """The examples for the queries that can be answered, which those are, and their labels' columns."""
         actors, labels = actor_rows(network, queries, self.columns), self.labels(network)  # type: ignore[arg-type]
         usable = (actors >= 0).all(axis=1) & (np.diff(actors, axis=1) != 0).all(axis=1)
+        usable[usable] = self.answerable(network, actors[usable])
         if labels is None:
             return Examples(actors[usable]), np.flatnonzero(usable), None
         columns = labels.get_indexer(id_texts(queries["label"]))

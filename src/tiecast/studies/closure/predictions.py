@@ -11,6 +11,7 @@ from tiecast.graph.entries import entry_places
 from tiecast.graph.open_triads import OpenTriads, open_triads_of
 from tiecast.models.base import Examples, Model
 from tiecast.models.queries import queries_of
+from tiecast.network.history import present_actors
 from tiecast.network.links import find_keys, is_hostile, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks, top_per_group
@@ -70,7 +71,7 @@ def _able_to_link(dataset: Network, pairs: np.ndarray) -> np.ndarray:
     """Not those who have had a hostile tie, though it plays no part in the triads, nor anyone who has left."""
     if dataset.signed:
         pairs = pairs[find_keys(_foes(dataset), pair_keys(*pairs.T, dataset.n_actors, directed=False)) < 0]
-    return pairs[dataset.present(dataset.cuts[-1])[pairs].all(axis=1)] if dataset.waves else pairs
+    return pairs[present_actors(dataset)[pairs].all(axis=1)]
 
 
 def _scores(network: Network, model: Model, pairs: np.ndarray) -> np.ndarray:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.features.pairs import PairFeatures
+from tiecast.graph.entries import entry_places
 from tiecast.models.base import Examples, Model
 from tiecast.models.metrics import Metrics, Weights, ranking_metrics
-from tiecast.network.history import friendly
+from tiecast.network.history import friendly, present_actors
 from tiecast.network.leaks import unfixed_omissions
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
@@ -111,6 +112,9 @@ class ClosureStudy(Study[Network, ClosureSettings]):
         # Triads with the very score at the cut are all in, so that the order of the rows decides nothing.
         top = np.flatnonzero(scores >= np.quantile(scores, 1 - TOP_SHARE, method="lower"))
         return metrics | {"hit_rate_at_top": weights.take(top).mean(truth[top])}
+
+    def answerable(self, network: Network, actors: np.ndarray) -> np.ndarray:
+        return present_actors(network)[actors].all(axis=1) & (entry_places(network.skeleton, *actors.T) < 0)
 
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
         network = self.prepared(dataset)
