@@ -102,7 +102,10 @@ def test_a_caption_names_the_font_only_if_characters_are_missing(tmp_path, monke
 
 def test_the_main_figure_states_its_finding(study_tables):
     tables = study_tables(pd.DataFrame())
-    figure = main_figures(Findings("closure", tables, "auc", "Random", ("Jaccard", "Recent activity")))[0]
+    (figure,) = gallery = main_figures(
+        Findings("closure", tables, "auc", "Random", ("Jaccard", "Recent activity"))
+    )
+    assert "<figcaption>The model got 8%" in gallery._repr_html_()
     assert [bar.get_width() for bar in figure.axes[0].patches] == [0.08, 0.05, 0.001]
     assert figure.get_label().startswith(
         "The model got 8%, against 5% for the best simple rule and 0.1% by chance."

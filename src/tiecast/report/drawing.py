@@ -2,8 +2,10 @@
 
 import re
 import warnings
+from base64 import b64encode
 from collections.abc import Collection, Iterable
 from functools import cache
+from html import escape
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -81,9 +83,24 @@ def draw_chart(chart: Chart, table: pd.DataFrame) -> Figure | None:
     return figure
 
 
-def main_figures(findings: Findings) -> list[Figure]:
+class Gallery(list[Figure]):
+    """Figures that a notebook shows with their captions, whichever backend Matplotlib has."""
+
+    def _repr_html_(self) -> str:
+        parts = []
+        for figure in self:
+            with mpl.rc_context(_style()):
+                figure.savefig(image := BytesIO(), format="png", dpi=100)
+            parts.append(
+                f'<figure><img src="data:image/png;base64,{b64encode(image.getvalue()).decode()}">'
+                f"<figcaption>{escape(str(figure.get_label()))}</figcaption></figure>"
+            )
+        return "".join(parts)
+
+
+def main_figures(findings: Findings) -> Gallery:
     """The figures that the report shows in the open. Each one's `get_label()` is its caption."""
-    figures = []
+    figures = Gallery()
     for chart in wanted_charts(findings.study, None, False, findings):
         table = findings.tables.get(chart.table)
         if chart.main and table is not None and (figure := draw_chart(chart, table)):

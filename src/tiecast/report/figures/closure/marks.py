@@ -87,5 +87,5 @@ def rate_panel(axes: Axes, rows: pd.DataFrame, title: str = "") -> None:
     for place, (closed, total) in enumerate(zip(rows["closed_triads"], rows["open_triads"], strict=True)):
         counts = f"{closed:,} of {total:,}"
         axes.text(
-            1.02, place, counts, transform=axes.get_yaxis_transform(), va="center", size=7, color="#555555"
+            1.03, place, counts, transform=axes.get_yaxis_transform(), va="center", size=7, color="#555555"
         )

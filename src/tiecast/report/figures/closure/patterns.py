@@ -28,7 +28,7 @@ def _holders(pattern: str) -> str:
     """Who of A, B and C holds a role, from a pattern in which 1 is yes, 0 is no and X is either."""
     if "X" in pattern:
         actor, held = next((actor, bit) for actor, bit in zip("ABC", pattern, strict=True) if bit != "X")
-        return f"{actor} is{' not' * (held == '0')}, whoever else is"
+        return f"{actor} is{' not' * (held == '0')} (any others)"
     holders = [actor for actor, bit in zip("ABC", pattern, strict=True) if bit == "1"]
     return {0: "none", 3: "all three"}.get(len(holders), f"only {list_text(holders)}")
 
