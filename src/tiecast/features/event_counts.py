@@ -22,7 +22,7 @@ class Questions(NamedTuple):
         actors: (queries, 2) sources and targets, or (queries, 1) for the counts of actors alone.
         earlier: how many events are strictly earlier than each query.
         done: how many events the counter has counted already.
-        out: a row per query, to be filled from the column `first_column`.
+        out: (columns, queries), to be filled from `first_column` on.
     """
 
     actors: np.ndarray
@@ -52,7 +52,7 @@ class Counter(ABC):
 
     @abstractmethod
     def answer(self, asked: Questions) -> None:
-        """Count on to each query's time, and fill its row."""
+        """Count on to each query's time, and answer it."""
 
 
 def _with_rates(name: str, n_rates: int) -> list[str]:
@@ -129,11 +129,11 @@ def _count_pairs(
         for way in range(2):
             pair, column = numbers[query, way], first_column + way * (n_rates + 4)
             idle = times[query] - moments[pair, LAST]
-            out[query, column] = totals[pair]
+            out[column, query] = totals[pair]
             for rate in range(n_rates):
-                out[query, column + 1 + rate] = decayed[pair, rate] * decay(idle, half_lives[rate])
+                out[column + 1 + rate, query] = decayed[pair, rate] * decay(idle, half_lives[rate])
             for moment in range(3):
-                out[query, column + 1 + n_rates + moment] = times[query] - moments[pair, moment]
+                out[column + 1 + n_rates + moment, query] = times[query] - moments[pair, moment]
 
 
 class ActorCounts(Counter):
@@ -199,14 +199,14 @@ def _count_actors(
         for side in range(2 * actors.shape[1]):
             row = 2 * actors[query, side // 2] + side % 2
             idle, partners = times[query] - moments[row, LAST], column + 1 + n_rates
-            out[query, column], out[query, partners] = totals[row, 0], totals[row, 1]
+            out[column, query], out[partners, query] = totals[row, 0], totals[row, 1]
             for rate in range(n_rates):
                 kept = decay(idle, half_lives[rate])
-                out[query, column + 1 + rate] = decayed[row, 0, rate] * kept
-                out[query, partners + 1 + rate] = decayed[row, 1, rate] * kept
+                out[column + 1 + rate, query] = decayed[row, 0, rate] * kept
+                out[partners + 1 + rate, query] = decayed[row, 1, rate] * kept
             column = partners + 1 + n_rates
             for moment in range(3):
-                out[query, column + moment] = times[query] - moments[row, moment]
+                out[column + moment, query] = times[query] - moments[row, moment]
             column += 3
 
 
@@ -287,6 +287,6 @@ def _count_paths(
                     onward += sends and since[place, 1] < now
                     back += receives and since[place, 0] < now
                     common += min(since[place, 0], since[place, 1]) < now
-        out[query, first_column + from_target] = onward
-        out[query, first_column + 1 - from_target] = back
-        out[query, first_column + 2] = common
+        out[first_column + from_target, query] = onward
+        out[first_column + 1 - from_target, query] = back
+        out[first_column + 2, query] = common

@@ -125,7 +125,7 @@ def _count_recent(
             if mine == theirs:
                 shared, last_shared = shared + 1, max(last_shared, mine)
             own, other = own + (mine >= theirs), other + (theirs >= mine)
-        row = out[query, first_column:]
+        row = out[first_column:, query]
         row[0], row[1], row[2] = (
             scratch[target, 0] - 1 if scratch[target, 0] else RECENT,
             source_place,
@@ -193,7 +193,7 @@ def _count_turns(
         done, pair = earlier[query], numbers[query]
         for way in range(2):
             row, turn = (
-                out[query, first_column + way * (1 + len(TURN_HALF_LIVES)) :],
+                out[first_column + way * (1 + len(TURN_HALF_LIVES)) :, query],
                 turns[actors[query, way], way],
             )
             since = turn - last_turns[pair, way] if last_turns[pair, way] else np.inf
@@ -300,7 +300,7 @@ def _count_successions(
             earlier[query],
             actors[query, 0],
             actors[query, 1],
-            out[query, first_column:],
+            out[first_column:, query],
         )
         row[:7] = 0
         for place in range(LATEST_TARGETS):
@@ -366,7 +366,7 @@ def _count_calendar(
                 counts[sources[event], 0, place] += 1
                 counts[sources[event], 1, place] += 1
                 counts[targets[event], 1, place] += 1
-        done, row = earlier[query], out[query, first_column:]
+        done, row = earlier[query], out[first_column:, query]
         hour, weekday = _hour_and_weekday(times[query])
         row[0], row[1] = hour, weekday
         for end in range(2):

@@ -74,7 +74,7 @@ class EventCounters:
             actors, when = actors[order], when[order]
         earlier = np.searchsorted(self.log.times, when, side="left")
         columns = [name for group in names.values() for name in group]
-        out, first_column = np.empty((len(actors), len(columns)), np.float32), 0
+        out, first_column = np.empty((len(columns), len(actors)), np.float32), 0
         with self._lock:
             for group in names if len(actors) else ():
                 counter = self._counters.pop(group, None)
@@ -84,5 +84,5 @@ class EventCounters:
                 counter.done, first_column = int(earlier[-1]), first_column + len(names[group])
                 self._counters[group] = counter
         if order is not None:
-            out[order] = out.copy()
-        return pd.DataFrame(out, columns=columns, copy=False)
+            out[:, order] = out.copy()
+        return pd.DataFrame(out.T, columns=columns, copy=False)

@@ -1,0 +1,1 @@
+"""Who contacts whom next: in the coming period, and in the next event."""
