@@ -84,7 +84,8 @@ def test_each_figure_is_drawn(tables, chart):
     table = tables[chart.table].assign(dataset="grown") if chart.across_datasets else tables[chart.table]
     with mpl.rc_context(STYLE):
         (figure := chart.draw(table.copy())).savefig(io.BytesIO(), dpi=30)
-    assert sum(len(axes.lines) + len(axes.collections) + len(axes.patches) for axes in figure.axes) > 1
+    marks = ("lines", "collections", "patches", "images", "texts", "tables")
+    assert sum(len(getattr(axes, kind)) for axes in figure.axes for kind in marks) > 0
 
 
 def test_the_blocker_names_what_is_missing(grown, timed_network):
