@@ -1,0 +1,162 @@
+"""The relational event model: given that a source acts, which of the actors at risk does it choose?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tiecast.config.mechanisms import MechanismsSettings
+from tiecast.features.event_log import EventLog
+from tiecast.mechanisms.alternatives import DRAWS, RiskSet, Sample, draw_sample
+from tiecast.mechanisms.effects import ALL_EVENTS, FIRST_LINKS, Outcome
+from tiecast.mechanisms.history import Dyads, History
+from tiecast.mechanisms.logit import Design
+from tiecast.mechanisms.terms import Notes, Term, term_values
+from tiecast.network.network import Network
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.randomness import derive_rng, sample_rows
+
+MOST_ROWS, MOST_VALUES, ROWS_AT_ONCE = 5_000_000, 40_000_000, 200_000
+"""By default a model has at most so many alternatives, and so many values of terms."""
+LATE_CHANCE, LATE_SHARE, FEWEST_LATE = 0.05, 0.15, 30
+EARLIER_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Contests:
+    """Targets that were chosen, each followed by the others that its source could have chosen then.
+
+    Attributes:
+        starts: where each contest begins, and then where the last one ends.
+        values: (terms, rows).
+        weights: the inverse of each row's chance of being drawn.
+    """
+
+    starts: np.ndarray
+    pairs: np.ndarray
+    values: np.ndarray
+    weights: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """Choices of a target, in time order.
+
+    Attributes:
+        first_only: whether the source's earlier targets are out of the running.
+    """
+
+    history: History
+    risk: RiskSet
+    pairs: np.ndarray
+    times: np.ndarray
+    first_only: bool
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Events":
+        return Events(self.history, self.risk, self.pairs[rows], self.times[rows], self.first_only)
+
+    def sample(self, most: int, rng: np.random.Generator) -> "Events":
+        return self if len(self) <= most else self[np.sort(sample_rows(np.arange(len(self)), most, rng))]
+
+    def against(self, terms: Sequence[Term], others: np.ndarray, sample: Sample | None = None) -> Contests:
+        """`others` has a row of targets for each event, or one row for all. They may be those of a `sample`."""
+        others = np.broadcast_to(others, (len(self), others.shape[-1]))
+        size = max(ROWS_AT_ONCE // (others.shape[1] + 1), 1)
+        parts = [self._rows(block, terms, others[block], sample) for block in blocks(len(self), size)]
+        sets, pairs, values, weights = (
+            np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)
+        )
+        return Contests(np.searchsorted(sets, np.arange(len(self) + 1)), pairs, values, weights)
+
+    def _rows(
+        self, block: slice, terms: Sequence[Term], others: np.ndarray, sample: Sample | None
+    ) -> tuple[np.ndarray, ...]:
+        sources, chosen, times = self.pairs[block, :1], self.pairs[block, 1:], self.times[block, None]
+        targets = np.hstack([chosen, others])
+        kept = self.risk.admits(sources, targets, times)
+        if sample is None:  # A sample keeps its draws of the chosen target, or the weights would be wrong.
+            kept[:, 1:] &= others != chosen
+        sets = np.arange(block.start, block.stop).repeat(kept.sum(axis=1))
+        pairs = np.array([self.pairs[sets, 0], targets[kept]])
+        dyads = Dyads(self.history, pairs.T, self.times[sets])
+        weights = np.ones(len(sets)) if sample is None else 1 / sample.chances(dyads, sets)
+        rows = (sets, pairs, term_values(terms, dyads), weights)
+        if not self.first_only:
+            return rows
+        return tuple(
+            column.compress(dyads.contacts["pair_events"].to_numpy() == 0, axis=-1) for column in rows
+        )
+
+
+def event_outcomes(
+    network: Network, terms: Sequence[Term], settings: MechanismsSettings, seed: int, notes: Notes
+) -> Iterator[tuple[Outcome, Events]]:
+    """Each outcome, with the later events that its fit is to be tested on."""
+    log = EventLog.of(network)
+    history, risk = History(network, log), _risk_set(network, log, settings, notes)
+    pairs = np.column_stack([log.sources, log.targets])
+    possible = risk.admits(log.sources, log.targets, log.times)
+    for name, cases in ((ALL_EVENTS, possible), (FIRST_LINKS, possible & log.is_first)):
+        if name == ALL_EVENTS and log.is_first.all() and any(term.name == "inertia" for term in terms):
+            notes.append(
+                (name, "No pair has a second event, so inertia has no estimate and all are first links.")
+            )
+        elif not cases.any():
+            notes.append((name, "No event has a target that was at risk."))
+        else:
+            events = Events(history, risk, pairs[cases], log.times[cases], name == FIRST_LINKS)
+            yield _outcome(name, events, terms, settings, derive_rng(seed, name))
+
+
+def _outcome(
+    name: str, every: Events, terms: Sequence[Term], settings: MechanismsSettings, rng: np.random.Generator
+) -> tuple[Outcome, Events]:
+    events, at_risk = every.sample(settings.cases, rng), every.risk.actors
+    draws = settings.alternatives
+    if draws is None and len(events) * len(at_risk) > min(MOST_ROWS, MOST_VALUES // len(terms)):
+        draws = DRAWS
+        if "cases" not in settings.model_dump(exclude_defaults=True):
+            events = events.sample(MOST_VALUES // len(terms) // draws, rng)
+    if draws is None or draws >= len(at_risk):
+        draws, contests = None, events.against(terms, at_risk)
+    else:
+        sample = draw_sample(events.history, terms, events.risk, events.pairs[:, 0], events.times, draws, rng)
+        contests = events.against(terms, sample.targets, sample)
+    design = Design.of(contests.starts, contests.values, contests.weights, contests.pairs)
+    cut = events.times[int(EARLIER_SHARE * (len(events) - 1))]
+    if cut == events.times[-1]:
+        cut = events.times[max(np.searchsorted(events.times, cut) - 1, 0)]
+    earlier = int(np.searchsorted(events.times, cut, "right"))
+    outcome = Outcome(name, design, terms, cases=len(every), fitted=len(events), draws=draws, earlier=earlier)
+    return outcome, every[every.times > cut]
+
+
+def _risk_set(network: Network, log: EventLog, settings: MechanismsSettings, notes: Notes) -> RiskSet:
+    """Leaving out those who have not been seen is safe: by itself it only loses the events that go to newcomers."""
+    targets = np.arange(network.n_actors) >= network.first_target
+    first_event = np.full(network.n_actors, len(log))
+    for actors in (log.sources, log.targets):
+        np.minimum.at(first_event, actors, np.arange(len(log)))
+    if settings.risk_set == "all" or (settings.risk_set == "auto" and not _grows(network, log, first_event)):
+        return RiskSet.of(targets)
+    since = np.where(targets, np.append(log.times, np.inf)[first_event], np.inf)
+    cause = "Many actors join late, so an" if settings.risk_set == "auto" else "An"
+    notes.append(
+        (
+            f"the {np.count_nonzero(since[log.targets] == log.times):,} events that go to a newcomer",
+            f"{cause} actor counts as a possible target only after its first event. If all were there from the "
+            "start, set risk_set to all.",
+        )
+    )
+    return RiskSet(since)
+
+
+def _grows(network: Network, log: EventLog, first_event: np.ndarray) -> bool:
+    """Whether many actors first appear too late to have been there all along, given how many events they have."""
+    counts = np.bincount(log.targets if network.two_mode else log.sources, minlength=network.n_actors)
+    silence = (1 - first_event[counts > 0] / len(log)) ** counts[counts > 0]
+    late = np.count_nonzero(silence < LATE_CHANCE)
+    return bool(late >= max(FEWEST_LATE, LATE_SHARE * len(silence)))

@@ -1,0 +1,297 @@
+"""The terms of a model: their names, their units and their values."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from tiecast.errors import InputError
+from tiecast.evaluation.wording import list_text
+from tiecast.mechanisms.attributes import MOST_ATTRIBUTES, categories, is_informative, is_quantity, quantities
+from tiecast.mechanisms.history import Dyads
+from tiecast.network.leaks import unfixed, unfixed_omissions
+from tiecast.network.network import Network
+
+Notes = list[tuple[str, str]]
+"""What was left out or assumed, and why: the rows of the table `skipped`."""
+MOST_CATEGORIES = 12
+
+
+@dataclass(frozen=True)
+class Term:
+    """One column of a model.
+
+    Attributes:
+        unit: the change that its odds ratio is for, as a phrase that can begin a sentence.
+        of: whose property it is.
+        attribute: the actors' attribute that it reads, if any.
+    """
+
+    name: str
+    unit: str
+    values: Callable[[Dyads], np.ndarray | pd.Series]
+    of: Literal["pair", "source", "target"] = "pair"
+    attribute: str | None = None
+
+    def of_either_end(self) -> "Term":
+        """For a tie without a direction, a property of one actor is summed over the two."""
+        if self.of == "pair":
+            return self
+        unit = self.unit.replace(f"the {self.of}", "either actor").replace("a target", "either actor")
+        return replace(
+            self, unit=unit, values=lambda d: np.add(self.values(d), self.values(d.reversed()), dtype=float)
+        )
+
+
+def term_values(terms: Sequence[Term], dyads: Dyads) -> np.ndarray:
+    """(terms, dyads)."""
+    values = np.empty((len(terms), len(dyads.times)))
+    for row, term in zip(values, terms, strict=True):
+        row[:] = np.asarray(term.values(dyads))
+    return values
+
+
+def doublings(counts: np.ndarray | pd.Series) -> np.ndarray:
+    return np.log2(1 + np.asarray(counts, float))
+
+
+def _structural(network: Network) -> dict[str, Term]:
+    tie, ties = ("a tie in the wave before", "ties") if network.waves else ("an earlier event", "events")
+    terms = [
+        Term("inertia", f"{tie} from the source to the target", lambda d: d.contacts["pair_events"] > 0),
+        Term(
+            "reciprocity", f"{tie} from the target to the source", lambda d: d.contacts["reverse_events"] > 0
+        ),
+        Term(
+            "closure",
+            "each doubling of 1 + the two-step paths from the source to the target",
+            lambda d: doublings(d.paths["paths"]),
+        ),
+        Term(
+            "cycle",
+            "each doubling of 1 + the two-step paths from the target to the source",
+            lambda d: doublings(d.paths["cycles"]),
+        ),
+        Term(
+            "shared_partners",
+            "each doubling of 1 + the common neighbours",
+            lambda d: doublings(d.paths["common_neighbours"]),
+        ),
+        Term(
+            "popularity",
+            f"each doubling of 1 + the {ties} that the target has received",
+            lambda d: doublings(d.received),
+            "target",
+        ),
+        Term(
+            "activity",
+            f"each doubling of 1 + the {ties} that the source has sent",
+            lambda d: doublings(d.sent),
+            "source",
+        ),
+        Term("leader", "the target being an opinion leader", lambda d: d.target_has("leader"), "target"),
+        Term(
+            "spanner",
+            "the target being a structural hole spanner",
+            lambda d: d.target_has("spanner"),
+            "target",
+        ),
+    ]
+    return {term.name: term for term in terms}
+
+
+def _same(network: Network, attribute: str) -> list[Term]:
+    codes = categories(network, attribute)[0]
+
+    def same(dyads: Dyads) -> np.ndarray:
+        return codes[dyads.pairs[:, 0]] == codes[dyads.pairs[:, 1]]
+
+    return [Term(f"same:{attribute}", f"having the same {attribute}", same, attribute=attribute)]
+
+
+def _filled(network: Network, attribute: str) -> np.ndarray:
+    values = pd.Series(quantities(network, attribute))
+    return values.fillna(values.mean()).fillna(0).to_numpy()
+
+
+def _difference(network: Network, attribute: str) -> list[Term]:
+    if not pd.api.types.is_numeric_dtype(network.nodes[attribute]):
+        return []
+    values = _filled(network, attribute)
+
+    def difference(dyads: Dyads) -> np.ndarray:
+        return np.abs(values[dyads.pairs[:, 0]] - values[dyads.pairs[:, 1]])
+
+    unit = f"each unit of difference in {attribute}"
+    return [Term(f"difference:{attribute}", unit, difference, attribute=attribute)]
+
+
+def _of_actor(network: Network, attribute: str, end: Literal["source", "target"]) -> list[Term]:
+    """A number as it is, or a term for each category but the commonest, which the others are set against."""
+
+    def term(name: str, unit: str, values: np.ndarray) -> Term:
+        return Term(name, unit, lambda d: values[d.pairs[:, int(end == "target")]], end, attribute)
+
+    if pd.api.types.is_numeric_dtype(network.nodes[attribute]):
+        return [
+            term(f"{end}:{attribute}", f"each unit of the {end}'s {attribute}", _filled(network, attribute))
+        ]
+    codes, names = categories(network, attribute)
+    counts = np.bincount(codes[network.first_target :] if end == "target" else codes[: network.n_sources])
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    reference = names[order[0]] + " or a rare one" * (len(order) > MOST_CATEGORIES)
+    return [
+        term(
+            f"{end}:{attribute}={names[code]}",
+            f"the {end}'s {attribute} being {names[code]} rather than {reference}",
+            codes == code,
+        )
+        for code in sorted(order[1:MOST_CATEGORIES])
+    ]
+
+
+def _tie(network: Network, relation: str) -> list[Term]:
+    return [
+        Term(
+            f"tie:{relation}",
+            f"a tie of {relation} from the source to the target",
+            lambda d: d.related(relation),
+        )
+    ]
+
+
+def _reverse_tie(network: Network, relation: str) -> list[Term]:
+    unit = f"a tie of {relation} from the target to the source"
+    return [Term(f"reverse_tie:{relation}", unit, lambda d: d.reversed().related(relation))]
+
+
+def _shared(network: Network, kind: str) -> list[Term]:
+    unit = f"each doubling of 1 + the {kind} items that both hold"
+    return [Term(f"shared:{kind}", unit, lambda d: doublings(d.shared_items(kind)))]
+
+
+FAMILIES: dict[str, tuple[str, Callable[[Network, str], list[Term]]]] = {
+    "same": ("attribute", _same),
+    "difference": ("attribute", _difference),
+    "source": ("attribute", lambda network, attribute: _of_actor(network, attribute, "source")),
+    "target": ("attribute", lambda network, attribute: _of_actor(network, attribute, "target")),
+    "tie": ("relation", _tie),
+    "reverse_tie": ("relation", _reverse_tie),
+    "shared": ("item kind", _shared),
+}
+
+
+def chosen_terms(network: Network, names: Sequence[str] | None) -> tuple[list[Term], Notes]:
+    """The terms named, or else the defaults, with notes on what is left out and on missing values.
+
+    Raises:
+        InputError: for a name that is no term, or that refers to something the network lacks.
+    """
+    names, notes = _default_names(network) if names is None else (names, [])
+    terms: dict[str, Term] = {}
+    for name in names:
+        found = _named(network, name)
+        terms |= {term.name: term for term in found}
+        if not found:
+            notes.append((name, "It needs an attribute of numbers, or else one with several categories."))
+    for attribute in dict.fromkeys(term.attribute for term in terms.values() if term.attribute):
+        column = network.nodes[attribute]
+        modes = (column.iloc[: network.first_target], column.iloc[network.first_target :])
+        if missing := sum(int(values.isna().sum()) for values in modes if values.count()):
+            notes.append(
+                (
+                    f"the missing values of {attribute}",
+                    f"{missing:,} of the actors have none. In a term they count as one category of their own, or "
+                    "as the mean where a number is needed.",
+                )
+            )
+    return list(terms.values()), notes
+
+
+def _named(network: Network, name: str) -> list[Term]:
+    family, _, subject = (part.strip() for part in name.partition(":"))
+    structural, family = _structural(network), family.lower()
+    if family in structural and not subject:
+        return [structural[family]]
+    if family not in FAMILIES or not subject:
+        known = [
+            *structural,
+            *(f"{prefix}:{kind.split()[-1].upper()}" for prefix, (kind, _) in FAMILIES.items()),
+        ]
+        raise InputError(f"{name!r} is not a term. The terms are {list_text(known)}.")
+    kind, make = FAMILIES[family]
+    subjects = _subjects(network, kind)
+    matches = (
+        [subject]
+        if subject in subjects
+        else [own for own in subjects if own.casefold() == subject.casefold()]
+    )
+    if matches:
+        return make(network, matches[0])
+    if family in ("source", "target") and "=" in subject:
+        categories_terms = _named(network, f"{family}:{subject.partition('=')[0]}")
+        if found := [
+            term for term in categories_terms if term.name.casefold() == f"{family}:{subject}".casefold()
+        ]:
+            return [replace(found[0], unit=found[0].unit.partition(" rather than ")[0])]
+        subjects = [term.name.partition(":")[2] for term in categories_terms]
+    has = list_text(subjects, most=12) or "none"
+    raise InputError(f"The term {name!r} needs the {kind} {subject!r}, but the network has {has}.")
+
+
+def _subjects(network: Network, kind: str) -> list[str]:
+    if kind == "attribute":
+        return list(network.attributes.columns)
+    return sorted((network.relations["relation"] if kind == "relation" else network.items["kind"]).unique())
+
+
+def _default_names(network: Network) -> tuple[list[str], Notes]:
+    names = ["inertia"] * (not network.waves)
+    names += ["reciprocity"] * (network.directed and not network.two_mode) + ["closure"] * (
+        not network.two_mode
+    )
+    names += ["popularity"] + ["activity"] * (network.waves and (network.directed or network.two_mode))
+    undated, notes = (
+        unfixed(network),
+        unfixed_omissions(replace(network, pairs=network.pairs[["source", "target"]])),
+    )
+    attributes = [
+        name
+        for name in network.attributes.columns.difference(undated["attribute"], sort=False)
+        if is_informative(network.nodes[name])
+    ]
+    if len(attributes) > MOST_ATTRIBUTES:
+        left_out = f"the attributes {list_text(attributes[MOST_ATTRIBUTES:], most=5)}"
+        notes.append((left_out, f"Only the first {MOST_ATTRIBUTES} get a term. Name others with --term."))
+    for attribute in attributes[:MOST_ATTRIBUTES]:
+        names += _attribute_defaults(network, attribute)
+    if not network.two_mode:
+        names += [f"tie:{name}" for name in _subjects(network, "relation") if name not in undated["relation"]]
+        for kind in _subjects(network, "item kind")[:MOST_ATTRIBUTES]:
+            if _is_dated(network, kind):
+                names.append(f"shared:{kind}")
+            else:
+                reason = (
+                    f"Without dates, they may have been taken up after the links. If not, name shared:{kind}."
+                )
+                notes.append((f"the {kind} items", reason))
+    return names, notes
+
+
+def _attribute_defaults(network: Network, attribute: str) -> Iterable[str]:
+    """Likeness, unless only one of two modes has the attribute."""
+    values = network.nodes[attribute]
+    if not values.iloc[: network.n_sources].count():
+        return [f"target:{attribute}"]
+    if not values.iloc[network.first_target :].count():
+        return [f"source:{attribute}"] * network.waves
+    return [f"{'difference' if is_quantity(values) else 'same'}:{attribute}"]
+
+
+def _is_dated(network: Network, kind: str) -> bool:
+    items = network.items
+    return network.items_predate_links or (
+        "time" in items and items["time"][items["kind"] == kind].notna().any()
+    )
