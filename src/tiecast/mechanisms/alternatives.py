@@ -16,10 +16,11 @@ from tiecast.features.event_log import EventLog
 from tiecast.features.events import EventCounters
 from tiecast.mechanisms.history import Dyads, History, start_times
 from tiecast.mechanisms.terms import Term
+from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
 
-DRAWS = 30
-SHARES = {"anyone": 0.25, "popular": 0.25, "partner": 0.2, "two steps": 0.3, "related": 0.15}
+DRAWS, CHOSEN = 30, -1
+SHARES = {"anyone": 0.4, "popular": 0.2, "partner": 0.2, "two steps": 0.2, "related": 0.15}
 """How often each kind of draw is made, relative to the other kinds that have someone to offer."""
 
 
@@ -67,17 +68,6 @@ class Neighbours:
     owners: np.ndarray
     times: np.ndarray
 
-    @classmethod
-    def of(cls, log: EventLog) -> Self:
-        first = log.is_first
-        both = EventLog.from_arrays(
-            log.sources[first], log.targets[first], log.times[first], log.n_actors, False
-        )
-        owners, others, times = (column[both.is_first] for column in (both.sources, both.targets, both.times))
-        return cls(
-            both.pairs.indptr.astype(np.int64), others[np.argsort(owners, kind="stable")], owners, times
-        )
-
     def draw(
         self, sources: np.ndarray, times: np.ndarray, randoms: np.ndarray, steps: int
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -86,6 +76,16 @@ class Neighbours:
         earlier = np.searchsorted(self.times, times)
         _draw_walks(self.starts, self.neighbours, self.owners, earlier, sources, randoms, steps, ends, walks)
         return ends, walks
+
+
+@per_object
+def neighbours_in(log: EventLog) -> Neighbours:
+    links = (column[log.is_first] for column in (log.sources, log.targets, log.times))
+    both = EventLog.from_arrays(*links, n_actors=log.n_actors, directed=False)
+    owners, others, times = (column[both.is_first] for column in (both.sources, both.targets, both.times))
+    return Neighbours(
+        both.pairs.indptr.astype(np.int64), others[np.argsort(owners, kind="stable")], owners, times
+    )
 
 
 @kernel
@@ -124,28 +124,47 @@ class Sample:
 
     Attributes:
         targets: (sources, draws). Some may not be at risk, and are to be dropped.
+        kinds: of each draw, as its place in `units`.
         units: by kind of draw and for each source, the chance that one draw takes a given way to a target.
     """
 
     targets: np.ndarray
+    kinds: np.ndarray
     units: dict[str, np.ndarray]
     related: EventCounters | None
 
-    def chances(self, dyads: Dyads, sets: np.ndarray) -> np.ndarray:
-        """The chance that one draw gives each dyad's target, where `sets` says which source's draw is meant."""
-        contacts = dyads.contacts
-        ways = {
-            "anyone": 1.0,
-            "popular": dyads.received,
-            "partner": (contacts["pair_events"] + contacts["reverse_events"]).to_numpy() > 0,
-        }
-        if "two steps" in self.units:
-            ways["two steps"] = dyads.paths["common_neighbours"].to_numpy()
-        if self.related:
-            ways["related"] = (
-                self.related.of_pairs(dyads.pairs, ["pair"], dyads.times)["pair_events"].to_numpy() > 0
-            )
-        return np.sum([self.units[kind][sets] * ways[kind] for kind in ways], axis=0)
+    def weights(self, dyads: Dyads, sets: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+        """(weightings, dyads): the inverse of the chance that one draw gives each target.
+
+        The first weighting is for all draws. Then comes one for each kind, which keeps only that kind and the
+        uniform draws: a term that is fitted alone would be biased by draws that favour the other terms.
+
+        Args:
+            sets: whose draw each dyad is, among the sources.
+            kinds: of those draws, with `CHOSEN` for a target that was chosen and not drawn.
+        """
+        chances = np.array([unit[sets] * self._ways(kind, dyads) for kind, unit in self.units.items()])
+        every = chances.sum(axis=0)
+        chances[1:] += chances[0]
+        kept = (kinds <= 0) | (kinds == np.arange(len(chances))[:, None])
+        return np.vstack([1 / every, kept / chances])
+
+    def _ways(self, kind: str, dyads: Dyads) -> np.ndarray | int:
+        """In how many ways a draw of this kind can reach each target."""
+        if kind == "popular":
+            return dyads.received
+        if kind == "partner":
+            return (dyads.contacts["pair_events"] + dyads.contacts["reverse_events"]).to_numpy() > 0
+        if kind == "two steps":
+            return dyads.paths["common_neighbours"].to_numpy()
+        if kind == "related" and self.related:
+            return self.related.of_pairs(dyads.pairs, ["pair"], dyads.times)["pair_events"].to_numpy() > 0
+        return 1
+
+
+def kinds_of_draw(terms: Sequence[Term]) -> list[str]:
+    """Uniform draws, and then each kind that a term needs."""
+    return list(dict.fromkeys(["anyone", *(term.draws for term in terms)]))
 
 
 def draw_sample(
@@ -158,29 +177,30 @@ def draw_sample(
     rng: np.random.Generator,
 ) -> Sample:
     """`count` targets for each source, from what was known before its time. The times are in order."""
-    log, randoms = history.log, rng.random((len(sources), count))
-    earlier, partners = np.searchsorted(log.times, times), Neighbours.of(log)
-    offers = {
-        "anyone": (risk.draw(times, randoms), risk.sizes(times)),
-        "popular": (np.append(log.targets, 0)[(randoms * earlier[:, None]).astype(np.int64)], earlier),
-        "partner": partners.draw(sources, times, randoms, 1),
-    }
-    if not history.network.two_mode:
-        offers["two steps"] = partners.draw(sources, times, randoms, 2)
-    if related := _related(history, terms):
-        offers["related"] = Neighbours.of(related.log).draw(sources, times, randoms, 1)
-    shares = np.array([SHARES[kind] * (ways > 0) for kind, (_, ways) in offers.items()])
+    log, randoms, related = history.log, rng.random((len(sources), count)), _related(history, terms)
+
+    def offer(kind: str) -> tuple[np.ndarray, np.ndarray]:
+        """A target for each of the `randoms`, and how many ways each source has to draw one."""
+        if kind == "anyone":
+            return risk.draw(times, randoms), risk.sizes(times)
+        if kind == "popular":
+            earlier = np.searchsorted(log.times, times)
+            return np.append(log.targets, 0)[(randoms * earlier[:, None]).astype(np.int64)], earlier
+        neighbours = neighbours_in(related.log if related and kind == "related" else log)
+        return neighbours.draw(sources, times, randoms, steps=2 if kind == "two steps" else 1)
+
+    names = kinds_of_draw(terms)
+    targets, ways = zip(*map(offer, names), strict=True)
+    shares = np.array([SHARES[name] for name in names])[:, None] * np.greater(ways, 0)
     shares /= shares.sum(axis=0)
-    kinds = (rng.random(randoms.shape) >= shares.cumsum(axis=0)[:-1, :, None]).sum(axis=0)
-    units = {kind: share / np.maximum(offers[kind][1], 1) for kind, share in zip(offers, shares, strict=True)}
-    return Sample(
-        np.choose(kinds, [targets for targets, _ in offers.values()]).astype(np.int32), units, related
-    )
+    kinds = (rng.random(randoms.shape) >= shares.cumsum(axis=0)[:-1, :, None]).sum(axis=0, dtype=np.int8)
+    units = dict(zip(names, shares / np.maximum(ways, 1), strict=True))
+    return Sample(np.choose(kinds, targets).astype(np.int32), kinds, units, related)
 
 
 def _related(history: History, terms: Sequence[Term]) -> EventCounters | None:
     """The ties of the relations that are terms, without direction."""
-    names = [term.name.partition(":")[2] for term in terms if term.name.startswith(("tie:", "reverse_tie:"))]
+    names = [term.name.partition(":")[2] for term in terms if term.draws == "related"]
     if not names:
         return None
     ties = history.network.relations[history.network.relations["relation"].isin(names)]

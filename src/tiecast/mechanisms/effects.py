@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tiecast.evaluation.intervals import Z
+from tiecast.mechanisms.alternatives import kinds_of_draw
 from tiecast.mechanisms.logit import Design, Fit, maximize
 from tiecast.mechanisms.terms import Notes, Term
 
@@ -75,10 +76,10 @@ class Outcome:
         ]
 
     def _alone(self, column: int) -> dict[str, float]:
-        design, own = self.design.only([*range(self.n_baselines), column]), self.n_baselines
-        fit = maximize(design.choices)
-        return (
-            {} if own in fit.flaws else odds_ratio(fit.estimates[own], design.standard_errors(fit, [own])[0])
+        term = self.terms[column - self.n_baselines]
+        weighting = 1 + kinds_of_draw(self.terms).index(term.draws) if self.draws else 0
+        return reported_ratios(self.design, [*range(self.n_baselines), column], weighting, column).get(
+            column, {}
         )
 
     def _reason(self, term: Term, flaw: str) -> str:
@@ -100,6 +101,22 @@ class Outcome:
             "log_likelihood": likelihood,
             "aic": 2 * np.count_nonzero(self.fit.covariance.diagonal()) - 2 * likelihood,
         }
+
+
+def reported_ratios(
+    design: Design, columns: Sequence[int], weighting: int = 0, wanted: int | None = None
+) -> dict[int, dict[str, float]]:
+    """Fit just these columns, and give the `odds_ratio` of each that has one, or only of the one `wanted`."""
+    smaller = design.only(columns, weighting)
+    fit = maximize(smaller.choices)
+    places = [
+        place for place, column in enumerate(columns) if place not in fit.flaws and wanted in (None, column)
+    ]
+    errors = smaller.standard_errors(fit, places)
+    return {
+        columns[place]: odds_ratio(fit.estimates[place], error)
+        for place, error in zip(places, errors, strict=True)
+    }
 
 
 def odds_ratio(estimate: float, error: float) -> dict[str, float]:

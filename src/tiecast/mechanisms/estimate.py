@@ -10,6 +10,7 @@ import pandas as pd
 from tiecast.config.mechanisms import MechanismsSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError, NotApplicable
+from tiecast.evaluation.findings import Findings
 from tiecast.evaluation.wording import list_text
 from tiecast.mechanisms import sentences
 from tiecast.mechanisms.attributes import MOST_ATTRIBUTES, is_informative
@@ -23,7 +24,7 @@ from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.progress import step
 from tiecast.runtime.randomness import derive_rng
-from tiecast.studies.base import Tables
+from tiecast.studies.base import Tables, actors_of
 from tiecast.studies.fitted import working
 
 
@@ -48,6 +49,11 @@ class MechanismsResult:
         return sentences.findings(self.tables)
 
     @property
+    def methods(self) -> str:
+        """A paragraph on how the findings were made."""
+        return sentences.methods(self.tables)
+
+    @property
     def notes(self) -> list[str]:
         """What was left out or assumed, and why."""
         return [f"{what}: {reason}" for what, reason in self.tables["skipped"].itertuples(index=False)]
@@ -59,9 +65,9 @@ class MechanismsResult:
 
     def plot(self) -> list[Any]:
         """The forest plot and the mixing figure, as Matplotlib figures."""
-        from tiecast.report.figures.mechanisms import main_figures
+        from tiecast.report.drawing import main_figures
 
-        return main_figures(self.tables)
+        return main_figures(Findings("mechanisms", self.tables, headline="", baseline=""))
 
     def __repr__(self) -> str:
         return f"<MechanismsResult with the tables {', '.join(self.tables)}>"
@@ -83,7 +89,7 @@ def blocker(network: Dataset) -> str | None:
 
 
 def estimate_mechanisms(
-    network: Network, terms: Iterable[str] | str | None = None, *, seed: int = 0, **settings: Any
+    network: Dataset, terms: Iterable[str] | str | None = None, *, seed: int = 0, **settings: Any
 ) -> MechanismsResult:
     """Estimate how strongly reciprocity, closure, homophily and other terms go with the forming of ties.
 
@@ -119,7 +125,7 @@ def estimate_mechanisms(
     if reason := blocker(network):
         raise NotApplicable(reason)
     with working("Estimating mechanisms"):
-        return MechanismsResult(_tables(network, chosen, seed))
+        return MechanismsResult(_tables(actors_of(network), chosen, seed))
 
 
 def _tables(whole: Network, settings: MechanismsSettings, seed: int) -> Tables:
@@ -131,6 +137,7 @@ def _tables(whole: Network, settings: MechanismsSettings, seed: int) -> Tables:
     tables = {"effects": pd.DataFrame(columns=COLUMNS)}
     if has_order:
         tables |= _models(network, terms, settings, seed, notes)
+        tables |= _closure_effects(network, seed, notes) if settings.closure_effects else {}
     else:
         notes.append(("the effects", "They need events at different times, or at least two waves."))
     with step("rewiring"):
@@ -163,6 +170,16 @@ def _models(
     tables["effects"] = pd.DataFrame(effects, columns=COLUMNS)
     tables["outcomes"] = pd.DataFrame(described, columns=None if described else ["outcome"])
     return tables | ({"fit": fit_table(rankings)} if rankings else {})
+
+
+def _closure_effects(network: Network, seed: int, notes: Notes) -> Tables:
+    from tiecast.mechanisms.triads import closure_effects
+
+    try:
+        return {"closure_effects": closure_effects(network, seed, notes)}
+    except NotApplicable as reason:
+        notes.append(("the closure effects", str(reason)))
+        return {}
 
 
 def _comparisons(

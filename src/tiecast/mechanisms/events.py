@@ -7,7 +7,7 @@ import numpy as np
 
 from tiecast.config.mechanisms import MechanismsSettings
 from tiecast.features.event_log import EventLog
-from tiecast.mechanisms.alternatives import DRAWS, RiskSet, Sample, draw_sample
+from tiecast.mechanisms.alternatives import CHOSEN, DRAWS, RiskSet, Sample, draw_sample
 from tiecast.mechanisms.effects import ALL_EVENTS, FIRST_LINKS, Outcome
 from tiecast.mechanisms.history import Dyads, History
 from tiecast.mechanisms.logit import Design
@@ -29,7 +29,7 @@ class Contests:
     Attributes:
         starts: where each contest begins, and then where the last one ends.
         values: (terms, rows).
-        weights: the inverse of each row's chance of being drawn.
+        weights: see `Sample.weights`; one row of ones if nothing was sampled.
     """
 
     starts: np.ndarray
@@ -82,13 +82,14 @@ class Events:
         sets = np.arange(block.start, block.stop).repeat(kept.sum(axis=1))
         pairs = np.array([self.pairs[sets, 0], targets[kept]])
         dyads = Dyads(self.history, pairs.T, self.times[sets])
-        weights = np.ones(len(sets)) if sample is None else 1 / sample.chances(dyads, sets)
+        weights = np.ones((1, len(sets)))
+        if sample is not None:
+            weights = sample.weights(dyads, sets, np.insert(sample.kinds[block], 0, CHOSEN, axis=1)[kept])
         rows = (sets, pairs, term_values(terms, dyads), weights)
         if not self.first_only:
             return rows
-        return tuple(
-            column.compress(dyads.contacts["pair_events"].to_numpy() == 0, axis=-1) for column in rows
-        )
+        untied = dyads.contacts["pair_events"].to_numpy() == 0
+        return tuple(column.compress(untied, axis=-1) for column in rows)
 
 
 def event_outcomes(

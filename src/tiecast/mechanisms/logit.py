@@ -4,7 +4,7 @@ A logistic regression is the case of two alternatives, so this one estimator ser
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -184,7 +184,7 @@ class Design:
     Attributes:
         choices: with equal alternatives merged.
         rows: for each alternative as it was given, its row in `choices`.
-        weights: of the alternatives as they were given.
+        weights: (weightings, alternatives as they were given). The first weighting is that of `choices`.
         chosen: the places of the chosen ones among them.
         pair_of: for each of them, its row in `pairs`.
         pairs: (2, distinct pairs), whichever of the two is the source.
@@ -202,7 +202,7 @@ class Design:
     @classmethod
     def of(cls, starts: np.ndarray, values: np.ndarray, weights: np.ndarray, actors: np.ndarray) -> Self:
         """`values` is (columns, alternatives). `actors` has a row of sources, one of targets, and perhaps a third."""
-        choices, rows = Choices.merged(starts, values, weights)
+        choices, rows = Choices.merged(starts, values, weights[0])
         size = int(actors.max(initial=0)) + 1
         pair_of, keys = pd.factorize(pair_keys(actors[0], actors[1], size, directed=False))
         thirds = actors[2] if len(actors) > 2 else None
@@ -214,22 +214,21 @@ class Design:
     ) -> Self:
         """Each case chooses between its `values` and zeros.
 
-        `rates` is how much likelier the case was to be sampled if it happened than if it did not.
+        `rates` is (weightings, cases): how much likelier a case was to be sampled if it happened than if it did not.
         """
         is_event = np.column_stack([happened, ~happened]).ravel()
-        weights = np.where(is_event, rates.repeat(2), 1.0)
+        weights = np.where(is_event, rates.repeat(2, axis=1), 1.0)
         doubled = np.where(is_event, values.repeat(2, axis=1), 0.0)
-        return cls.of(np.arange(0, len(weights) + 1, 2), doubled, weights, actors.repeat(2, axis=1))
+        return cls.of(np.arange(0, len(is_event) + 1, 2), doubled, weights, actors.repeat(2, axis=1))
 
-    def only(self, columns: Sequence[int]) -> "Design":
-        whole = self.choices
-        choices, rows = Choices.merged(whole.starts, whole.differences[list(columns)], whole.weights)
-        return Design(
-            choices, rows[self.rows], self.weights, self.chosen, self.pair_of, self.pairs, self.thirds
-        )
+    def only(self, columns: Sequence[int], weighting: int = 0) -> "Design":
+        whole, weights = self.choices, self.weights[weighting]
+        merged_weights = np.bincount(self.rows, weights) if weighting else whole.weights
+        choices, rows = Choices.merged(whole.starts, whole.differences[list(columns)], merged_weights)
+        return replace(self, choices=choices, rows=rows[self.rows], weights=weights[None])
 
     def log_likelihood(self, fit: Fit) -> float:
-        shares = self.weights[self.chosen] / self.choices.weights[self.choices.starts[:-1]]
+        shares = self.weights[0, self.chosen] / self.choices.weights[self.choices.starts[:-1]]
         return self.choices.log_likelihood(self.choices.chances(fit.estimates)) + float(np.log(shares).sum())
 
     def standard_errors(self, fit: Fit, columns: Sequence[int]) -> np.ndarray:
@@ -240,12 +239,12 @@ class Design:
         """
         choices = self.choices
         chances = choices.chances(fit.estimates)
-        means, each = choices.moments(chances)[0], chances / choices.weights
+        means, each = choices.moments(chances)[0], chances / np.where(choices.weights > 0, choices.weights, 1)
         variances = []
         for column in columns:
             centres = fit.covariance[column] @ means
             centred = fit.covariance[column] @ choices.differences - centres.repeat(choices.sizes)
-            influences = (centred * each)[self.rows] * self.weights
+            influences = (centred * each)[self.rows] * self.weights[0]
             influences[self.chosen] += centres
             variances.append(self._variance(influences, fit.covariance[column, column]))
         return np.sqrt(variances)

@@ -14,6 +14,8 @@ ODDS_OF = {
     SURVIVAL: "a tie surviving",
 }
 CAUTION = "These are associations, with the other terms held equal, and need not be causes."
+NO_EFFECT = "No term is clearly associated with the ties."
+NO_STRUCTURE = "Nothing sets this network clearly apart from rewired ones with the same degrees."
 NO_TIMES = "Without times, nothing can be said about how the ties formed."
 
 
@@ -67,21 +69,12 @@ def findings(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     """The clear effects, then the structure that rewiring does not give, then the fit."""
     structure = structure_sentences(tables["structure"]) if "structure" in tables else []
     if "outcomes" not in tables:
-        return [
-            *(
-                structure
-                or ["Nothing sets this network clearly apart from rewired ones with the same degrees."]
-            ),
-            NO_TIMES,
-        ]
-    nothing = (
-        "No term is clearly associated with the ties."
-        if len(tables["effects"])
-        else "No term could be estimated."
-    )
-    effects = effect_sentences(tables["effects"])
-    fit = fit_sentences(tables["fit"]) if "fit" in tables else []
-    return [*effects, CAUTION if effects else nothing, *structure, *fit]
+        return [*(structure or [NO_STRUCTURE]), NO_TIMES]
+    if effects := effect_sentences(tables["effects"]):
+        effects.append(CAUTION)
+    else:
+        effects = [NO_EFFECT if len(tables["effects"]) else "No term could be estimated."]
+    return [*effects, *structure, *(fit_sentences(tables["fit"]) if "fit" in tables else [])]
 
 
 def methods(tables: Mapping[str, pd.DataFrame]) -> str:

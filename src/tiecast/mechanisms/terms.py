@@ -17,6 +17,8 @@ from tiecast.network.network import Network
 Notes = list[tuple[str, str]]
 """What was left out or assumed, and why: the rows of the table `skipped`."""
 MOST_CATEGORIES = 12
+ONWARD, BACK = "from the source to the target", "from the target to the source"
+DOUBLING = "each doubling of 1 + the"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Term:
         unit: the change that its odds ratio is for, as a phrase that can begin a sentence.
         of: whose property it is.
         attribute: the actors' attribute that it reads, if any.
+        draws: the kind of draw that finds alternatives in which it is large; see `alternatives.SHARES`.
     """
 
     name: str
@@ -34,12 +37,13 @@ class Term:
     values: Callable[[Dyads], np.ndarray | pd.Series]
     of: Literal["pair", "source", "target"] = "pair"
     attribute: str | None = None
+    draws: str = "anyone"
 
     def of_either_end(self) -> "Term":
         """For a tie without a direction, a property of one actor is summed over the two."""
         if self.of == "pair":
             return self
-        unit = self.unit.replace(f"the {self.of}", "either actor").replace("a target", "either actor")
+        unit = self.unit.replace(f"the {self.of}", "either actor")
         return replace(
             self, unit=unit, values=lambda d: np.add(self.values(d), self.values(d.reversed()), dtype=float)
         )
@@ -58,46 +62,34 @@ def doublings(counts: np.ndarray | pd.Series) -> np.ndarray:
 
 
 def _structural(network: Network) -> dict[str, Term]:
-    tie, ties = ("a tie in the wave before", "ties") if network.waves else ("an earlier event", "events")
+    tie, ties = ("a tie", "ties") if network.waves else ("an earlier event", "events")
+    then = " in the wave before" * network.waves
+
+    def contact(name: str, way: str, column: str) -> Term:
+        return Term(name, f"{tie} {way}{then}", lambda d: d.contacts[column] > 0, draws="partner")
+
+    def paths(name: str, counted: str, column: str) -> Term:
+        return Term(name, f"{DOUBLING} {counted}", lambda d: doublings(d.paths[column]), draws="two steps")
+
+    def role(name: str, holder: str) -> Term:
+        return Term(
+            name, f"the target being {holder}", lambda d: d.target_has(name), "target", draws="popular"
+        )
+
+    received, sent = (
+        f"{DOUBLING} {ties} that the target has received",
+        f"{DOUBLING} {ties} that the source has sent",
+    )
     terms = [
-        Term("inertia", f"{tie} from the source to the target", lambda d: d.contacts["pair_events"] > 0),
-        Term(
-            "reciprocity", f"{tie} from the target to the source", lambda d: d.contacts["reverse_events"] > 0
-        ),
-        Term(
-            "closure",
-            "each doubling of 1 + the two-step paths from the source to the target",
-            lambda d: doublings(d.paths["paths"]),
-        ),
-        Term(
-            "cycle",
-            "each doubling of 1 + the two-step paths from the target to the source",
-            lambda d: doublings(d.paths["cycles"]),
-        ),
-        Term(
-            "shared_partners",
-            "each doubling of 1 + the common neighbours",
-            lambda d: doublings(d.paths["common_neighbours"]),
-        ),
-        Term(
-            "popularity",
-            f"each doubling of 1 + the {ties} that the target has received",
-            lambda d: doublings(d.received),
-            "target",
-        ),
-        Term(
-            "activity",
-            f"each doubling of 1 + the {ties} that the source has sent",
-            lambda d: doublings(d.sent),
-            "source",
-        ),
-        Term("leader", "the target being an opinion leader", lambda d: d.target_has("leader"), "target"),
-        Term(
-            "spanner",
-            "the target being a structural hole spanner",
-            lambda d: d.target_has("spanner"),
-            "target",
-        ),
+        contact("inertia", ONWARD, "pair_events"),
+        contact("reciprocity", BACK, "reverse_events"),
+        paths("closure", f"two-step paths {ONWARD}", "paths"),
+        paths("cycle", f"two-step paths {BACK}", "cycles"),
+        paths("shared_partners", "common neighbours", "common_neighbours"),
+        Term("popularity", received, lambda d: doublings(d.received), "target", draws="popular"),
+        Term("activity", sent, lambda d: doublings(d.sent), "source"),
+        role("leader", "an opinion leader"),
+        role("spanner", "a structural hole spanner"),
     ]
     return {term.name: term for term in terms}
 
@@ -153,22 +145,17 @@ def _of_actor(network: Network, attribute: str, end: Literal["source", "target"]
 
 
 def _tie(network: Network, relation: str) -> list[Term]:
-    return [
-        Term(
-            f"tie:{relation}",
-            f"a tie of {relation} from the source to the target",
-            lambda d: d.related(relation),
-        )
-    ]
+    unit = f"a tie of {relation} {ONWARD}"
+    return [Term(f"tie:{relation}", unit, lambda d: d.related(relation), draws="related")]
 
 
 def _reverse_tie(network: Network, relation: str) -> list[Term]:
-    unit = f"a tie of {relation} from the target to the source"
-    return [Term(f"reverse_tie:{relation}", unit, lambda d: d.reversed().related(relation))]
+    unit = f"a tie of {relation} {BACK}"
+    return [Term(f"reverse_tie:{relation}", unit, lambda d: d.reversed().related(relation), draws="related")]
 
 
 def _shared(network: Network, kind: str) -> list[Term]:
-    unit = f"each doubling of 1 + the {kind} items that both hold"
+    unit = f"{DOUBLING} {kind} items that both hold"
     return [Term(f"shared:{kind}", unit, lambda d: doublings(d.shared_items(kind)))]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tiecast.config.mechanisms import MechanismsSettings
 from tiecast.features.event_log import EventLog
-from tiecast.mechanisms.alternatives import DRAWS, RiskSet, draw_sample
+from tiecast.mechanisms.alternatives import CHOSEN, DRAWS, RiskSet, draw_sample
 from tiecast.mechanisms.effects import FORMATION, SURVIVAL, Outcome
 from tiecast.mechanisms.events import MOST_VALUES, Events
 from tiecast.mechanisms.history import Dyads, History
@@ -92,23 +92,28 @@ class Transition:
     def _at_risk(self, keys: np.ndarray) -> np.ndarray:
         sources, targets = np.divmod(keys, self.network.n_actors)
         once = sources < targets if self.symmetric else True
-        return keys[self.sources[sources] & self.risk.admits(sources, targets, np.array(self.end)) & once]
+        return self.sources[sources] & self.risk.admits(sources, targets, np.array(self.end)) & once
 
     @cached_property
     def standing(self) -> np.ndarray:
-        return self._at_risk(self.before)
+        return self.before[self._at_risk(self.before)]
 
     @cached_property
     def made(self) -> np.ndarray:
-        return self._at_risk(self.after[find_keys(self.before, self.after) < 0])
+        return self.after[self._at_risk(self.after) & (find_keys(self.before, self.after) < 0)]
 
     def _dyads(self, keys: np.ndarray) -> Dyads:
         pairs = np.column_stack(np.divmod(keys, self.network.n_actors)).astype(np.int32)
         return Dyads(self.history, pairs, np.full(len(keys), np.nextafter(self.start, np.inf)))
 
-    def _cases(self, terms: Sequence[Term], dyads: Dyads, rates: np.ndarray | float = 1.0) -> Cases:
+    def _cases(self, terms: Sequence[Term], dyads: Dyads, rates: np.ndarray | None = None) -> Cases:
         tied = find_keys(self.after, pair_keys(*dyads.pairs.T, self.network.n_actors)) >= 0
-        return term_values(terms, dyads), tied, np.broadcast_to(rates, len(tied)), dyads.pairs.T
+        return (
+            term_values(terms, dyads),
+            tied,
+            np.ones((1, len(tied))) if rates is None else rates,
+            dyads.pairs.T,
+        )
 
     def survival(self, terms: Sequence[Term], share: float, rng: np.random.Generator) -> Cases:
         return self._cases(terms, self._dyads(self.standing[rng.random(len(self.standing)) < share]))
@@ -118,16 +123,20 @@ class Transition:
     ) -> Cases:
         """Every pair without a tie, or else a `share` of the new ties and `draws` other targets for each source."""
         size, sources = self.network.n_actors, np.flatnonzero(self.sources).astype(np.int32)
-        if draws is None or not len(self.risk.actors):
-            keys = self._at_risk(pair_keys(sources[:, None], self.risk.actors, size).ravel())
-            return self._cases(terms, self._dyads(keys[find_keys(self.before, keys) < 0]))
+        if draws is None:
+            keys = pair_keys(sources[:, None], self.risk.actors, size).ravel()
+            return self._cases(
+                terms, self._dyads(keys[self._at_risk(keys) & (find_keys(self.before, keys) < 0)])
+            )
         times = np.full(len(sources), np.nextafter(self.start, np.inf))
         sample = draw_sample(self.history, terms, self.risk, sources, times, draws, rng)
-        keys = self._at_risk(pair_keys(sources[:, None], sample.targets, size).ravel())
-        untied = keys[(find_keys(self.before, keys) < 0) & (find_keys(self.after, keys) < 0)]
-        dyads = self._dyads(np.sort(np.append(self.made[rng.random(len(self.made)) < share], untied)))
-        expected_draws = draws * sample.chances(dyads, np.searchsorted(sources, dyads.pairs[:, 0]))
-        return self._cases(terms, dyads, share / expected_draws)
+        keys = pair_keys(sources[:, None], sample.targets, size).ravel()
+        untied = self._at_risk(keys) & (find_keys(self.before, keys) < 0) & (find_keys(self.after, keys) < 0)
+        made = self.made[rng.random(len(self.made)) < share]
+        dyads = self._dyads(np.append(made, keys[untied]))
+        kinds = np.append(np.full(len(made), CHOSEN), sample.kinds.ravel()[untied])
+        weights = sample.weights(dyads, np.searchsorted(sources, dyads.pairs[:, 0]), kinds)
+        return self._cases(terms, dyads, weights * share / draws)
 
     def new_ties(self) -> Events:
         dyads = self._dyads(self.made)
@@ -156,7 +165,10 @@ def wave_outcomes(
     """Each outcome, and for formation the last wave's new ties, on which its fit is tested."""
     if steps[0].symmetric:
         terms = [term.of_either_end() for term in terms]
-    rng = derive_rng(seed, "waves")
+    steps, rng = (
+        [step for step in steps if step.sources.any() and len(step.risk.actors)],
+        derive_rng(seed, "waves"),
+    )
     most = min(MOST_PAIRS, MOST_VALUES // 2 // (len(terms) + min(len(steps), MOST_BASELINES)))
     n_sources = [int(step.sources.sum()) for step in steps]
     draws = settings.alternatives
