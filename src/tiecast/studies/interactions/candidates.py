@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.graph.entries import as_rows
 from tiecast.network.links import pair_keys, stable_order
 from tiecast.network.network import Network
@@ -174,22 +175,8 @@ def sampled_sources(network: Network, time: float, budget: float, seed: int) -> 
     activity = recent_activity(network, time)[0][: network.n_sources]
     partners = np.bincount(log_of(network).pair_ends.ravel(), minlength=network.n_actors)[: network.n_sources]
     chance = chances(activity, budget, np.minimum(partners + strangers_per_source(network), network.n_actors))
-    sources = np.flatnonzero(steady_draws(seed, id_hashes(network)[: network.n_sources]) < chance)
+    sources = np.flatnonzero(keyed_uniform(seed, actor_keys(network)[: network.n_sources]) < chance)
     return sources, 1 / chance[sources]
-
-
-@per_object
-def id_hashes(network: Network) -> np.ndarray:
-    """A number for each actor that is the same in every snapshot."""
-    return pd.util.hash_array(network.ids.to_numpy(object), categorize=False)
-
-
-def steady_draws(seed: int, *keys: np.ndarray | int) -> np.ndarray:
-    """A uniform number for each row of keys, which stays the same whatever other rows there are."""
-    mixed = np.array([seed], np.uint64)
-    for key in keys:
-        mixed = pd.util.hash_array(mixed * np.uint64(31) + np.asarray(key).astype(np.uint64))
-    return (mixed >> np.uint64(11)) / 2**53
 
 
 def chances(promise: np.ndarray, budget: float, cost: np.ndarray | float = 1.0) -> np.ndarray:
@@ -218,11 +205,11 @@ def negative_sample(
     the queries, so that each keeps its draws when events are added.
     """
     chance = chances(listed.promise, budget)
-    kept = steady_draws(seed, keys[listed.queries], id_hashes(network)[listed.targets]) < chance
+    kept = keyed_uniform(seed, keys[listed.queries], actor_keys(network)[listed.targets]) < chance
     by_arrival = network.first_target + np.argsort(arrivals(network)[network.first_target :], kind="stable")
     known, draws = np.searchsorted(arrivals(network)[by_arrival], known_by), int(np.ceil(at_random))
     queries, turns = np.divmod(np.arange(len(keys) * draws), draws)
-    places = steady_draws(seed + 1, keys[queries], turns) * (draws / at_random)
+    places = keyed_uniform(seed + 1, keys[queries], turns) * (draws / at_random)
     queries, targets = queries[places < 1], by_arrival[(places[places < 1] * known).astype(np.int64)]
     unlisted = ~pd.Index(pair_keys(queries, targets, network.n_actors)).isin(
         pair_keys(listed.queries, listed.targets, network.n_actors)

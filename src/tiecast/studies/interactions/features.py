@@ -10,7 +10,7 @@ from scipy import sparse
 from tiecast.errors import InputError
 from tiecast.features.event_log import EventLog
 from tiecast.features.events import EventCounters
-from tiecast.features.profile_features import attribute_features
+from tiecast.features.profile_features import attributes_of, telling_attributes
 from tiecast.models.blend import Columns
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
@@ -60,7 +60,7 @@ class InteractionFeatures(PlainData):
             kinds=kinds if len(kinds) > 1 else (),
             heavy=heavy,
             relations=_commonest(network.relations["relation"], MOST_RELATIONS),
-            attributes=() if network.two_mode else tuple(network.attributes),
+            attributes=() if network.two_mode else telling_attributes(network),
             form=_form(network),
         )
 
@@ -73,7 +73,11 @@ class InteractionFeatures(PlainData):
             "the kinds of events": bool(self.kinds) and "kind" not in network.events,
             "the weights of events": self.heavy is not None and "weight" not in network.events,
             **{f"the relation {name}": name not in _relation_names(network) for name in self.relations},
-            **{f"the attribute {name}": name not in network.nodes for name in self.attributes},
+            **{
+                f"the attribute {name.removeprefix('same_').removesuffix('_difference')}": name
+                not in attributes_of(network)
+                for name in self.attributes
+            },
         }
         if lacking := [what for what, lacks in needs.items() if lacks]:
             raise InputError(f"The model learned from {' and '.join(lacking)}, which this network lacks.")
@@ -116,7 +120,7 @@ class InteractionFeatures(PlainData):
             columns |= {f"relation:{name}:{column}": values for column, values in found.items()}
         if self.attributes:
             known = (np.append(arrivals(network), np.inf)[pairs] < times[:, None]).all(axis=1)
-            alike = attribute_features(network, pairs.clip(min=0))
+            alike = {name: attributes_of(network)[name].compare(pairs) for name in self.attributes}
             columns |= {f"alike:{name}": np.where(known, values, np.nan) for name, values in alike.items()}
         if network.waves:
             columns |= _missing_answers(network, pairs, times)

@@ -4,18 +4,17 @@ import numpy as np
 import pandas as pd
 
 from tiecast.features.event_log import EventLog
+from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.models.base import Examples
 from tiecast.network.links import find_keys
 from tiecast.network.network import Network
 from tiecast.studies.interactions.candidates import (
     Candidates,
     chances,
-    id_hashes,
     negative_sample,
     period_candidates,
     recent_activity,
     sampled_sources,
-    steady_draws,
 )
 from tiecast.studies.interactions.periods import (
     Period,
@@ -60,12 +59,12 @@ def period_sample(network: Network, n_periods: int, seed: int) -> Examples | Non
 
 
 def _period_rows(network: Network, period: Period, n_periods: int, seed: int) -> Examples:
-    time, seed, hashes = period.opening, seed + 4 * period.number, id_hashes(network)
+    time, seed, hashes = period.opening, seed + 4 * period.number, actor_keys(network)
     happened = contacts_in(network, period)
     contacts = pairs_of(network, happened)
     contacts = contacts[(arrivals(network)[contacts] < time).all(axis=1)]
     chance = chances(np.ones(len(contacts)), CONTACTS / n_periods)
-    kept = steady_draws(seed, *hashes[contacts.T]) < chance
+    kept = keyed_uniform(seed, *hashes[contacts.T]) < chance
     sources, stands_for = sampled_sources(network, time, LISTED_PAIRS / n_periods, seed + 1)
     listed = period_candidates(network, sources, time)
     activity = np.sqrt(recent_activity(network, time)[0][sources] * stands_for)
@@ -95,7 +94,7 @@ def event_sample(network: Network, n_events: int, seed: int) -> Examples:
     log = log_of(network)
     repeated = np.append(False, (np.diff(log.times) == 0) & (np.diff(log.pair_of) == 0))
     events = np.flatnonzero(~repeated & (log.times > log.times[len(log) // 20]))
-    events = events[steady_draws(seed, events) < chances(events + 1.0, n_events)]
+    events = events[keyed_uniform(seed, events) < chances(events + 1.0, n_events)]
     sources, targets, times = log.sources[events], log.targets[events], log.times[events]
     earlier = np.searchsorted(log.times, times)
     latest = (earlier[:, None] - LATEST_EVENTS).clip(min=0)
@@ -106,7 +105,7 @@ def event_sample(network: Network, n_events: int, seed: int) -> Examples:
     queries, others, weights = negative_sample(network, listed, events, np.inf, 4 * len(events), 3, seed + 1)
     first_events = np.flatnonzero(log.is_first)
     known = np.searchsorted(first_events, earlier)
-    old = [first_events[(steady_draws(seed + 3 + draw, events) * known).astype(int)] for draw in range(3)]
+    old = [first_events[(keyed_uniform(seed + 3 + draw, events) * known).astype(int)] for draw in range(3)]
     weights *= OTHER_TARGETS * len(events) / max(weights.sum(), 1)
     decoys = joined(
         [

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tiecast.config.interactions import InteractionsSettings
 from tiecast.errors import InputError, NotApplicable
+from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.models.base import Examples, Model
 from tiecast.models.linear import log_odds
 from tiecast.models.metrics import Metrics, Weights, ranking_metrics
@@ -22,10 +23,8 @@ from tiecast.runtime.progress import step
 from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.base import Split, Study, Tables
 from tiecast.studies.interactions.candidates import (
-    id_hashes,
     period_candidates,
     sampled_sources,
-    steady_draws,
 )
 from tiecast.studies.interactions.features import left_out
 from tiecast.studies.interactions.models import InteractionModel
@@ -230,7 +229,7 @@ def _is_old(network: Network, pairs: np.ndarray) -> np.ndarray:
 
 def _answered(network: Network, period: Period, visible: Network, examples: Examples) -> Split[Network]:
     """The test that asks these pairs of the snapshot. Newcomers have negative rows among the unreached contacts."""
-    in_visible, cases = network.positions_in(visible), id_hashes(network).view(np.int64)
+    in_visible, cases = network.positions_in(visible), actor_keys(network).view(np.int64)
     asked = visible.positions_in(network)[examples.pairs]
     happened = contacts_in(network, period)
     truth = find_keys(happened, keys_of(network, asked)) >= 0
@@ -254,7 +253,7 @@ def _folds_of_sources(split: Split[Network], seed: int) -> Iterator[Split[Networ
     examples, unreached = split.examples, split.unreached
     assert unreached is not None and examples.groups is not None and unreached.groups is not None
     fold, lost_fold = (
-        (steady_draws(seed + 1, cases) * SOURCE_FOLDS).astype(int)
+        (keyed_uniform(seed + 1, cases) * SOURCE_FOLDS).astype(int)
         for cases in (examples.groups, unreached.groups)
     )
     for repeat in np.unique(fold).tolist():
