@@ -58,10 +58,12 @@ class TieModel(Model):
     def parts(self, ties: LabelledTies, rows: np.ndarray) -> Explanation:
         """The margins taken apart by reason."""
 
+    def most_examples(self, known: Examples | None) -> int:
+        """A split that hands over `known` examples limits the training to as many ties."""
+        return self.scheme.settings.most_examples if known is None else len(known)
+
     def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
-        """If there are `known` examples, it trains on only as many ties."""
-        most = self.scheme.settings.most_examples if known is None else len(known)
-        return self.learn(ties_of(network, scheme_of(network, self.scheme)), most, seed)
+        return self.learn(ties_of(network, scheme_of(network, self.scheme)), self.most_examples(known), seed)
 
     def ties(self, network: Dataset) -> LabelledTies:
         return ties_of(network, self.scheme)

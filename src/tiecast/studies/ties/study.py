@@ -31,7 +31,7 @@ CANDIDATES: dict[str, type[TieModel]] = {
 TRANSFERRED = "Transferred"
 OWN_SPLIT = "authors' split"
 FEWEST_PER_TYPE, MOST_TYPES = 2, 30
-FEWEST_TO_CHOOSE = 400
+FEWEST_TO_DOUBT_TRANSFER, FEWEST_TO_CHOOSE = 40, 400
 REPEATS, MANY_LABELS = 5, 20_000
 FOR_VALIDATION = 5000
 
@@ -134,11 +134,12 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         return {**transfers, **{name: CANDIDATES[name](self.scheme) for name in names}}
 
     def candidates(self, dataset: Dataset) -> Mapping[str, Model]:
-        """With few examples of the rarer types, validation would choose by noise, so the first stands."""
-        offered = self.offered(dataset)
-        if label_problem(dataset) or self.ties(dataset).minority < FEWEST_TO_CHOOSE:
-            return dict(list(offered.items())[:1])
-        return offered
+        """With few examples of the rarer types, validation would choose by noise, so fewer methods compete."""
+        offered = list(self.offered(dataset).items())
+        minority = 0 if label_problem(dataset) else self.ties(dataset).minority
+        if minority < FEWEST_TO_DOUBT_TRANSFER:
+            return dict(offered[:1])
+        return dict(offered if minority >= FEWEST_TO_CHOOSE else offered[: len(self._transfers(dataset)) + 1])
 
     def completed(self, dataset: Dataset, model: Model, seed: int) -> Model:
         if isinstance(dataset, Network) and isinstance(model, TieModel):

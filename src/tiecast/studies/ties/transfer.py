@@ -12,8 +12,10 @@ import pandas as pd
 from scipy.special import ndtri
 
 from tiecast.errors import NotApplicable
+from tiecast.factorgraph.propagation import normalized
 from tiecast.models.base import Examples, Explanation, Model
 from tiecast.models.blend import Columns
+from tiecast.models.calibration import fit_calibration
 from tiecast.models.linear import Regression
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
@@ -24,12 +26,14 @@ from tiecast.studies.ties.base import TieModel
 from tiecast.studies.ties.evidence import NetworkEvidence
 from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of
 from tiecast.studies.ties.methods import StackedTies
+from tiecast.studies.ties.pfg import L2
 from tiecast.studies.ties.scheme import Scheme, types_of
 
 FEWEST_LABELS = 10
 MOST_SOURCE_TIES, MOST_RANKED = 20_000, 5_000
-PENALTY = 0.05
+PENALTY = 0.2
 SOURCE_WORTH = 10
+"""The source counts as much as this many of the target's labels outside its commonest type."""
 UNMATCHED = (
     "Transfer needs the same names for the types in both networks, or two types in each and to know which of them "
     "means friend or superior: give --positive, or a sign column."
@@ -55,7 +59,9 @@ def normal_scores(ties: LabelledTies, rows: np.ndarray) -> Columns:
     columns = {}
     for name, (values, sample) in _comparable(ties.evidence).items():
         ranks = sum(sample.searchsorted(values[rows], side) for side in ("left", "right"))
-        columns[name] = np.where(np.isnan(values[rows]), 0, ndtri((ranks + 1) / (2 * len(sample) + 2)))
+        columns[f"{name}, as a rank"] = np.where(
+            np.isnan(values[rows]), 0, ndtri((ranks + 1) / (2 * len(sample) + 2))
+        )
     return columns
 
 
@@ -83,7 +89,7 @@ class RankModel(TieModel):
         columns = normal_scores(ties, rows)
         matrix = np.array(list(columns.values())).reshape(-1, len(rows)).T
         # The penalty grows with the labels: however many there are, they come from only one network.
-        strength = 1 / (PENALTY * len(rows) * ties.shares.min() + 10)
+        strength = 1 / (PENALTY * len(rows) * ties.shares.min() + L2)
         found = Regression(c=strength).fit(matrix, ties.labels[rows], n_classes=len(ties.shares))
         assert found.slopes is not None and found.intercepts is not None
         return replace(
@@ -133,45 +139,52 @@ def _learned_from(source: Dataset, blank: Scheme) -> RankModel:
 
 @dataclass(frozen=True, eq=False)
 class Transferred(TieModel):
-    """The source network's `RankModel`, blended with a stack on the target's own labels as far as there are some."""
+    """The source network's `RankModel`, blended with models of the target's own labels as far as there are some.
+
+    Attributes:
+        members: each model with its share of the margins. The source's is the first.
+    """
 
     source: Dataset | None = field(default=None, metadata={"stored": False})
-    lent: RankModel | None = None
-    own: StackedTies | None = None
-    own_share: float = 0.0
+    members: tuple[tuple[float, TieModel], ...] = ()
 
     def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
         assert self.source is not None
-        lent = _learned_from(self.source, self.scheme)
-        types = matched_types(network, self.source, self.scheme)
+        types, lent = (
+            matched_types(network, self.source, self.scheme),
+            _learned_from(self.source, self.scheme),
+        )
         lent = replace(lent, scheme=replace(lent.scheme, types=types))
-        ties = lent.ties(network)
-        most = self.scheme.settings.most_examples if known is None else len(known)
-        return replace(self, source=None, lent=lent).learn(ties, most, seed)
+        started = replace(self, source=None, members=((1.0, lent),))
+        return started.learn(lent.ties(network), self.most_examples(known), seed)
 
     def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        """The source counts for less as the target has more labels, and as it predicts those labels worse."""
         if not ties.minority:
             return replace(self, scheme=ties.scheme)
-        share = ties.minority / (ties.minority + SOURCE_WORTH)
-        return replace(
-            self, scheme=ties.scheme, own=StackedTies(ties.scheme).learn(ties, most, seed), own_share=share
-        )
-
-    def _members(self) -> list[tuple[float, TieModel]]:
-        members = ((1 - self.own_share, self.lent), (self.own_share, self.own))
-        return [(share, model) for share, model in members if model is not None]
+        lent, rows = self.members[0][1], ties.examples(min(most, MOST_SOURCE_TIES))
+        answered = Examples(rows[:, None], truth=ties.labels[rows, None] == np.arange(len(ties.shares)))
+        fitness = fit_calibration(
+            normalized(lent.margins(ties, rows)), answered, exclusive=True, foreign=True
+        ).slope
+        scarcity = SOURCE_WORTH / (ties.minority + SOURCE_WORTH)
+        trust = scarcity * min(fitness, 1)
+        # On very few labels the ranks do better than the stack, with its many features.
+        ranks, stack = (kind(ties.scheme).learn(ties, most, seed) for kind in (RankModel, StackedTies))
+        members = (trust, lent), ((1 - trust) * scarcity, ranks), ((1 - trust) * (1 - scarcity), stack)
+        return replace(self, scheme=ties.scheme, members=members)
 
     def inputs(self, ties: LabelledTies, rows: np.ndarray) -> Columns:
-        assert self.lent is not None
-        ranks = {f"{name} (rank)": values for name, values in self.lent.inputs(ties, rows).items()}
-        return ranks | (self.own.inputs(ties, rows) if self.own else {})
+        return {
+            name: values for _, model in self.members for name, values in model.inputs(ties, rows).items()
+        }
 
     def margins(self, ties: LabelledTies, rows: np.ndarray) -> np.ndarray:
-        return np.add.reduce([share * model.margins(ties, rows) for share, model in self._members()])
+        return np.add.reduce([share * model.margins(ties, rows) for share, model in self.members])
 
     def parts(self, ties: LabelledTies, rows: np.ndarray) -> Explanation:
         baseline, totals = np.zeros(len(ties.shares)), {}
-        for share, model in self._members():
+        for share, model in self.members:
             found = model.parts(ties, rows)
             baseline += share * found.baseline
             for reason, values in found.contributions.items():
@@ -184,7 +197,7 @@ class WithFallback(Model):
     """The model that a user keeps. Where a network has too few labels for `model` to go on, `fallback` answers."""
 
     model: TieModel
-    fallback: RankModel
+    fallback: TieModel
     fewest_labels: int
 
     def _for(self, network: Dataset) -> TieModel:
@@ -203,9 +216,6 @@ class WithFallback(Model):
 def with_fallback(network: Network, model: TieModel, seed: int) -> Model:
     if not isinstance(model, Transferred):
         return WithFallback(model, RankModel(model.scheme).fit(network, None, seed), FEWEST_LABELS)
-    assert model.lent is not None
-    return (
-        WithFallback(model, model.lent, min(FEWEST_LABELS, len(network.known_types)))
-        if model.own
-        else model.lent
-    )
+    lent = model.members[0][1]
+    fewest = min(FEWEST_LABELS, len(network.known_types))
+    return WithFallback(model, lent, fewest) if len(model.members) > 1 else lent
