@@ -72,12 +72,12 @@ behavior:
 ties:
   - id: balance
     slide: "15"
-    claim: Friendship ties are more balanced than the network beneath them.
+    claim: Friendship ties are more balanced than the same types shuffled over the network beneath them.
     published: friendship networks balanced, underlying ones not
     datasets: [epinions-signed, slashdot]
     stand_ins: [highschool]
-    test: {table: theory_tests, where: {statistic: balance_gain}, at_least: 0}
-    note: Any sparse network has this gain; the balance figure also compares with shuffled labels.
+    test: {table: theory_tests, where: {statistic: balance_over_shuffled}, at_least: 0}
+    revised: The first test set typed triangles against all connected triads, which shuffled labels pass too.
   - id: structural-holes
     slide: "16"
     claim: Two strangers more often have the same type of tie with a structural hole spanner than chance gives.
@@ -87,11 +87,12 @@ ties:
     test: {table: theory_tests, where: {statistic: spanner_same_type_lift}, at_least: 0.25}
   - id: status
     slide: "17"
-    claim: Nearly all triads agree with an order of status.
-    published: 99%; we allow 98%
+    claim: Triads agree with an order of status more often than under shuffled labels.
+    published: 99% agree
     stand_ins: [manufacturing]
-    test: {table: theory_tests, where: {statistic: status_consistent_share}, at_least: 0.98}
-    note: This says little, since ties to managers are so rare that shuffled labels agree too.
+    test: {table: theory_tests, where: {statistic: status_over_shuffled}, at_least: 0}
+    revised: The first test asked only that 98% of triads agree, which shuffled labels pass too.
+    note: Ties to managers are so rare that almost no triad could disagree.
   - id: two-step-flow
     slide: "18"
     claim: Opinion leaders outrank ordinary users more often than chance gives.

@@ -11,16 +11,16 @@ from tiecast.config.ties import TiesSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.graph.roles import hole_spanners, opinion_leaders
 from tiecast.network.build import build_network
-from tiecast.studies.ties import factors, observations
+from tiecast.papers.ties import theories
+from tiecast.studies.ties import factors
 from tiecast.studies.ties.attributes import leader_patterns
-from tiecast.studies.ties.label_features import triad_counts
-from tiecast.studies.ties.scoring import decide
-from tiecast.studies.ties.splits import draw_hidden
-from tiecast.studies.ties.store import TieStore
+from tiecast.studies.ties.label_features import recent_labels, triad_counts
+from tiecast.studies.ties.splits import decide, draw_hidden
+from tiecast.studies.ties.study import STUDY
 
 
-def ties_of(events, **facts):
-    return TieStore(TiesSettings(), DimensionStore()).of(build_network(pd.DataFrame(events), **facts))
+def ties_of(events, seed=0, **facts):
+    return STUDY(TiesSettings(), DimensionStore(seed=seed)).ties(build_network(pd.DataFrame(events), **facts))
 
 
 def random_ties(seed, known=0.7, mutual=True):
@@ -47,7 +47,7 @@ def test_triad_counts_match_enumeration(seed):
             near, far = [(u, w), (w, u)][i], [(v, w), (w, v)][j]
             if near in arcs and far in arcs:
                 expected[place, i, j, arcs[near], arcs[far]] += 1
-    found = np.expm1(triad_counts(ties.layout, ties.labels, 2, rows)[:, :36])
+    found = np.expm1([values for _, values in triad_counts(ties.layout, ties.labels, "-+", rows)][:36]).T
     np.testing.assert_allclose(found, expected.reshape(len(rows), -1), atol=1e-4)
 
 
@@ -78,7 +78,7 @@ def test_theories_match_enumeration(seed):
         ordered.append(nx.is_directed_acyclic_graph(nx.DiGraph([s if arcs[s] else s[::-1] for s in sides])))
     leaders = opinion_leaders(ties.layout.network)
     higher = [leaders[v if label else u] for (u, v), label in arcs.items() if leaders[u] != leaders[v]]
-    tables = [observe(ties, 0) for observe in observations.OBSERVATIONS.values()]
+    tables = [observe(ties, 0) for observe in theories.OBSERVATIONS.values()]
     values = pd.concat(tables).set_index("statistic")["value"]
     assert values["balanced by type"] == pytest.approx(np.mean(balanced))
     assert values["fit an order"] == pytest.approx(np.mean(ordered))
@@ -129,8 +129,43 @@ def test_a_hole_factor_joins_two_strangers_ties_with_one_spanner(seed):
 def test_leader_flags_follow_the_direction_of_the_tie():
     ends = [(f"fan {i}", "star") for i in range(20)] + [("star", "fan 0"), ("fan 1", "fan 2")]
     layout = ties_of(pd.DataFrame(ends, columns=["source", "target"]).assign(label=["+", "-"] * 11)).layout
-    named = layout.ids(np.arange(len(layout)))
+    named = pd.DataFrame({end: layout.network.ids[rows] for end, rows in layout.ends.items()})
     expected = np.column_stack(
         [named["target"] == "star", named["source"] == "star", np.zeros(len(named), bool)]
     )
-    np.testing.assert_array_equal(leader_patterns(layout), expected)
+    np.testing.assert_array_equal(np.column_stack(list(dict(leader_patterns(layout)).values())), expected)
+
+
+def test_recent_labels_are_the_nearest_known_ones_of_the_same_actor():
+    labels = ["+", "-", None, None, "+", "-"]
+    ties = ties_of(
+        {"source": list("aaaaab"), "target": list("cdefgc"), "time": range(6), "label": labels}, positive="+"
+    )
+    found = {
+        name.partition(": ")[2]: list(values)
+        for name, values in recent_labels(ties.layout, ties.labels, 1, ties.unknown)
+    }
+    assert found["source's tie before"] == [-1, -1]
+    assert found["source's tie after"] == [1, 1]
+    assert found["target's tie before"] == [0, 0]
+
+
+def test_folds_follow_the_seed_and_hardly_move_when_actors_and_ties_are_added():
+    pairs = np.unique(np.random.default_rng(0).integers(10, 70, size=(600, 2)), axis=0)
+    events = pd.DataFrame(pairs, columns=["source", "target"]).assign(label=np.resize(["+", "-"], len(pairs)))
+    later = pd.concat([events, pd.DataFrame({"source": [0, 1], "target": [11, 12], "label": "+"})])
+
+    def folds(table, seed):
+        ties = ties_of(table, seed)
+        ids = ties.layout.network.ids.to_numpy()[ties.layout.pairs]
+        return {(*ids[tie], number) for number, fold in enumerate(ties.folds) for tie in fold}
+
+    first = folds(events, 0)
+    assert len(first & folds(later, 0)) > 0.95 * len(first)
+    assert len(first & folds(events, 1)) < 0.2 * len(first)
+
+
+def test_with_many_types_a_pair_of_ties_has_a_weight_for_sharing_each():
+    joined = factors.interaction_factors("mirror", np.array([[0, 1]]), np.full(30, 1 / 30))
+    tables = joined.basis.toarray().T.reshape(-1, 30, 30)
+    assert [divmod(table.argmax(), 30) for table in tables] == [(label, label) for label in range(1, 30)]

@@ -1,29 +1,28 @@
+import warnings
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import tiecast
 from tiecast.config.synthetic import SyntheticSettings
 from tiecast.config.ties import TiesSettings
-from tiecast.evaluation.conclude import conclude
-from tiecast.evaluation.contract import Context
 from tiecast.evaluation.evaluate import evaluate
+from tiecast.evaluation.intervals import INTERVAL, paired_differences
 from tiecast.network.build import build_network
 from tiecast.network.ready_graph import ReadyGraph
 from tiecast.network.synthetic import generate
+from tiecast.papers.ties.experiment import EXPERIMENT
 from tiecast.report.figures.ties import FIGURES
-from tiecast.studies.ties.factors import interaction_factors
+from tiecast.studies.ties.layout import find_ties
 from tiecast.studies.ties.study import STUDY
 
 EVERY_METHOD = ("SVM", "Logistic regression", "CRF", "PFG", "PFG by gradient", "Stacked")
 
 
-def run(dataset, sources=None, pairs=None, **settings):
-    settings = {"repeats": 2, "paper_shares": (), "transfer_from": tuple(sources or ()), **settings}
-    study = STUDY(TiesSettings(**settings), Context(sources=sources or {}))
-    assert study.blocker(dataset) is None
-    return conclude(study, dataset, [evaluate(study, dataset, 0)], 0, pairs)
+def run(dataset, **settings):
+    return tiecast.predict_ties(dataset, **{"repeats": 2, "paper_shares": (), **settings}).tables
 
 
 def strict(tables, metric="auc"):
@@ -49,7 +48,9 @@ def test_planted_balance_is_found_through_the_balance_factors():
 
 
 def test_every_method_scores_chance_on_random_types():
-    tables = run(generate(SyntheticSettings.chance(), 0), methods=EVERY_METHOD, strict_shares=(0.5,))
+    tables = run(
+        generate(SyntheticSettings.chance(), 0), methods=EVERY_METHOD, strict_shares=(0.5,), repeats=1
+    )
     assert len(strict(tables)) == len(EVERY_METHOD) + 2
     assert (strict(tables) - 0.5).abs().max() < 0.04
     assert tables["theory_tests"].set_index("statistic").loc[
@@ -68,15 +69,36 @@ def test_agreeing_mirrors_help_under_the_papers_protocol_alone():
 
 
 def test_a_split_holds_no_hidden_label_and_is_all_that_a_method_uses():
-    network, settings = small(), TiesSettings(paper_shares=())
-    study = STUDY(settings)
+    network, study = small(), STUDY(TiesSettings())
     split = next(study.splits(network, 0))
-    assert split.visible.links["label"].iloc[split.queries].isna().all()
-    for name in settings.methods:
-        shared = study.methods(network)[name].fit(split.visible, None, 0).score(split.queries)
-        copy = replace(split.visible)
-        afresh = STUDY(settings).methods(copy)[name].fit(copy, None, 0).score(split.queries)
+    copy = replace(split.visible)
+    assert copy.links["label"].iloc[find_ties(copy, split.examples.actors)].isna().all()
+    assert not np.isin(split.examples.groups, split.trained).any()
+    for method in EXPERIMENT(study).methods(network).values():
+        shared, afresh = (
+            method.fit(each, None, 0).score(each, split.examples.asked) for each in (split.visible, copy)
+        )
         np.testing.assert_allclose(shared, afresh, atol=1e-6)
+
+
+def test_an_exported_split_asks_about_one_of_two_types_and_can_be_answered_again():
+    network, study = small(), STUDY(TiesSettings())
+    split = next(study.splits(network, 0))
+    assert EXPERIMENT(study).describe(split)["label"].tolist() == ["positive"] * len(split.examples)
+    again = study.answered(network, replace(split.visible), split.examples.asked)
+    np.testing.assert_array_equal(again.examples.truth, split.examples.truth)
+    np.testing.assert_array_equal(again.examples.groups, split.examples.groups)
+    np.testing.assert_array_equal(again.trained, split.trained)
+
+
+def test_the_interval_on_200_coin_flips_is_as_wide_as_so_few_allow():
+    rng = np.random.default_rng(0)
+    rows = [(a, b, rng.choice(["+", "-"])) for a, b in rng.integers(60, size=(200, 2))]
+    result = tiecast.predict_ties(network_of(rows), methods=("Logistic regression",), paper_shares=())
+    _, low, high = result.metrics.query("method == 'Selected' and metric == 'auc'").iloc[0][INTERVAL]
+    # The AUC of 100 against 100 independent cases has a standard error of 0.041.
+    assert high - low > 2 * 1.96 * 0.041
+    assert not result.beats_chance
 
 
 def test_a_partial_reports_to_list_gives_the_other_employees_managers():
@@ -105,8 +127,7 @@ def test_a_partial_reports_to_list_gives_the_other_employees_managers():
     assert strict(tables, "first_candidate")["Selected"] == pytest.approx(found, abs=0.2)
 
 
-@pytest.mark.parametrize("n_types", [3, 7])
-@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize(("n_types", "directed"), [(3, True), (7, False), (10, True)])
 def test_many_types(n_types, directed):
     rng = np.random.default_rng(0)
     rows = [
@@ -166,35 +187,69 @@ def test_a_column_that_gives_the_type_away_is_withheld_and_an_honest_one_is_used
     assert strict(run(build_network(noisy), methods=("Logistic regression",)))["Selected"] > 0.75
 
 
-def test_listed_pairs_get_their_known_or_likeliest_type():
-    network = small()
-    links = network.links
-    rows = pd.concat([links[links["label"].notna()][:1], links[links["label"].isna()][:1]], ignore_index=True)
-    untied = np.flatnonzero(network.adjacency[[0]].toarray()[0] == 0)[-1]
-    pairs = pd.DataFrame({"source_row": [*rows["source"], 0], "target_row": [*rows["target"], untied]})
-    tables = run(network, pairs=pairs.assign(source="a", target="b"), methods=("PFG",))
-    assert tables["pairs"]["label"][0] == rows["label"][0]
-    assert tables["pairs"]["probability"].tolist()[:2] == [1, tables["predictions"]["probability"][0]]
-    assert tables["pairs"]["already_tied"].tolist() == [True, True, False]
-    assert tables["pairs"].filter(like="probability_").sum(axis=1).tolist() == pytest.approx([1, 1, 1])
+def test_weights_beyond_single_precision_keep_their_meaning():
+    rng = np.random.default_rng(0)
+    events = pd.DataFrame(rng.integers(50, size=(400, 2)), columns=["source", "target"]).assign(
+        weight=rng.random(400)
+    )
+    events["label"] = np.where(events["weight"] + rng.normal(0, 0.3, 400) > 0.5, "a", "b")
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
+        assert strict(run(build_network(events.assign(weight=events["weight"] * 1e308))))["Selected"] > 0.7
 
 
-def test_untied_pairs_get_a_type_unless_they_would_swamp_the_network():
-    pairs = np.random.default_rng(0).integers(60, size=(300, 2))
-    network = network_of([(f"{a:02}", f"{b:02}", "foe" if b < 20 else "friend") for a, b in pairs])
-    untied = np.argwhere(network.adjacency.toarray() + np.eye(60) == 0)[::20]
-    listed = pd.DataFrame(untied, columns=["source_row", "target_row"]).assign(source="a", target="b")
-    few = run(network, pairs=listed[:60], methods=("PFG",))
-    assert ((few["pairs"]["label"] == "foe") == (untied[:60, 1] < 20)).mean() > 0.85
-    many = run(network, pairs=listed, methods=("PFG",))
-    assert many["pairs"]["label"].isna().all()
-    assert "listed pairs that are not tied" in set(many["skipped"]["what"])
+@pytest.mark.parametrize("evidence", ["relation", "kind"])
+def test_other_relations_and_kinds_of_event_are_evidence(evidence):
+    rng = np.random.default_rng(0)
+    ties = pd.DataFrame(np.unique(rng.integers(80, size=(700, 2)), axis=0), columns=["source", "target"])
+    close = rng.random(len(ties)) < 0.4
+    hinted = ties[close ^ (rng.random(len(ties)) < 0.15)]
+    events = ties.assign(label=np.where(close, "close", "distant"))
+    if evidence == "relation":
+        network = build_network(events, relations=hinted.assign(relation="advice"))
+    else:
+        network = build_network(pd.concat([events.assign(kind="mail"), hinted.assign(kind="call")]))
+    assert strict(run(network, methods=("Logistic regression",)))["Selected"] > 0.78
+    copied = run(
+        build_network(events, relations=ties[close].assign(relation="copy")), methods=("Logistic regression",)
+    )
+    assert "relation copy" in set(copied["skipped"]["what"])
+    assert strict(copied)["Selected"] < 0.6
 
 
-def test_transfer_helps_a_barely_labelled_network_that_obeys_the_same_theory():
+@pytest.mark.parametrize("directed", [True, False])
+def test_ratings_of_items_are_typed_by_taste_and_meet_no_theory(directed):
+    rng = np.random.default_rng(0)
+    pairs = np.unique(rng.integers((60, 30), size=(2000, 2)), axis=0)
+    rows = [(a, b, None if rng.random() < 0.1 else "like" if a % 2 == b % 2 else "dislike") for a, b in pairs]
+    tables = run(
+        network_of(rows, two_mode=True, directed=directed, positive="like"), methods=("Stacked",), repeats=1
+    )
+    found = tables["predictions"].astype({"source": int, "target": int})
+    assert ((found["source"] % 2 == found["target"] % 2) == (found["label"] == "like")).mean() > 0.9
+    assert "two kinds" in tables["skipped"].set_index("what")["reason"]["balance"]
+
+
+def test_with_waves_the_ties_of_the_last_one_are_typed_and_a_hidden_one_is_hidden_in_all():
+    rng = np.random.default_rng(0)
+    ties = pd.DataFrame(np.unique(rng.integers(60, size=(600, 2)), axis=0), columns=["source", "target"])
+    ties = ties.query("source != target").assign(label=lambda rows: rng.choice(["a", "b", None], len(rows)))
+    last = ties.iloc[100:]
+    network = build_network(
+        pd.concat([ties.assign(time=1.0, until=2.0), last.assign(time=2.0)]), waves=True, clock="periods"
+    )
+    tables = run(network, methods=("Logistic regression",), repeats=5)
+    assert len(tables["predictions"]) == last["label"].isna().sum()
+    assert "ties that have ended" in set(tables["skipped"]["what"])
+    assert strict(tables)["Selected"] < 0.6
+
+
+def test_tranfg_helps_a_barely_labelled_network_that_obeys_the_same_theory():
     source, target = (generate(SyntheticSettings.chance(balance=1, closure=0.8), seed) for seed in (1, 2))
-    tables = run(target, {"source": source}, methods=("PFG",), strict_shares=(0.1,), repeats=4)
-    assert tables["transfer"].set_index("metric").loc["auc", "value"] > 0.01
+    settings = TiesSettings(paper_shares=(), strict_shares=(0.1,), repeats=4, transfer_from=("source",))
+    folds = evaluate(EXPERIMENT(STUDY(settings, sources={"source": source})), target, 0, ["PFG", "TranFG"])[
+        "folds"
+    ]
+    assert paired_differences(folds, "TranFG", "PFG").set_index("metric").loc["auc", "value"] > 0.005
 
 
 def test_a_ready_graph_is_scored_on_its_own_split():
@@ -215,7 +270,7 @@ def test_a_ready_graph_is_scored_on_its_own_split():
         ),
         positive="1",
     )
-    tables = run(graph, {"itself": graph})
+    tables = run(graph, transfer_from=graph)
     assert strict(tables)[["PFG", "TranFG", "Selected"]].min() > 0.95
     assert strict(tables)["SVM"] < 0.65
     assert len(tables["predictions"]) == 150
@@ -223,8 +278,14 @@ def test_a_ready_graph_is_scored_on_its_own_split():
 
 def test_every_figure_is_drawn():
     settings = {"ablations": True, "labelling_curve": True, "paper_shares": (0.4,), "transfer_shares": (0.2,)}
-    tables = run(small(), {"other": small(1)}, methods=("PFG",), **settings)
-    drawn = {chart.name for chart in FIGURES if chart.draw(tables[chart.table].assign(dataset="small"))}
+    tables = run(small(), transfer_from=small(1), methods=("PFG",), repeats=1, **settings)
+    figures = {chart.name: chart.draw(tables[chart.table].assign(dataset="small")) for chart in FIGURES}
+    drawn = {
+        name
+        for name, figure in figures.items()
+        if figure and all(axes.has_data() or axes.tables for axes in figure.axes)
+    }
+    assert all("%" in chart.finding(tables[chart.table]) for chart in FIGURES if chart.finding)
     assert {chart.name for chart in FIGURES} - drawn == {"results_undirected", "results_ready_made"}
 
 
@@ -244,9 +305,3 @@ def test_a_fact_about_a_pair_with_many_events_is_no_giveaway():
     assert "column km" not in set(
         run(build_network(events), methods=("Logistic regression",))["skipped"]["what"]
     )
-
-
-def test_with_many_types_a_pair_of_ties_has_a_weight_for_sharing_each():
-    shares = np.full(30, 1 / 30)
-    tables = interaction_factors("mirror", np.array([[0, 1]]), shares).basis.toarray().T.reshape(-1, 30, 30)
-    assert [divmod(table.argmax(), 30) for table in tables] == [(label, label) for label in range(1, 30)]

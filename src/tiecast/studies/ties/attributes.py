@@ -4,7 +4,7 @@ Each function yields named columns with a value per tie. A name is "reason: meas
 features that share a reason.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,10 @@ from scipy import sparse
 
 from tiecast.features.items import Holdings
 from tiecast.features.profile_features import profile_features
-from tiecast.graph.entries import entry_places
+from tiecast.features.relations import layers_of
 from tiecast.graph.pair_features import structure_of
 from tiecast.graph.roles import SpannerMethod, importance, opinion_leaders, spanning
-from tiecast.network.network import Network
-from tiecast.studies.ties.layout import Layout, find_ties
+from tiecast.studies.ties.layout import Layout
 
 Named = Iterator[tuple[str, np.ndarray]]
 Levels = Mapping[str, tuple[str, ...] | None]
@@ -156,34 +155,17 @@ def profiles(layout: Layout, attributes: Levels) -> Named:
                 yield f"the attribute {attribute}: {name} of {side}", values[end]
 
 
-def relation_network(network: Network, name: str) -> Network:
-    """Another relation, as a directed network among the same actors."""
-    rows = network.relations[network.relations["relation"] == name]
-    return Network(network.nodes, rows.filter(["source", "target", "until", "weight"]).reset_index(drop=True))
-
-
 def relation_reason(name: str) -> str:
     return f"the relation {name}"
 
 
-def relations(layout: Layout, names: Iterable[str]) -> Named:
-    """Whether and how strongly the two are tied in each other relation, and how they lie in it."""
-    for name in names:
-        other, reason = relation_network(layout.network, name), relation_reason(name)
-        graph = structure_of(other)
-        weights = other.events["weight"].to_numpy(float) if "weight" in other.events else None
-        for way, pairs in (("tied", layout.pairs), ("tied in reverse", layout.pairs[:, ::-1])):
-            places = entry_places(other.adjacency, pairs[:, 0], pairs[:, 1])
-            yield f"{reason}: {way}", places >= 0
-            if weights is not None:
-                tie_of_row = find_ties(other, other.events[["source", "target"]].to_numpy())
-                totals = np.bincount(tie_of_row + 1, np.nan_to_num(np.arcsinh(weights)), len(other.links) + 1)
-                yield f"{reason}: weight if {way}", np.where(places >= 0, totals[places + 1], 0)
-        for measure, values in graph.features(layout.pairs, ["common_neighbors", "jaccard"]).items():
-            yield f"{reason}: {measure}", np.sqrt(values)
-        for side, end in layout.ends.items():
-            yield f"{reason}: {side}'s out-degree", np.log1p(graph.out_degree)[end]
-            yield f"{reason}: {side}'s in-degree", np.log1p(graph.in_degree)[end]
+def layers(layout: Layout, relations: Collection[str]) -> Named:
+    """How the two lie in each of the other `relations`, and in the network of each kind of event."""
+    for layer in layers_of(layout.network):
+        if layer.name in relations or not layer.given:
+            reason = relation_reason(layer.name) if layer.given else KINDS
+            for name, values in layer.features(layout.pairs).items():
+                yield f"{reason}: {name}", values if values.dtype == bool else np.log1p(values)
 
 
 def shared_dimensions(layout: Layout, dimensions: sparse.csr_array) -> Named:

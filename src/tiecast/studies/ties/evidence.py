@@ -91,7 +91,7 @@ class NetworkEvidence(Evidence):
         return self.usage | _varying(
             attributes.edge_columns(layout, dict(scheme.columns)),
             attributes.profiles(layout, dict(scheme.attributes)),
-            attributes.relations(layout, scheme.relations),
+            attributes.layers(layout, scheme.relations),
             attributes.shared_dimensions(layout, self.dimensions),
             attributes.leader_patterns(layout),
         )

@@ -10,7 +10,7 @@ from tiecast.factorgraph.sweeps import table_cells
 from tiecast.graph.roles import SpannerMethod, hole_spanners
 from tiecast.network.links import pair_keys
 from tiecast.runtime.cache import per_object
-from tiecast.studies.ties.layout import Layout, scrambled
+from tiecast.studies.ties.layout import Layout
 
 SUCCESSION, MIRRORS = "succession", "mirrors"
 
@@ -31,8 +31,9 @@ CYCLES = (2, 5)
 def triads(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Each triangle's three ties and its shape. Where a side is mutual, one direction is drawn at random."""
     edges, ties = layout.triangles.edges, layout.ties_of_pair
-    keys = layout.pair_keys[ties.max(axis=1)]
-    bits = scrambled(keys[edges].sum(axis=1), layout.seed, "triads").astype(np.uint8)
+    # Added up, the three pairs' draws give a triangle random bits that do not depend on its place in the list.
+    draws = (256 * layout.draws("pair", "triads")).astype(np.uint8)[ties.max(axis=1)]
+    bits = draws[edges[:, 0]] + draws[edges[:, 1]] + draws[edges[:, 2]]
     drawn = (bits[:, None] >> np.arange(3, dtype=np.uint8) & 1).astype(np.int8)
     backwards = np.where(ties[edges, drawn] >= 0, drawn, 1 - drawn)
     ways = backwards[:, 0] + 2 * backwards[:, 1] + 4 * backwards[:, 2]
@@ -67,7 +68,7 @@ def hole_pairs(layout: Layout, spanners: SpannerMethod) -> np.ndarray:
     pairs = []
     for centre, rim in ((layout.source, layout.target), (layout.target, layout.source)):
         ties = np.flatnonzero(marked[centre])
-        ties = ties[np.lexsort((scrambled(layout.tie_keys[ties], layout.seed, "holes"), centre[ties]))]
+        ties = ties[np.lexsort((layout.draws("tie", "holes")[ties], centre[ties]))]
         chain = np.column_stack([ties[:-1], ties[1:]])[np.diff(centre[ties]) == 0]
         pairs.append(chain[layout.strangers(*rim[chain].T)])
     return np.vstack(pairs).astype(np.uint32)

@@ -9,10 +9,12 @@ from itertools import product
 import numpy as np
 from scipy.special import logit
 
+from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
+from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.ties.attributes import Named
-from tiecast.studies.ties.layout import Layout, scrambled
+from tiecast.studies.ties.layout import Layout
 
 MIRROR = "the type of the reverse tie"
 TRIANGLES = "the types of their ties with common neighbours"
@@ -159,12 +161,12 @@ def _factorise(
 @per_object
 def _factorisation_start(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """The order in which the ties are visited, and each actor's random taste."""
-    draws = scrambled(
-        (layout.actor_keys[:, None] + np.arange(RANK, dtype=np.uint64)).ravel(), layout.seed, "tastes"
+    draws = keyed_uniform(
+        derive_seed(layout.seed, "tastes"), actor_keys(layout.network)[:, None], np.arange(RANK)
     )
-    tastes = (0.35 * (draws / 2.0**64 - 0.5)).astype(np.float32).reshape(-1, RANK)
+    tastes = (0.35 * (draws - 0.5)).astype(np.float32)
     tastes[:, 0] = 0
-    return np.argsort(scrambled(layout.tie_keys, layout.seed, "visits")), tastes
+    return np.argsort(layout.draws("tie", "visits")), tastes
 
 
 def tastes(layout: Layout, labels: np.ndarray, focus: int, rows: np.ndarray) -> Named:

@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
 from tiecast.errors import InputError
+from tiecast.features.keys import keyed_uniform
 from tiecast.models.blend import Columns
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.runtime.cache import per_object
+from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.ties.evidence import Evidence, NetworkEvidence, ReadyEvidence
 from tiecast.studies.ties.label_features import type_shares
-from tiecast.studies.ties.layout import Layout, scrambled
+from tiecast.studies.ties.layout import Layout, Unit
 from tiecast.studies.ties.scheme import Scheme
 
-Unit = Literal["tie", "pair", "source"]
 Features = Callable[[np.ndarray, np.ndarray], Columns]
 """From every tie's label, and the numbers of some unlabelled ties, to those ties' features."""
 
@@ -83,13 +83,9 @@ class LabelledTies:
 
     def draws(self, unit: Unit, seed: int, purpose: str) -> np.ndarray:
         """For each tie, a random number that its whole unit shares, and that depends on the ids alone."""
-        if (layout := self.layout) is None:
-            keys = np.arange(len(self.labels))
-        elif unit == "source":
-            keys = layout.actor_keys[layout.source]
-        else:
-            keys = layout.pair_keys if unit == "pair" else layout.tie_keys
-        return scrambled(keys, seed, purpose)
+        if self.layout is None:
+            return keyed_uniform(derive_seed(seed, purpose), np.arange(len(self.labels)))
+        return self.layout.draws(unit, purpose, seed)
 
     def hiding(self, ties: np.ndarray) -> "LabelledTies":
         labels = self.labels.copy()

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.graph.entries import entry_places
 from tiecast.graph.triangles import Triangles, list_triangles
 from tiecast.models.linear import LARGEST
@@ -14,6 +16,9 @@ from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_seed
+
+Unit = Literal["tie", "pair", "source"]
+"""What is hidden together: one tie, a tie and its mirror, or all ties of a source."""
 
 
 @per_object
@@ -27,11 +32,6 @@ def find_ties(network: Network, pairs: np.ndarray) -> np.ndarray:
     order, found = np.argsort(wanted), np.empty(len(wanted), np.int32)
     found[order] = find_keys(_tie_keys(network), wanted[order])
     return found
-
-
-def scrambled(keys: np.ndarray, seed: int, purpose: str) -> np.ndarray:
-    """A random uint64 for each key. Unlike a generator's draws, it stays the same when other keys are added."""
-    return pd.util.hash_array(keys.astype(np.uint64) + np.uint64(derive_seed(seed, purpose)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,19 +77,16 @@ class Layout:
     def pairs(self) -> np.ndarray:
         return np.column_stack([self.source, self.target])
 
-    @cached_property
-    def actor_keys(self) -> np.ndarray:
-        """A hash of each actor's id, for random choices that do not depend on row numbers."""
-        return pd.util.hash_array(self.network.ids.to_numpy(object), categorize=False)
+    def keys(self, unit: Unit) -> np.ndarray:
+        """For each tie, a hash of the ids that its whole unit shares."""
+        source, target = actor_keys(self.network)[self.pairs.T]
+        if unit == "source":
+            return source
+        return 2 * source + target if unit == "tie" and self.network.directed else source + target
 
-    @cached_property
-    def pair_keys(self) -> np.ndarray:
-        """For each tie, a hash of its two ids, which its mirror shares."""
-        return self.actor_keys[self.source] + self.actor_keys[self.target]
-
-    @cached_property
-    def tie_keys(self) -> np.ndarray:
-        return self.pair_keys + self.actor_keys[self.source] if self.network.directed else self.pair_keys
+    def draws(self, unit: Unit, purpose: str, seed: int | None = None) -> np.ndarray:
+        """For each tie, a number from 0 to 1 that its unit shares, and that stays when other ties are added."""
+        return keyed_uniform(derive_seed(self.seed if seed is None else seed, purpose), self.keys(unit))
 
     def strangers(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return entry_places(self.network.skeleton, first, second) < 0

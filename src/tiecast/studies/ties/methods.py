@@ -58,7 +58,7 @@ class TieRegression(TieModel):
         labels, n_types = ties.labels[ties.examples(most)], len(ties.shares)
         columns = self.training_inputs(ties, most)
         chances = self.sampling_chances(columns, labels, ties)
-        kept = ties.draws("tie", ties.scheme.seed, "sample")[ties.examples(most)] / 2.0**64 <= chances
+        kept = ties.draws("tie", ties.scheme.seed, "sample")[ties.examples(most)] <= chances
         columns = {name: values[kept] for name, values in columns.items() if _varies(values)}
         labels, weights = labels[kept], 1 / chances[kept]
         truth, n_classes = (labels == 1, None) if n_types == 2 else (labels, n_types)

@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from tiecast.features.relations import layers_of
 from tiecast.graph.pair_features import structure_of
 from tiecast.models.base import Examples, Explanation
-from tiecast.network.network import Network
-from tiecast.studies.ties.attributes import COMMON, VOLUME, relation_network, relation_reason
+from tiecast.studies.ties.attributes import COMMON, VOLUME, relation_reason
 from tiecast.studies.ties.label_features import MIRROR, TRIANGLES, own_ties, types_by_actor
 from tiecast.studies.ties.labelled import LabelledTies
 from tiecast.studies.ties.layout import find_ties
@@ -35,12 +36,12 @@ def with_details(why: Explanation, ties: LabelledTies, examples: Examples) -> Ex
 
     def with_that_type(side: int, row: int, column: int) -> np.ndarray:
         """Those to whom the source gave the type asked about, or from whom the target received it."""
-        actor, others = pairs[row, side], _neighbours(network, pairs[row, side])
+        actor, others = pairs[row, side], _neighbours(network.skeleton, pairs[row, side])
         found = label_between(others, actor) if side else label_between(actor, others)
         return others[(found >= 0) & (found == type_of_column[column]) & (others != pairs[row, 1 - side])]
 
     def in_labelled_triangles(row: int, column: int) -> np.ndarray:
-        common = _common_neighbours(network, pairs, row, column)
+        common = _common_neighbours(network.skeleton, pairs, row, column)
         sides = [
             np.maximum(label_between(end, common), label_between(common, end)) >= 0 for end in pairs[row]
         ]
@@ -55,7 +56,10 @@ def with_details(why: Explanation, ties: LabelledTies, examples: Examples) -> Ex
             label_between(pairs[:, 1], pairs[:, 0]), [f"the reverse tie is {name}" for name in types]
         ),
     }
-    neighbours = {COMMON: partial(_common_neighbours, network, pairs), TRIANGLES: in_labelled_triangles}
+    neighbours = {
+        COMMON: partial(_common_neighbours, network.skeleton, pairs),
+        TRIANGLES: in_labelled_triangles,
+    }
     by_actor = list(types_by_actor(layout, ties.labels, len(types)).values())
     own_type = labels[numbers][:, None] == np.arange(len(types))
     for side, (name, counts) in enumerate(zip(layout.ends, (by_actor[0], by_actor[-1]), strict=True)):
@@ -63,19 +67,17 @@ def with_details(why: Explanation, ties: LabelledTies, examples: Examples) -> Ex
         others = counts.T[pairs[:, side]] - own_type
         details[own_ties(name)] = _worded(others, partial(_tally, whose, types))
         neighbours[own_ties(name)] = partial(with_that_type, side)
-    for name in ties.scheme.relations:
-        neighbours[relation_reason(name)] = partial(
-            _common_neighbours, relation_network(network, name), pairs
-        )
+    for layer in layers_of(network) if ties.scheme.relations else ():
+        neighbours[relation_reason(layer.name)] = partial(_common_neighbours, layer.skeleton, pairs)
     return replace(why, details=details, neighbours=neighbours)
 
 
-def _neighbours(network: Network, actor: int) -> np.ndarray:
-    return network.skeleton.indices[slice(*network.skeleton.indptr[actor : actor + 2])]
+def _neighbours(skeleton: sparse.csr_array, actor: int) -> np.ndarray:
+    return skeleton.indices[skeleton.indptr[actor] : skeleton.indptr[actor + 1]]
 
 
-def _common_neighbours(network: Network, pairs: np.ndarray, row: int, column: int) -> np.ndarray:
-    return np.intersect1d(*(_neighbours(network, end) for end in pairs[row]), assume_unique=True)
+def _common_neighbours(skeleton: sparse.csr_array, pairs: np.ndarray, row: int, column: int) -> np.ndarray:
+    return np.intersect1d(_neighbours(skeleton, pairs[row, 0]), _neighbours(skeleton, pairs[row, 1]))
 
 
 def _worded(numbers: np.ndarray, words: Callable[..., str]) -> pd.Categorical:

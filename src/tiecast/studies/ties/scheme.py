@@ -4,20 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-import pandas as pd
-
 from tiecast.config.ties import TiesSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import InputError
+from tiecast.features.relations import layers_of
+from tiecast.graph.entries import entry_places
 from tiecast.io.giveaways import STRUCTURE, giveaways
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.plain_data import PlainData
-from tiecast.studies.ties.attributes import levels_of, relation_network
-from tiecast.studies.ties.layout import find_ties
+from tiecast.studies.ties.attributes import levels_of
 
 MOST_TIES_FOR_FLAGS = 1_000_000
+ENDS = ["source", "target"]
 ColumnLevels = tuple[tuple[str, tuple[str, ...] | None], ...]
 
 
@@ -84,7 +84,8 @@ def inputs_of(dataset: Dataset) -> Mapping[str, None]:
         return {"a ready-made factor graph": None}
     named = {
         "edge column": [name for name in dataset.events if name not in STRUCTURE],
-        "attribute": dataset.attributes.columns,
+        "numeric attribute": dataset.attributes.select_dtypes("number").columns,
+        "categorical attribute": dataset.attributes.select_dtypes(exclude="number").columns,
         "pair column": dataset.pairs.columns.drop(["source", "target"]),
         "items of kind": dataset.items["kind"].unique(),
         "relation": dataset.relations["relation"].unique(),
@@ -98,14 +99,14 @@ def inputs_of(dataset: Dataset) -> Mapping[str, None]:
 def withheld(network: Network) -> tuple[list[str], list[str]]:
     """The edge columns and the relations from which the known types follow."""
     relations = []
-    if "label" in network.events:
+    if "label" in network.events and len(network.relations):
         ties = network.links[["source", "target", "label"]]
-        pairs = ties[["source", "target"]].to_numpy()
-        for name in network.relations["relation"].unique():
-            other = relation_network(network, name)
-            onward, back = (find_ties(other, ends) >= 0 for ends in (pairs, pairs[:, ::-1]))
-            if giveaways(ties.assign(tied=pd.Series(onward + 2 * back).astype("str"))):
-                relations.append(name)
+        for layer in (layer for layer in layers_of(network) if layer.given):
+            onward, back = (
+                entry_places(layer.arcs, *ties[ends].to_numpy().T) >= 0 for ends in (ENDS, ENDS[::-1])
+            )
+            if giveaways(ties.assign(tied=(onward + 2 * back).astype(str))):
+                relations.append(layer.name)
     return giveaways(network.events), relations
 
 

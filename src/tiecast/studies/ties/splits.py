@@ -7,7 +7,8 @@ from tiecast.models.base import Examples
 from tiecast.models.metrics import Confusion, Metrics, Weights, ranking_metrics
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.studies.base import UNSCORED, Split, labelled_setting
-from tiecast.studies.ties.labelled import LabelledTies, Unit, with_hidden
+from tiecast.studies.ties.labelled import LabelledTies, with_hidden
+from tiecast.studies.ties.layout import Unit
 
 
 def strict_unit(ties: LabelledTies) -> Unit:

@@ -1,7 +1,6 @@
 """Which type is each tie?"""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from tiecast.models.base import Examples, Model
 from tiecast.models.metrics import Metrics, Weights
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
+from tiecast.runtime.cache import per_object
 from tiecast.studies.base import Split, Study, Tables, actors_of, labelled_setting
 from tiecast.studies.ties import predictions, splits
 from tiecast.studies.ties.base import TieModel
@@ -36,6 +36,7 @@ REPEATS, MANY_LABELS = 5, 20_000
 FOR_VALIDATION = 5000
 
 
+@per_object
 def label_problem(dataset: Dataset) -> str | None:
     """Why the dataset's own labels are not enough to learn from and to test on."""
     if isinstance(dataset, Network) and "label" not in dataset.events:
@@ -76,13 +77,11 @@ class TiesStudy(Study[Dataset, TiesSettings]):
             problem and self.settings.transfer_from and isinstance(dataset, Network) and len(dataset.links)
         ):
             return problem
-        # A run is planned before its sources are read.
-        if self.sources and not self._transfers(dataset):
-            try:
-                self._check_source(dataset, self.settings.transfer_from[0])
-            except NotApplicable as reason:
-                return str(reason)
-        return problem if len(types_of(dataset)) > MOST_TYPES else None
+        matched, refused = self._transfers(dataset)
+        if len(types_of(dataset)) > MOST_TYPES:
+            return problem
+        # A run is planned before its sources are read, and then neither is known.
+        return None if matched else next(iter(refused.values()), None)
 
     def source(self, name: str) -> Dataset:
         """The dataset of that name in `transfer_from`, which must have labels to teach."""
@@ -92,16 +91,15 @@ class TiesStudy(Study[Dataset, TiesSettings]):
             raise NotApplicable(f"{name} cannot be transferred from. {reason}")
         return self.sources[name]
 
-    def _check_source(self, dataset: Dataset, name: str) -> tuple[str, ...]:
-        return matched_types(dataset, self.source(name), self.scheme)
-
-    def _transfers(self, dataset: Dataset) -> dict[str, tuple[str, ...]]:
-        """The sources that can serve, each with the dataset's names for its types."""
-        usable = {}
+    def _transfers(self, dataset: Dataset) -> tuple[dict[str, tuple[str, ...]], dict[str, str]]:
+        """The dataset's names for the types of each source that can serve, and why each other source cannot."""
+        matched, refused = {}, {}
         for name in self.settings.transfer_from if self.sources else ():
-            with suppress(NotApplicable):
-                usable[name] = self._check_source(dataset, name)
-        return usable
+            try:
+                matched[name] = matched_types(dataset, self.source(name), self.scheme)
+            except NotApplicable as reason:
+                refused[name] = str(reason)
+        return matched, refused
 
     def caveat(self, dataset: Dataset) -> str | None:
         if not label_problem(dataset):
@@ -116,7 +114,7 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         return "auc"
 
     def labels(self, dataset: Dataset) -> pd.Index:
-        lent = next(iter(self._transfers(dataset).values()), ()) if label_problem(dataset) else ()
+        lent = next(iter(self._transfers(dataset)[0].values()), ()) if label_problem(dataset) else ()
         return pd.Index(sorted(self.fitted_labels or lent or types_of(dataset)), dtype="str")
 
     def exclusive(self, dataset: Dataset) -> bool:
@@ -128,7 +126,7 @@ class TiesStudy(Study[Dataset, TiesSettings]):
             f"{TRANSFERRED} from {name}" if order else TRANSFERRED: Transferred(
                 self.scheme, self.sources[name]
             )
-            for order, name in enumerate(self._transfers(dataset))
+            for order, name in enumerate(self._transfers(dataset)[0])
         }
         names = [name for name in CANDIDATES if name in self.settings.methods] or ["Logistic regression"]
         return {**transfers, **{name: CANDIDATES[name](self.scheme) for name in names}}
@@ -139,7 +137,9 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         minority = 0 if label_problem(dataset) else self.ties(dataset).minority
         if minority < FEWEST_TO_DOUBT_TRANSFER:
             return dict(offered[:1])
-        return dict(offered if minority >= FEWEST_TO_CHOOSE else offered[: len(self._transfers(dataset)) + 1])
+        return dict(
+            offered if minority >= FEWEST_TO_CHOOSE else offered[: len(self._transfers(dataset)[0]) + 1]
+        )
 
     def completed(self, dataset: Dataset, model: Model, seed: int) -> Model:
         if isinstance(dataset, Network) and isinstance(model, TieModel):
@@ -239,12 +239,9 @@ class TiesStudy(Study[Dataset, TiesSettings]):
                 rows.append(
                     ("ties that have ended", f"Only ties that stand {standing} are learned from and typed.")
                 )
-        for name in self.settings.transfer_from if self.sources else ():
-            try:
-                self._check_source(dataset, name)
-            except NotApplicable as reason:
-                rows.append((f"transfer from {name}", str(reason)))
-        return rows
+        return rows + [
+            (f"transfer from {name}", reason) for name, reason in self._transfers(dataset)[1].items()
+        ]
 
 
 STUDY = TiesStudy

@@ -31,6 +31,8 @@ from tiecast.studies.ties.scheme import Scheme, types_of
 
 FEWEST_LABELS = 10
 MOST_SOURCE_TIES, MOST_RANKED = 20_000, 5_000
+SPARSEST = 0.05
+"""With this fraction of the labelled share that a model was fitted at, ranks alone predict about as well."""
 PENALTY = 0.2
 SOURCE_WORTH = 10
 """The source counts as much as this many of the target's labels outside its commonest type."""
@@ -199,9 +201,12 @@ class WithFallback(Model):
     model: TieModel
     fallback: TieModel
     fewest_labels: int
+    smallest_share: float
 
     def _for(self, network: Dataset) -> TieModel:
-        return self.fallback if len(network.known_types) < self.fewest_labels else self.model
+        assert isinstance(network, Network)
+        enough = _n_labelled(network) >= max(self.fewest_labels, self.smallest_share * len(network.links))
+        return self.model if enough else self.fallback
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
         return self._for(network).score(network, examples)
@@ -213,9 +218,22 @@ class WithFallback(Model):
         return self._for(network).explain(network, examples)
 
 
+@per_object
+def _n_labelled(network: Network) -> int:
+    return len(network.known_types)
+
+
 def with_fallback(network: Network, model: TieModel, seed: int) -> Model:
-    if not isinstance(model, Transferred):
-        return WithFallback(model, RankModel(model.scheme).fit(network, None, seed), FEWEST_LABELS)
-    lent = model.members[0][1]
-    fewest = min(FEWEST_LABELS, len(network.known_types))
-    return WithFallback(model, lent, fewest) if len(model.members) > 1 else lent
+    """`model` was fitted on the `network`."""
+    if isinstance(model, Transferred) and len(model.members) == 1:
+        return model.members[0][1]
+    # A model that transfer helped has too few labels of its own to teach another network.
+    fallback = (
+        model.members[0][1]
+        if isinstance(model, Transferred)
+        else RankModel(model.scheme).fit(network, None, seed)
+    )
+    labelled = _n_labelled(network)
+    return WithFallback(
+        model, fallback, min(FEWEST_LABELS, labelled), SPARSEST * labelled / len(network.links)
+    )

@@ -13,6 +13,8 @@ FIGURES = [
         "Social balance. A triad is balanced if one or three of its sides are friendly. By any tie, every "
         "tie counts as friendly and its absence as not; by type, the labels decide.",
         "15: social balance",
+        main=True,
+        finding=theories.balance_finding,
     ),
     Chart(
         "structural_holes",
@@ -20,6 +22,7 @@ FIGURES = [
         theories.structural_holes,
         "How often two actors who are not tied have the same type of tie with a structural hole spanner.",
         "16: structural holes",
+        finding=theories.holes_finding,
     ),
     Chart(
         "status",
@@ -27,6 +30,7 @@ FIGURES = [
         theories.status,
         "Social status. A triangle agrees with it unless its ties rank the three actors in a circle.",
         "17: social status",
+        finding=theories.status_finding,
     ),
     Chart(
         "two_step_flow",
@@ -34,6 +38,7 @@ FIGURES = [
         theories.two_step_flow,
         "Whether ties put opinion leaders, the top 1% by PageRank, above ordinary users.",
         "18: two-step flow",
+        finding=theories.flow_finding,
     ),
     Chart("datasets", "dataset", results.datasets, "The datasets of the ties study.", "21: data sets", True),
     *(
@@ -56,9 +61,8 @@ FIGURES = [
         "contribution",
         "contribution",
         results.contribution,
-        "PFG refitted without structural holes (SH), social balance (SB), opinion leaders (OL), social "
-        "status (SS) or the social dimensions. Left of zero, the part was helping.",
-        "24: factor contribution",
+        "PFG refitted without one theory, or without the social dimensions. Left of zero, the part was helping.",
+        "24, 25: factor contribution",
     ),
     Chart(
         "transfer",

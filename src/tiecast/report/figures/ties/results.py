@@ -19,6 +19,7 @@ from tiecast.report.figures.base import (
 )
 
 METRICS = {"precision": "Precision", "recall": "Recall", "f1": "F1", "auc": "AUC", "macro_f1": "Macro-F1"}
+ABLATIONS = {"SH$": "structural holes", "SB$": "balance", "OL$": "opinion leaders", "SS$": "status"}
 COLUMNS = [
     ("paper", "precision"),
     ("paper", "recall"),
@@ -67,7 +68,8 @@ def methods(kind: str, table: pd.DataFrame) -> Figure | None:
 def contribution(table: pd.DataFrame) -> Figure:
     figure, all_axes = panels(2, size=(3.8, 2.4))
     for axes, metric in zip(all_axes, ("macro_f1", "auc"), strict=True):
-        dots_with_intervals(axes, table[table["metric"] == metric])
+        rows = table[table["metric"] == metric]
+        dots_with_intervals(axes, rows.assign(method=rows["method"].replace(ABLATIONS, regex=True)))
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.set_xlabel(f"Change in {METRICS[metric]} from PFG")
         axes.locator_params(axis="x", nbins=4)

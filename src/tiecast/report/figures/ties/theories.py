@@ -1,12 +1,17 @@
 """The four social theories, each beside shuffled labels."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from tiecast.evaluation.wording import percent_text
 from tiecast.report.figures.base import BLUE, GREY, INK, error_bars, panels
+
+WORDS = {"^balanced ": "", "^OL ": "leader\n", "^OU ": "other\n", "OL$": "leader", "OU$": "other"}
 
 
 def _bars(axes: Axes, rows: pd.DataFrame, title: str, label: str) -> None:
@@ -20,7 +25,7 @@ def _bars(axes: Axes, rows: pd.DataFrame, title: str, label: str) -> None:
     ):
         axes.bar(places + offset, table["value"], 0.38, color=colour, label=name)
         axes.errorbar(places + offset, table["value"], error_bars(table), fmt="none", color=INK, lw=0.8)
-    names = rows["statistic"].str.removeprefix("code ").str.replace("balanced ", "")
+    names = rows["statistic"].str.removeprefix("code ").replace(WORDS, regex=True)
     if len(rows) < 6:
         names = names + [f"\nn = {cases:,}" for cases in rows["cases"]]
     axes.set_xticks(places, list(names))
@@ -62,5 +67,27 @@ def two_step_flow(table: pd.DataFrame) -> Figure:
     by_role = table["statistic"].str.contains(" to ")
     return _figure(
         (table[~by_role], "A leader and an ordinary user", "Share of ranked ties"),
-        (table[by_role], "Opinion leaders (OL) and ordinary users (OU)", "Share of ties that are positive"),
+        (table[by_role], "Opinion leaders and others", "Share of ties that are positive"),
     )
+
+
+def _finding(statistic: str, what: str, table: pd.DataFrame) -> str:
+    rows = table[table["statistic"] == statistic]
+    if rows.empty:
+        return "Too few ties are labelled to tell."
+    row = rows.iloc[0]
+    clear = row["ci_low"] > row["shuffled"] or row["ci_high"] < row["shuffled"]
+    return (
+        f"{percent_text(row['value'])} of {what}, against {percent_text(row['shuffled'])} with the types shuffled"
+        f"{'' if clear else ', which is no clear difference'}."
+    )
+
+
+balance_finding = partial(_finding, "balanced by type", "the labelled triangles are balanced")
+holes_finding = partial(
+    _finding, "with a spanner", "pairs of strangers have the same type of tie with a spanner"
+)
+status_finding = partial(_finding, "fit an order", "the labelled triangles fit an order of status")
+flow_finding = partial(
+    _finding, "leader is higher", "the ties that rank a leader and another put the leader higher"
+)
