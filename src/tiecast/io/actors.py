@@ -1,118 +1,194 @@
-"""The tables about actors: their attributes, labels and items."""
+"""What the edge file and the tables beside it say about actors: their attributes, labels and items."""
 
 import numpy as np
 import pandas as pd
 
-from tiecast.config.inputs import ReadingOptions
-from tiecast.io.edges import Edges, read_weights
-from tiecast.io.numbers import typed_attribute
-from tiecast.io.roles import Columns
-from tiecast.io.spellings import note_lookalikes, one_spelling
-from tiecast.io.table import Table
-from tiecast.io.times import parse_times
-from tiecast.io.vocabulary import Shape, key_of
-from tiecast.io.wording import counted, examples
+from tiecast.config.inputs import split_names
+from tiecast.errors import InputError
+from tiecast.io.cells import Roster, split_cells
+from tiecast.io.columns import Columns
+from tiecast.io.edges import Edges
+from tiecast.io.guessing import find_columns
+from tiecast.io.matrices import listed_entries
+from tiecast.io.table import LIST_MARK, Table, as_text, counted, examples, quoted
+from tiecast.io.tie_types import other_than
+from tiecast.io.values import (
+    answers,
+    attribute,
+    note_lookalikes,
+    note_missing,
+    one_spelling,
+    parse_times,
+    parse_weights,
+)
+from tiecast.io.vocabulary import FLAGGED, ITEMS, LABELS, NODES, NUMBER, key_of
 from tiecast.network.ids import rows_of
+from tiecast.network.leaks import PLACES
 from tiecast.network.links import pair_keys
 
-ATTRIBUTE_NAMES = {
-    "gender": "gender",
-    "sex": "gender",
-    "age": "age",
-    "town": "town",
-    "city": "town",
-    "country": "country",
+USUAL_NAMES = {"sex": "gender", "city": "town"} | {
+    name: name for name in ("gender", "age", "town", "country")
 }
-ALMOST_NONE = 0.1
+CATEGORIES = ("gender", "sex", *PLACES)
 NEARLY_ALL = 0.8
+WEIGHTED_ITEM = r"[^\s:]+:[-+.\de]+"
 
 
-def check_overlap(table: Table, named: pd.Series, ids: pd.Series, shape: Shape) -> pd.Series:
-    """Stop if the table's ids match almost no actor; otherwise return those that match none."""
-    named = named.drop_duplicates()
-    strangers = named[rows_of(named, ids) < 0]
-    matched = len(named) - len(strangers)
-    if matched <= ALMOST_NONE * min(len(named), len(ids)) and len(strangers):
-        raise table.error(
-            strangers.index[0],
-            f"only {matched:,} of its {counted(len(named), 'id')} name an actor. It has ids such as "
-            f"{examples(strangers)}, and the edges have {examples(ids)}. Use the same ids in both, or pick "
-            f"another column with {shape.option}.",
-        )
-    return strangers
-
-
-def usual_name(attribute: str) -> str:
+def usual_name(name: str) -> str:
     """The name under which the studies look for an attribute."""
-    return ATTRIBUTE_NAMES.get(key_of(attribute), attribute)
+    return USUAL_NAMES.get(key_of(name), name)
 
 
-def read_nodes(columns: Columns, ids: pd.Series, options: ReadingOptions) -> pd.DataFrame:
-    table = columns.table
-    nodes = _with_ids(columns, pd.DataFrame({"node": columns["node"]}))
-    _note_newcomers(columns, nodes, ids)
+def read_nodes(table: Table, spec: str | None, roster: Roster, two_mode: bool) -> pd.DataFrame:
+    """With two modes, the actors are of the first unless a column `mode` says "target"."""
+    columns = find_columns(table, NODES, spec, actors=roster.ids)
+    table, found = columns.table, {"node": _ids(columns, roster)}
+    categories = {key_of(usual_name(name)) for name in (*CATEGORIES, *split_names(table.options.categorical))}
     for name, at in columns.attributes.items():
-        values = typed_attribute(table, table.cells[at], options.decimal)
-        if key_of(name) in ATTRIBUTE_NAMES and values.dtype == "str":
+        usual, is_category = usual_name(name), key_of(usual_name(name)) in categories
+        values = attribute(table, at, is_category)
+        if key_of(name) in USUAL_NAMES and values.dtype == "str":
             values = one_spelling(table, values)
-        usual = usual_name(name)
-        nodes[name if usual in nodes or usual in columns.attributes else usual] = values
-    nodes = nodes.drop_duplicates()
-    if (again := nodes["node"][nodes["node"].duplicated()]).size:
+        if is_category and values.dtype == "str" and all(map(NUMBER.fullmatch, table.values(at))):
+            table.note(f"{quoted(name)} is a category, though its codes are numbers.")
+        found[name if usual in found or usual in columns.attributes else usual] = values
+    note_missing(table, found)
+    if two_mode and "mode" in found and not found["mode"].isin(["source", "target"]).all():
+        found["mode of actor"] = found.pop("mode")
+    nodes = pd.DataFrame({"mode": "source"} | found if two_mode else found, copy=False)
+    keys = ["node", *["mode"] * two_mode]
+    if table.unit != "node":
+        _note_newcomers(
+            columns, nodes["node"][nodes["mode"] == "source"] if two_mode else nodes["node"], roster
+        )
+    nodes = nodes.drop_duplicates() if nodes.duplicated(keys).any() else nodes
+    if (again := nodes["node"][nodes.duplicated(keys)]).size:
         first = nodes.index[nodes["node"] == again.iloc[0]][0]
         cause = f"is also in {table.unit} {first}, with other attributes. Keep one row for each actor"
         raise table.error_at_first(again, f"{cause}; a table with several belongs in --labels or --items.")
     return nodes
 
 
-def read_labels(columns: Columns, edges: Edges, ids: pd.Series) -> pd.DataFrame:
-    labels = _with_ids(columns, pd.DataFrame({"node": columns["node"], "label": columns["label"]}))
-    labels = labels[labels["label"] != ""]
-    _note_newcomers(columns, labels, ids)
-    if "label" not in columns.named_by_user and _are_ties(labels, edges):
-        raise columns.table.error(
+def read_labels(table: Table, spec: str | None, roster: Roster, edges: Edges) -> pd.DataFrame:
+    """A table of one label, or of ids alone, flags actors, and --unlisted says what the others are."""
+    bare = sum(map(any, table.sample)) == 1 or (len(split_names(spec)) == 1 and "=" not in str(spec))
+    columns = find_columns(table, FLAGGED if bare else LABELS, spec, actors=roster.ids)
+    table, unlisted = columns.table, table.options.unlisted
+    labels = _ids(columns, roster).to_frame("node").assign(label="flagged" if bare else columns["label"])
+    if table.unit != "label":
+        _note_newcomers(columns, labels["node"], roster)
+    _note_unused(columns)
+    labels = _entries(table, labels, "label")
+    if bare and unlisted is None:
+        raise InputError(
+            f"{table.name} lists actors without labels. If they are the flagged ones, say what the rest are: "
+            "--unlisted other (not flagged) or --unlisted unknown."
+        )
+    if "label" not in columns.named_by_user and not edges.two_mode and _are_ties(labels, edges):
+        raise table.error(
             labels.index[0],
             f"its labels ({examples(labels['label'].unique())}) are nearly all actors' ids, so it seems to list "
             "ties. Give it as --tie-labels; if these really are labels, add --label-columns node,label.",
         )
-    return labels.assign(label=one_spelling(columns.table, labels["label"]))
+    labels = labels.assign(label=one_spelling(table, labels["label"]))
+    if labels["label"].nunique() != 1 or unlisted != "other":
+        return labels
+    rest = roster.ids[~roster.ids.isin(_ids(columns, roster))].to_frame("node")
+    rest["label"] = other_than(labels["label"].iloc[0])
+    table.note(f"the {counted(len(rest), 'actor')} that it does not list have the label 'other'.")
+    return pd.concat([labels, rest])
 
 
-def read_items(
-    columns: Columns, kind: str, edges: Edges, ids: pd.Series, options: ReadingOptions
-) -> pd.DataFrame:
+def labels_from_attribute(
+    table: Table, nodes: pd.DataFrame, wanted: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The nodes without the attribute, and the labels."""
+    known = nodes.columns.drop("node")
+    names = [name for name in known if key_of(usual_name(name)) == key_of(usual_name(wanted))]
+    if not names:
+        listed = examples(known, 20) or "none; give --nodes"
+        raise InputError(f"--label-attribute: actors have no attribute {quoted(wanted)}. They have {listed}.")
+    labelled = nodes[nodes[names[0]].notna() & (nodes["mode"] != "target" if "mode" in nodes else True)]
+    labels = pd.DataFrame({"node": labelled["node"], "label": as_text(labelled[names[0]])})
+    return nodes.drop(columns=names[0]), _entries(table, labels, "label")
+
+
+def read_items(table: Table, kind: str, roster: Roster, edges: Edges) -> pd.DataFrame:
     """`kind` is for the rows that do not name their own."""
+    spec = table.options.item_columns if not table.from_matrix else None
+    columns = find_columns(
+        table if spec else listed_entries(table, ITEMS),
+        ITEMS,
+        spec,
+        actors=roster.ids,
+        hint=kind * (kind != "item"),
+    )
     table = columns.table
-    items = pd.DataFrame({"node": columns["node"], "item": columns["item"], "kind": kind})
+    items = pd.DataFrame({"node": _ids(columns, roster), "item": columns["item"], "kind": kind})
     if "kind" in columns:
-        items["kind"] = columns["kind"].mask(columns["kind"] == "", kind)
+        items["kind"] = answers(table, columns["kind"]).fillna(kind)
     if "time" in columns:
-        items["time"], clock = parse_times(table, columns.roles["time"], options.time_format, options.decimal)
-        if "time" in edges.events and clock != edges.clock and items["time"].notna().any():
-            raise table.error_at_first(
-                columns["time"][items["time"].notna()],
-                "cannot be compared with the edges' times: one table has dates and the other plain periods. "
-                "Use one kind in both, or skip the column in --item-columns.",
-            )
+        items["time"], written = parse_times(table, columns.roles["time"])
+        if items["time"].notna().any():
+            check_clock(table, written, edges, columns.option_for("skip", columns.roles["time"]))
     if "weight" in columns:
-        items["weight"] = read_weights(columns, options)
-    items = _with_ids(columns, items)
-    items = items[items["item"] != ""]
+        advice = (
+            f"Correct it, or leave weights out with {columns.option_for('skip', columns.roles['weight'])}."
+        )
+        items["weight"] = parse_weights(table, columns["weight"], advice)
+    _note_unused(columns)
+    profiles = table.values(columns.roles["item"])
+    if any(" " in cell for cell in profiles) and items["item"].str.fullmatch(rf"({WEIGHTED_ITEM} ?)*").all():
+        table.note("each cell lists items with their weights, as item:weight.")
+        entries = items.assign(item=items["item"].str.split()).explode("item").dropna(subset="item")
+        parts = entries["item"].str.partition(":")
+        items = entries.assign(
+            item=parts[0].astype("str"), weight=parse_weights(table, parts[2].astype("str"), "")
+        )
+    items = _entries(table, items, "item")
     note_lookalikes(table, items["item"].drop_duplicates(), "items")
-    if (strangers := check_overlap(table, items["node"], ids, columns.shape)).size:
+    if (strangers := roster.strangers(columns.table, columns.shape, items["node"])).size:
         table.note(f"left out the items of {counted(len(strangers), 'unknown id')}: {examples(strangers)}.")
     return items
 
 
-def _with_ids(columns: Columns, rows: pd.DataFrame) -> pd.DataFrame:
-    if (unnamed := rows.index[rows["node"] == ""]).size:
+def check_clock(table: Table, written: str | None, edges: Edges, skipping: str) -> None:
+    if written and edges.time_format and (written == "periods") != (edges.time_format == "periods"):
+        raise table.error(
+            table.cells.index[0],
+            "its times cannot be compared with the edges': one table has dates and the other plain periods. "
+            f"Use one kind in both, or leave them out with {skipping}.",
+        )
+
+
+def _ids(columns: Columns, roster: Roster) -> pd.Series:
+    if (unnamed := columns["node"].index[columns["node"] == ""]).size:
         raise columns.table.error(unnamed[0], "the actor's id is empty. Fill it in or delete the row.")
-    return rows
+    return columns["node"] if columns.table.unit in ("node", "label") else roster.spelled(columns["node"])
 
 
-def _note_newcomers(columns: Columns, rows: pd.DataFrame, ids: pd.Series) -> None:
-    if (strangers := check_overlap(columns.table, rows["node"], ids, columns.shape)).size:
+def _entries(table: Table, rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A row for each label or item that the cells name."""
+    codes, distinct = pd.factorize(rows[name])
+    cells = pd.Series(distinct, dtype="str")
+    entries = split_cells(table, cells, np.ones(len(cells), dtype=bool), rows[name])
+    if name == "item" and table.options.missing is None:  # Items are ids, so `null` may be a word or a band.
+        entries = entries.mask(entries.isin(["", "NA"]))
+    else:
+        entries = answers(table, entries.str.replace(LIST_MARK, ""))
+    rows = rows.drop(columns=name).assign(cell=codes).join(entries.rename(name), on="cell")[rows.columns]
+    note_missing(table, {name: rows[name]})
+    return rows.dropna(subset=name)
+
+
+def _note_newcomers(columns: Columns, ids: pd.Series, roster: Roster) -> None:
+    if (strangers := roster.strangers(columns.table, columns.shape, ids)).size:
         columns.table.note(f"added {counted(len(strangers), 'actor')} without ties: {examples(strangers)}.")
+
+
+def _note_unused(columns: Columns) -> None:
+    if columns.attributes:
+        columns.table.note(f"left out {columns.table.title(*columns.attributes.values())}.")
 
 
 def _are_ties(labels: pd.DataFrame, edges: Edges) -> bool:

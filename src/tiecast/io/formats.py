@@ -1,85 +1,195 @@
-"""Recognize a file's format and hand it to its reader, which is imported only then."""
+"""Recognize a file's format or a Python object's type, and read it into a Table."""
 
+import io
 import os
 import re
+import zipfile
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from scipy import sparse
 
 from tiecast.config.inputs import ReadingOptions
 from tiecast.errors import InputError
 from tiecast.io import limits
-from tiecast.io.delimited import read_delimited
-from tiecast.io.encoding import as_utf8
-from tiecast.io.files import ZIP_MARK, file_bytes
-from tiecast.io.frames import frame_table, read_parquet
-from tiecast.io.table import Table
-from tiecast.io.vocabulary import EDGES, Shape
+from tiecast.io.delimited import TITLE_ROWS, read_delimited
+from tiecast.io.files import ZIP_MARK, as_utf8, choose_part, file_bytes
+from tiecast.io.graphs import graph_table, read_gexf, read_gml, read_graphml, read_pajek
+from tiecast.io.matrices import matrix_table, read_mat, read_matrix_market
+from tiecast.io.table import Table, quoted
+from tiecast.io.vocabulary import EDGES, Shape, key_of
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
-
+ONLY_FOR_EDGES = {"sheet", "separator", "layout", "header", "waves", "two_mode", "one_mode"}
 OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
-GRAPH_XML = re.compile(rb"\s*<(?:[?!].*<)?(?:graphml|gexf)\b", re.DOTALL)
-GML = re.compile(rb"(?m)^\s*graph\s*\[")
-PAJEK = re.compile(rb"(?im)^\s*\*vertices\s+\d")
-UNSUPPORTED = re.compile(
-    rb"\x80[\x02-\x05]|\x93NUMPY|RD[XA]\d\n|X\n\0\0|\x89HDF|\x89PNG|%PDF-|ARROW1|SQLite format|.{257}ustar"
-    rb'|\s*[\[{][\s\[{]*"[^"\n]*"\s*:|\s*\[\s*\[|\s*<(?i:\?xml|!doctype|html)',
-    re.DOTALL,
-)
-SUPPORTED = "delimited text, xlsx, Parquet, GraphML, GML, GEXF, Pajek and .mat"
+LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+GRAPH_FORMATS = {
+    rb"(?s)\A\s*<(?:[?!].*<)?graphml\b": read_graphml,
+    rb"(?s)\A\s*<(?:[?!].*<)?gexf\b": read_gexf,
+    rb"(?im)^\s*\*vertices\s+\d": read_pajek,
+    rb"(?m)^\s*graph\s*\[": read_gml,
+}
+UNSUPPORTED = {
+    "UCINET DL": rb"(?i)\s*dl(?:[ ,]*[\r\n]|[\s,]+n[rcm]?\s*[= ]\s*\d)",
+    "NetDraw VNA": rb"(?i)\s*\*(?:node|tie) data",
+    "GUESS GDF": rb"(?i)\s*nodedef>",
+    "Graphviz DOT": rb"\s*(?:strict\s+)?(?:di)?graph\b[^\n,;]*\s*\{",
+    "Tulip": rb'\(tlp "',
+    "JSON": rb'\s*[\[{][\s\[{]*"[^"\n]*"\s*:|\s*\[\s*\[',
+    "HTML or other XML": rb"(?i)\s*<(?:\?xml|!doctype|html)",
+    "Python pickle": rb"\x80[\x02-\x05]",
+    "NumPy": rb"\x93NUMPY",
+    "R data": rb"RD[XA]\d\n|X\n\0\0",
+    "SPSS": rb"\$FL[23]",
+    "Stata": rb"<stata_dta>",
+    "HDF5": rb"\x89HDF|MATLAB 7\.3",
+    "Arrow or Feather": rb"ARROW1|FEA1",
+    "SQLite": rb"SQLite format",
+    "tar": rb"(?s).{257}ustar",
+    "PDF or PNG": rb"%PDF-|\x89PNG",
+}
 
 
-def load_table(source: Source, shape: Shape, options: ReadingOptions, notes: list[str]) -> Table:
-    """Every row of the source as text, titles and header included."""
-    if isinstance(source, pd.DataFrame):
-        return frame_table(f"The DataFrame of {(*shape.usual_names, 'rows')[0]}", source, notes)
+def load_table(
+    source: Any, shape: Shape, options: ReadingOptions, notes: list[str], actors: pd.Series | None = None
+) -> Table:
+    """Every row of the source as text, titles and header included. `actors` are the ids known so far."""
+    if isinstance(source, Table):
+        return source
     if shape is not EDGES:
-        options = options.model_copy(update={"sheet": None, "separator": None})
+        options = ReadingOptions(
+            **options.model_dump(include=ReadingOptions.model_fields.keys() - ONLY_FOR_EDGES)
+        )
+    if not isinstance(source, str | os.PathLike):
+        what = (*shape.usual_names, "rows")[0]
+        return _from_object(Table(f"The {type(source).__name__} of {what}", options, notes), source, shape)
     path = Path(source).expanduser()
-    data = file_bytes(path, shape, options.sheet, notes)
+    file = Table(path.name, options, notes)
+    data = file_bytes(file, path, shape)
     try:
-        table = _read_structured(path.name, data, shape, options, notes)
+        table = _read_structured(file, data, shape)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # These parsers fail on damaged files in too many ways to list.
-        raise InputError(f"{path.name} is damaged or not in a form that is read: {error}") from error
+        raise InputError(f"{file.name} is damaged or cut short: {error}") from error
     if table is not None:
         return table
-    data = as_utf8(path.name, data, options.encoding, notes)
-    return read_delimited(path.name, data, shape, options.separator, notes)
+    data = as_utf8(file, data)
+    return read_delimited(file, data, shape, actors)
 
 
-def _read_structured(
-    name: str, data: bytes, shape: Shape, options: ReadingOptions, notes: list[str]
-) -> Table | None:
+def _from_object(file: Table, source: Any, shape: Shape) -> Table:
+    of_actors = "node" in shape.required
+    if of_actors and (isinstance(source, pd.Series) or (isinstance(source, np.ndarray) and source.ndim == 1)):
+        values = pd.Series(source)
+        name = shape.required[1] if len(shape.required) > 1 else values.name or "attribute"
+        return file.holding(pd.DataFrame({"node": values.index.to_flat_index(), name: values.array}))
+    if isinstance(source, np.ndarray) and (source.ndim == 2 or source.dtype.names):
+        by_column = shape.of_pairs and len(source) == 2 and source.size > 8  # As graph networks take edges.
+        source = pd.DataFrame(np.asarray(source.T if by_column else source))
+    if isinstance(source, pd.DataFrame):
+        return file.holding(_with_index(source))
+    if not of_actors and sparse.issparse(source):
+        return matrix_table(file, source)
+    packages = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
+    if not of_actors and packages & {"networkx", "igraph"} and hasattr(source, "is_directed"):
+        return graph_table(file, source)
+    if hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):
+        return file.holding(pa.table(source))
+    others = (
+        "a Series by id" if of_actors else "a NumPy array, a sparse matrix, or a networkx or igraph graph"
+    )
+    raise InputError(
+        f"{file.name} cannot be read. Give a path, a pandas, polars or Arrow table, or {others}."
+    )
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index counts as columns if it has a name, holds text, or names the rows of an adjacency matrix."""
+    index = frame.index
+    if any(level is not None and level not in frame for level in index.names):
+        return frame.reset_index(allow_duplicates=True)
+    square = len(index) > 2 and index.equals(frame.columns) and not isinstance(index, pd.RangeIndex)
+    if square or (index.name is None and index.inferred_type == "string"):
+        return frame.rename_axis("").reset_index(allow_duplicates=True)
+    return frame
+
+
+def _read_structured(file: Table, data: bytes, shape: Shape) -> Table | None:
     """The table of any format but delimited text. Content decides, since suffixes are often wrong."""
     start = data[:8192].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
     if data.startswith(b"PAR1\x15"):
-        return read_parquet(name, data, notes)
+        return _read_parquet(file, data)
     if data.startswith((ZIP_MARK, OLD_EXCEL_MARK)):
-        from tiecast.io.workbook import read_workbook
-
-        return read_workbook(name, data, shape, options.sheet, notes)
-    if data.startswith(b"MATLAB ") and data[126:128] in (b"IM", b"MI"):
-        from tiecast.io.matrices import read_mat
-
-        return read_mat(name, data, notes)
-    if GRAPH_XML.match(start) or GML.search(start) or PAJEK.search(start):
-        advice = "Larger networks can be given as delimited text or Parquet."
-        limits.check_limit(name, len(data), limits.MOST_GRAPH_FILE_BYTES, "bytes in a graph format", advice)
-        return _read_graph(name, data, start, options.encoding, notes)
-    if UNSUPPORTED.match(data[:8192]):
-        raise InputError(f"{name} is in a format that is not read. The formats are {SUPPORTED}.")
+        return _read_workbook(file, data, shape)
+    if re.match(rb"MATLAB (?!7\.3)", data) and data[126:128] in (b"IM", b"MI"):
+        return read_mat(file, data, shape)
+    if re.match(rb"(?i)\s*%+ ?MatrixMarket", start):
+        return read_matrix_market(file, as_utf8(file, data), shape)
+    for mark, read in GRAPH_FORMATS.items():
+        if re.search(mark, start):
+            advice = "Larger networks can be given as delimited text or Parquet."
+            limits.check_limit(
+                file.name, len(data), limits.MOST_GRAPH_FILE_BYTES, "bytes for a graph", advice
+            )
+            return read(file, data)
+    for name, mark in UNSUPPORTED.items():
+        if re.match(mark, data[:8192].removeprefix(b"\xef\xbb\xbf")):
+            raise InputError(
+                f"{file.name} is in a format that is not read ({name}). Export it as delimited text, xlsx, "
+                "Parquet, GraphML, GML, GEXF, Pajek, Matrix Market or .mat up to version 7."
+            )
     return None
 
 
-def _read_graph(name: str, data: bytes, start: bytes, encoding: str | None, notes: list[str]) -> Table:
-    from tiecast.io.graphs import read_gml, read_graph_xml
-    from tiecast.io.pajek import read_pajek
+def _read_parquet(file: Table, data: bytes) -> Table:
+    from pyarrow import parquet
 
-    if GRAPH_XML.match(start):
-        return read_graph_xml(name, data, notes)
-    read = read_pajek if PAJEK.search(start) else read_gml
-    return read(name, as_utf8(name, data, encoding, notes).decode(), notes)
+    stored = parquet.ParquetFile(pa.BufferReader(data))
+    limits.check_shape(file.name, stored.metadata.num_rows, stored.metadata.num_columns)
+    groups = map(stored.metadata.row_group, range(stored.num_row_groups))
+    limits.check_expansion(file.name, sum(group.total_byte_size for group in groups), len(data))
+    names = [column for column in stored.schema_arrow.names if not column.startswith("__index_level_")]
+    batches, size = [], 0
+    # Repeated text is stored once, so only reading tells the real size.
+    for batch in stored.iter_batches(batch_size=10_000, columns=names):
+        batches.append(batch)
+        limits.check_limit(file.name, size := size + batch.nbytes, limits.MOST_BYTES, "bytes once unpacked")
+    return file.holding(pa.Table.from_batches(batches) if batches else pa.table({}))
+
+
+def _read_workbook(file: Table, data: bytes, shape: Shape) -> Table:
+    from python_calamine import CalamineWorkbook, PasswordError
+
+    if data.startswith(ZIP_MARK):
+        _check_extent(file.name, data)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except PasswordError:
+        raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from None
+    sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+    filled = [title for title, sheet in sheets.items() if sheet.height]
+    likely = [
+        title
+        for title in filled
+        if key_of(title) in shape.usual_names
+        or any(shape.is_named_by(list(map(str, row))) for row in sheets[title].to_python(nrows=TITLE_ROWS))
+    ]
+    tables = [title for title in filled if sheets[title].width >= len(shape.required)]
+    title = choose_part(file, filled if file.options.sheet else likely or tables or filled, shape, "sheet")
+    if len(filled) > 1:
+        file.note(f"read the sheet {quoted(title)}, one of {len(filled)}.")
+    rows = pd.DataFrame(sheets[title].to_python(skip_empty_area=False), dtype=object)
+    return file.holding(rows.where(rows != ""), header=None)
+
+
+def _check_extent(name: str, data: bytes) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far from the rest would exhaust memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for member in filter(re.compile(r"xl/worksheets/.*\.xml").fullmatch, archive.namelist()):
+            with archive.open(member) as sheet:
+                if last := LAST_CELL.search(sheet.read(4096)):
+                    width = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
+                    limits.check_limit(name, int(last[2]) * width, limits.MOST_ROWS, "cells on a sheet")

@@ -2,165 +2,243 @@
 
 import re
 
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
 from tiecast.errors import InputError
-from tiecast.io.layout import counts_rows
-from tiecast.io.table import Table
-from tiecast.io.vocabulary import (
-    DATE,
-    LABELS,
-    MISSING,
-    NUMBER,
-    TIE_LABELS,
-    Shape,
-    key_of,
-    words_of,
-)
-from tiecast.io.wording import examples
+from tiecast.io.columns import Columns, named_columns
+from tiecast.io.header import counts_rows
+from tiecast.io.layouts import stack_lists, stack_recipients, stack_waves
+from tiecast.io.table import Table, examples
+from tiecast.io.values import holds_times, is_indicator, may_be_spreadsheet_days
+from tiecast.io.vocabulary import DATE, EDGES, LABELS, NODES, NUMBER, ROW_IDS, TIE_LABELS, Shape, key_of
 
 RATINGS = ("rating", "score", "value", "vote", "trust", "sentiment")
+TIE_WORDS = ("tie", "tied", "edge", "link", "linked", "connected", "exists")
 SIGNS = ({"1", "-1"}, {"+1", "-1"}, {"1.0", "-1.0"}, {"+", "-"})
 FIGURES = re.compile(r"\W*\d[\d\W]*")
-EPOCH_SECONDS = (3e8, 4e9)
+MOST_PAIRS_LISTED = 10_000_000
 
 
-def guess_roles(table: Table, shape: Shape, roles: dict[str, int], free: list[int]) -> None:
-    """Move columns from `free` to `roles`."""
-
-    def assign(role: str, at: int) -> None:
-        roles[role] = at
-        free.remove(at)
-
-    unnamed = not table.header or not (set(shape.required) & roles.keys() or shape.is_named_by(table.header))
-    for at, role in enumerate(() if table.header else table.roles):
-        if at in free and role in shape.roles and role not in roles:
-            assign(role, at)
-    if (
-        "time" in shape.roles
-        and "time" not in roles
-        and unnamed
-        and free[:1] == [0]
-        and _leads_with_time(table)
-    ):
-        assign("time", 0)
-    _refuse_doubtful_order(table, shape, roles, free)
-    for role in shape.required:
-        if role not in roles and free:
-            assign(role, free[0])
-    if "time" in shape.roles and "time" not in roles:
-        times = [at for at in free if holds_times(table, at, unnamed)]
-        if len(times) > 1:
-            raise _ambiguous(table, shape, roles, times[0], "is one of several that could be the time")
-        if times:
-            assign("time", times[0])
-    if "sign" in shape.roles and not {"label", "sign"} & roles.keys():
-        if "weight" in roles and _holds_signs(table, roles["weight"]):
-            roles["sign"] = roles.pop("weight")
-        elif signs := [at for at in free if _is_rating(table, at) or (unnamed and _holds_signs(table, at))]:
-            assign("sign", signs[0])
-        elif unnamed and len(free) == 1 and _holds_types(table, shape, free[0], roles):
-            assign("label", free[0])
-    for at in list(free) if unnamed and shape.optional else ():
-        if _values(table, at) <= {"1", "1.0"} and table.cells[at].nunique() == 1:
-            free.remove(at)
-        elif _holds_figures(table, at):
-            raise _ambiguous(table, shape, roles, at, "could be a time, a weight or a tie type")
-        elif _holds_ids(table, at, roles) or (not table.header and "" in table.sample[at]):
-            cause = "has no clear meaning; ids that contain the separator need quotes"
-            raise _ambiguous(table, shape, roles, at, cause)
+def find_columns(
+    table: Table, shape: Shape, spec: str | None = None, *, actors: pd.Series | None = None, hint: str = ""
+) -> Columns:
+    """Give every column a role, make it an attribute, or say that it was left out."""
+    columns = named_columns(table, shape, spec, actors, hint)
+    table = columns.table
+    unnamed = not table.header or not set(shape.required) & columns.roles.keys()
+    if "time" in shape.roles and shape.of_pairs:
+        stack_lists(columns)
+    _leave_out(columns, [at for at in columns.free if not (table.cells[at] != "").any()], "empty")
+    if columns.free and table.header and not table.header[-1] and table.width - 1 in columns.free:
+        beyond, roles = table.cells[table.width - 1], {at: role for role, at in columns.roles.items()}
+        raise table.error_at_first(
+            beyond[beyond != ""],
+            "stands beyond the header's last column. Put cells that hold the separator in quotes, or leave the "
+            f"rest out with {shape.option} {','.join(roles.get(at, 'skip') for at in range(max(roles, default=1) + 1))}.",
+        )
+    _required_by_position(columns, unnamed)
+    if "time" in shape.roles and shape.of_pairs:
+        stack_recipients(columns)
+        stack_waves(columns)
+    _optional_by_content(columns, unnamed)
+    table = columns.table
+    ids = [at for at in columns.free if shape is not NODES and key_of(table.heading(at)) in ROW_IDS]
+    _leave_out(
+        columns,
+        [at for at in ids if table.cells[at].is_unique or "id" in key_of(table.heading(at))],
+        "row ids",
+    )
+    for at in columns.free:
+        name = table.heading(at) or f"column{at + 1}"
+        columns.attributes[f"{name} ({at + 1})" if name in (*columns.attributes, *shape.roles) else name] = at
+    if table.unit in ("line", "row") and len(shape.roles) > 1 and not table.nodes:
+        taken = sorted((at, role) for role, at in columns.roles.items())
+        table.note(f"took the {', '.join(f'{role} from {table.title(at)}' for at, role in taken)}.")
+    return columns
 
 
-def _refuse_doubtful_order(table: Table, shape: Shape, roles: dict[str, int], free: list[int]) -> None:
-    if shape is LABELS and "label" not in roles and free and len(free) + len(roles) > 2:
+def _leave_out(columns: Columns, positions: list[int], why: str) -> None:
+    columns.free = sorted(set(columns.free) - set(positions))
+    if positions and not columns.table.nodes:
+        columns.table.note(f"left out {columns.table.title(*positions)} ({why}).")
+
+
+def _required_by_position(columns: Columns, unnamed: bool) -> None:
+    table, shape, free = columns.table, columns.shape, columns.free
+    if shape is LABELS and "label" not in columns and free and len(free) + len(columns.roles) > 2:
         raise InputError(
             f"{table.name} has several columns that could be the label. It needs one row for each actor and "
             f"label; if it has that, name the column, as in {shape.option} label={free[-1] + 1}."
         )
-    if "source" not in shape.required or {"source", "target"} & roles.keys() or len(free) < 3:
-        return
-    first, second, third = (_values(table, at) for at in free[:3])
-    numbers_rows = bool(table.header) and counts_rows(table.sample[free[0]])
-    if second & third and (numbers_rows or not first & second) and not shape.is_named_by(table.header or []):
+    if shape.of_pairs and not {"source", "target"} & columns.roles.keys() and len(free) > 2:
+        first, second, third = map(table.values, free[:3])
+        timeless = "time" in shape.roles and "time" not in columns
+        times = [holds_times(table, at, unnamed) for at in free[:3]]
+        if timeless and times == [True, False, False] and not first & second:  # As SocioPatterns writes it.
+            columns.assign("time", free[0])
+        elif second & third and (not first & second or (table.header and counts_rows(table.sample[free[0]]))):
+            raise _doubtful_order(columns, timeless)
+    for role in shape.required:
+        if role not in columns and free:
+            columns.assign(role, free[0])
+    if missing := [role for role in shape.required if role not in columns]:
         raise table.error(
             table.cells.index[0],
-            f"{table.title(free[0])} could name the sources or number the rows. Say what the columns are, as "
-            f"in {shape.option} skip,source,target or source,target,weight.",
+            f"there is no column for the {' and '.join(missing)} in {examples(table.cells.iloc[0])}. Name "
+            f"the columns with {shape.option}{', or the separator with --separator' * (shape is EDGES)}.",
         )
 
 
-def _values(table: Table, at: int) -> set[str]:
-    column = table.cells[at]
-    return set(table.sample[at]) - MISSING or set(column[~column.isin(MISSING)].iloc[:100])
+def _doubtful_order(columns: Columns, timeless: bool) -> InputError:
+    table, at = columns.table, columns.free[0]
+    numbers = pd.to_numeric(pd.Series(table.sample[at]), errors="coerce")
+    choices = ["skip,source,target", "source,target,weight"]
+    if numbers.isna().any():
+        choices = ["kind,source,target", "source,target,weight"] if timeless else choices
+    elif timeless and not counts_rows(table.sample[at]):
+        clock = " --time-format periods" * may_be_spreadsheet_days(numbers.to_numpy())
+        choices[0] = f"time,source,target{clock}"
+    return table.error(
+        table.cells.index[0],
+        f"the actors seem to be in the two columns after {table.title(at)}. If so, give {columns.shape.option} "
+        f"{choices[0]}; if it names the sources, give {columns.shape.option} {choices[1]}.",
+    )
 
 
-def _leads_with_time(table: Table) -> bool:
-    """SocioPatterns writes `time source target`."""
-    if table.width < 3 or not holds_times(table, 0, True) or holds_times(table, 1, True):
+def _optional_by_content(columns: Columns, unnamed: bool) -> None:
+    table, shape, free = columns.table, columns.shape, columns.free
+    if "time" in shape.roles and "time" not in columns:
+        times = [at for at in free if holds_times(table, at, unnamed)]
+        if len(times) > 1:
+            raise _ambiguous(columns, times[0], "is one of several that could be the time")
+        if times:
+            columns.assign("time", times[0])
+    if shape.of_pairs and "weight" in shape.roles and "weight" not in columns:
+        _find_tie_indicator(columns)
+    if "sign" in shape.roles and not columns.typed:
+        if signs := [at for at in free if _is_rating(table, at) or (unnamed and _holds_signs(table, at))]:
+            columns.assign("sign", signs[0])
+        elif unnamed and len(free) == 1 and _holds_types(columns, free[0]):
+            columns.assign("label", free[0])
+    for at in list(free) if unnamed and shape.optional and not columns.lists else ():
+        if table.values(at) <= {"1", "1.0"} and table.cells[at].nunique() == 1:
+            _leave_out(columns, [at], "1 in every row")
+        elif _holds_figures(table, at):
+            raise _ambiguous(columns, at, "could be a time, a weight or a tie type")
+        elif _holds_ids(columns, at) or (not table.header and "" in table.sample[at]):
+            raise _ambiguous(columns, at, "has no clear meaning; ids that contain the separator need quotes")
+
+
+def _find_tie_indicator(columns: Columns) -> None:
+    """A table of all pairs has a column that says which of them are tied."""
+    table = columns.table
+    types = [
+        columns.roles[role]
+        for role in ("label", "sign")
+        if role in columns.roles.keys() - columns.named_by_user
+    ]
+    binary = [at for at in (*columns.free, *types) if is_indicator(table.values(at))]
+    valued = [at for at in (*columns.free, *types) if at not in binary and _has_many_zeros(table, at)]
+    named = [at for at in binary if key_of(table.heading(at)) in TIE_WORDS]
+    if not named and (not (binary or valued) or not _lists_all_pairs(columns)):
+        return
+    best = named or binary or valued
+    if len(best) > 1 or best[0] in (*types, *valued):
+        raise InputError(
+            f"{table.name} lists all pairs, and {table.title(*best)} could say which are tied. Give "
+            f"{columns.option_for('weight', best[0])} if a 0 there is no tie, or {columns.shape.option} "
+            f"{_as_they_are(columns)} if every pair is one."
+        )
+    columns.assign("weight", best[0])
+
+
+def _as_they_are(columns: Columns) -> str:
+    roles = {at: role for role, at in columns.roles.items()}
+    return ",".join(roles.get(at, "skip") for at in range(max(roles) + 1))
+
+
+def _has_many_zeros(table: Table, at: int) -> bool:
+    zeros = table.sample[at].count("0") + table.sample[at].count("0.0")
+    return 5 * zeros >= len(table.sample[at]) > zeros and _holds_figures(table, at)
+
+
+def _lists_all_pairs(columns: Columns) -> bool:
+    """Whether, at each time, the rows join everyone in a group to everyone else in it, once."""
+    from scipy.sparse.csgraph import connected_components
+
+    rows = len(columns.table.cells)
+    if rows > MOST_PAIRS_LISTED:
         return False
-    return not _values(table, 0) & _values(table, 1) and not holds_times(table, 2, True)
-
-
-def holds_times(table: Table, at: int, unnamed: bool) -> bool:
-    values = _values(table, at)
-    words = set(words_of(table.header[at])) if table.header else set()
-    if not values or words & {"birth", "birthday", "born", "dob", "end"}:
-        return False
-    if all(map(DATE.match, values)):
-        return True
-    if not (unnamed or words & {"time", "at", "on", "start"}) or not all(map(NUMBER.fullmatch, values)):
-        return False
-    numbers = [float(value.replace(",", ".")) for value in values]
-    earliest, latest = EPOCH_SECONDS
-    return any(earliest <= min(numbers) / unit and max(numbers) / unit <= latest for unit in (1, 1000))
+    ends, ids = pd.factorize(pd.concat([columns["source"], columns["target"]]))
+    if "time" in columns:
+        ends, ids = pd.factorize(ends + len(ids) * np.tile(pd.factorize(columns["time"])[0], 2))
+    listed = sparse.csr_array((np.ones(rows), ends.reshape(2, -1)), shape=(len(ids), len(ids)))
+    _, group = connected_components(listed, directed=False)
+    sources, targets = (np.bincount(group, listed.sum(axis=axis) > 0) for axis in (1, 0))
+    sizes = np.bincount(group)
+    # A group has all pairs of its sources and targets, or else each pair of its members once.
+    possible = np.where(sources + targets > 1.5 * sizes, sizes * (sizes - 1) / 2, sources * targets)
+    large = sizes[(np.minimum(sources, targets) > 2)].sum() > len(ids) / 2
+    return bool(large and listed.nnz >= 0.95 * rows and rows >= 0.9 * possible.sum())
 
 
 def _holds_signs(table: Table, at: int) -> bool:
-    return _values(table, at) <= set().union(*SIGNS) and set(table.cells[at].unique()) - MISSING in SIGNS
+    return table.values(at) <= set().union(*SIGNS) and set(table.cells[at].unique()) - table.missing in SIGNS
 
 
 def _is_rating(table: Table, at: int) -> bool:
-    if not table.header or key_of(table.header[at]) not in RATINGS:
+    if key_of(table.heading(at)) not in RATINGS:
         return False
-    negative = table.cells[at].str.startswith("-")
-    return all(map(NUMBER.fullmatch, _values(table, at))) and negative.any() and not negative.all()
+    negative = table.cells[at].str.startswith("-") & ~table.cells[at].isin(table.missing)
+    return all(map(NUMBER.fullmatch, table.values(at))) and negative.any() and not negative.all()
 
 
-def _holds_types(table: Table, shape: Shape, at: int, roles: dict[str, int]) -> bool:
+def _holds_types(columns: Columns, at: int) -> bool:
     """Few different words. One word all the way down, under an unknown header, is a remark."""
-    values, column = _values(table, at), table.cells[at]
-    if _holds_figures(table, at) or _holds_ids(table, at, roles) or any(map(DATE.match, values)):
+    table, column = columns.table, columns.table.cells[at]
+    if _holds_figures(table, at) or _holds_ids(columns, at) or any(map(DATE.match, table.values(at))):
         return False
-    fewest = 2 if table.header else 1
-    return shape is TIE_LABELS or fewest <= column.nunique() <= max(5, len(column) // 2)
+    few = (2 if table.header else 1) <= column.nunique() <= max(5, len(column) // 2)
+    return columns.shape is TIE_LABELS or (few and (column != "").mean() > 0.01)
 
 
 def _holds_figures(table: Table, at: int) -> bool:
-    values = _values(table, at)
+    values = table.values(at)
     return 2 * sum(bool(NUMBER.fullmatch(value) or FIGURES.fullmatch(value)) for value in values) >= len(
         values
     )
 
 
-def _holds_ids(table: Table, at: int, roles: dict[str, int]) -> bool:
-    ids = set().union(*(table.sample[roles[role]] for role in ("source", "target") if role in roles))
-    values = _values(table, at)
-    return 2 * len(values & ids) > len(values)
+def _holds_ids(columns: Columns, at: int) -> bool:
+    ends = (columns.table.values(columns.roles[role]) for role in ("source", "target") if role in columns)
+    values = columns.table.values(at)
+    return 2 * len(values & set().union(*ends)) > len(values)
 
 
-def _ambiguous(table: Table, shape: Shape, roles: dict[str, int], at: int, cause: str) -> InputError:
-    column = table.cells[at]
-    filled = column[column != ""]
-    names = {position: role for role, position in roles.items()}
-    choices = [
-        role for role in ("time", "weight", "sign", "label") if role in shape.roles and role not in roles
-    ]
+def _ambiguous(columns: Columns, at: int, cause: str) -> InputError:
+    """The likeliest meaning is offered first."""
+    table = columns.table
+    filled = table.cells[at][table.cells[at] != ""]
+    choices = [role for role in ("time", "weight", "sign", "label") if role in columns.shape.roles]
     if filled.str.startswith("-").any():
         choices.sort(key=lambda role: role != "sign")
+    elif is_indicator(table.values(at)):
+        choices.sort(key=lambda role: role != "weight")
+    if not (_holds_figures(table, at) or holds_times(table, at, True)):
+        choices = choices[-1:]
+    names = {place: role for role, place in columns.roles.items()}
     specs = [
-        ",".join(role if position == at else names.get(position, "skip") for position in range(table.width))
+        ",".join(role if place == at else names.get(place, "skip") for place in range(min(table.width, 12)))
         for role in (*choices, "skip")
+        if role not in columns
     ]
+    lists = ", or --layout lists if it holds further targets" * (
+        columns.shape is EDGES and _holds_ids(columns, at)
+    )
     return table.error(
         filled.index[0],
         f"{table.title(at)} ({examples(filled.iloc[:100].unique())}) {cause}. "
-        f"Say what it is: {shape.option} {' or '.join(specs)}",
+        f"Say what it is: {columns.shape.option} {' or '.join(specs)}{lists}",
     )

@@ -1,13 +1,17 @@
 """Convert from networkx, pandas and SciPy, and back to networkx. Names are kept, as text."""
 
 from collections.abc import Sequence
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from tiecast.io.formats import Source
-from tiecast.io.read import Items, read_network, read_with, reading_options
+from tiecast.config.inputs import ReadingOptions
+from tiecast.errors import InputError
+from tiecast.io.matrices import matrix_table
+from tiecast.io.read import read_network, reading_options
+from tiecast.io.table import Table
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 
@@ -17,20 +21,10 @@ if TYPE_CHECKING:
 
 def from_pandas(edges: pd.DataFrame, **options: Any) -> Network:
     """From an edge list, or a square table with the actors as index and columns. See `read_network`."""
-    if len(edges) > 2 and edges.index.equals(edges.columns) and not isinstance(edges.index, pd.RangeIndex):
-        return from_scipy(edges.to_numpy(dtype=float), ids=list(edges.index), **options)
     return read_network(edges, **options)
 
 
-def from_networkx(
-    graph: "nx.Graph",
-    *,
-    labels: Source | None = None,
-    nodes: Source | None = None,
-    items: Items | None = None,
-    tie_labels: Source | None = None,
-    **options: Any,
-) -> Network:
+def from_networkx(graph: "nx.Graph", **options: Any) -> Network:
     """Edge attributes are read like the columns of a file, and node attributes are kept.
 
     The actors' labels come from `labels`, from the attribute that `label_attribute` names, or from a node
@@ -40,44 +34,36 @@ def from_networkx(
     >>> from_networkx(nx.karate_club_graph(), label_attribute="club")
     <Network: 34 actors, 78 undirected links>
     """
-    from tiecast.io.graphs import graph_table
-
-    kept = {"positive": graph.graph.get("positive")}
-    if graph.graph.get("clock") in ("seconds", "periods"):
-        kept["time_format"] = graph.graph["clock"]
-    table = graph_table("The graph", graph, [])
-    return read_with(table, reading_options(kept | options), labels, nodes, tie_labels, items).network
+    return read_network(graph, **options)
 
 
-def from_scipy(
-    adjacency: Any,
-    ids: Sequence[Any] | None = None,
-    *,
-    labels: Any = None,
-    nodes: Source | None = None,
-    items: Items | None = None,
-    tie_labels: Source | None = None,
-    **options: Any,
-) -> Network:
+def from_scipy(adjacency: Any, ids: Sequence[Any] | None = None, **options: Any) -> Network:
     """From a square matrix, sparse or dense; a symmetric one is undirected unless `directed=True`.
 
     `ids` name the rows, which are otherwise called 0, 1, 2, .... Entries are weights, or signs if any is
-    negative. `labels` is a table of node and label, or an actors × labels matrix.
+    negative. `labels` and `items` may be matrices with a row for each actor. With `two_mode=True`, the columns
+    are the second mode.
     """
-    from tiecast.io.matrices import matrix_table
-
-    listed = isinstance(labels, str | PathLike | pd.DataFrame)
-    table = matrix_table("The matrix", adjacency, ids, None if listed else labels, [])
-    return read_with(
-        table, reading_options(options), labels if listed else None, nodes, tie_labels, items
-    ).network
+    settings = reading_options({name: options[name] for name in options.keys() & ReadingOptions.model_fields})
+    table = matrix_table(Table("The matrix", settings, []), adjacency, ids)
+    if table.two_mode and not settings.two_mode:
+        raise InputError(
+            "An adjacency matrix is square. If its columns are another kind of thing, give two_mode=True."
+        )
+    matrices = {
+        name: sparse.coo_array(options[name])
+        for name in ("labels", "items")
+        if np.ndim(options.get(name)) == 2 and isinstance(options[name], np.ndarray | list)
+    }
+    return read_network(table, **options | matrices)
 
 
 def to_networkx(network: Network) -> "nx.Graph":
     """A Graph or DiGraph with one edge for each link.
 
     Nodes have their attributes and a list `labels`. Edges have `weight` (the sum of their events' weights,
-    each 1 by default) and, where known, `time` (when they formed) and `label`.
+    each 1 by default) and, where known, `time` (when they formed) and `label`. With two modes, nodes have
+    `bipartite`; if the modes share ids, those of the second begin with "target ".
     """
     import networkx as nx
 
@@ -87,7 +73,13 @@ def to_networkx(network: Network) -> "nx.Graph":
     if network.timed:
         graph.graph["clock"] = network.clock
     ids, links, events = network.ids.to_numpy(), network.links, network.events
-    graph.add_nodes_from(zip(ids, _records(network.nodes.drop(columns="node")), strict=True))
+    actors = network.attributes
+    if network.two_mode:
+        second = np.arange(len(ids)) >= network.first_target
+        actors = actors.assign(bipartite=second.astype(int))
+        if network.ids.has_duplicates:
+            ids = np.where(second, "target " + ids, ids)
+    graph.add_nodes_from(zip(ids, _records(actors), strict=True))
     for row, label in zip(network.labels["node"], network.labels["label"], strict=True):
         graph.nodes[ids[row]].setdefault("labels", []).append(label)
     facts = links.filter(["first", "label"]).rename(columns={"first": "time"}).assign(weight=links["count"])

@@ -1,69 +1,81 @@
-"""Read a network, a list of pairs or a plain table from a user's files."""
+"""The ways in: a user's network, and the tables that ask questions about one."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from pydantic import ValidationError
 
-from tiecast.config.inputs import InputSettings, ReadingOptions, split_kind
+from tiecast.config.inputs import InputSettings, ReadingOptions, bare_name, split_kind
 from tiecast.errors import InputError
 from tiecast.io.account import Reading
-from tiecast.io.actors import check_overlap
-from tiecast.io.assemble import assemble
-from tiecast.io.edges import tie_ends
-from tiecast.io.formats import Source, load_table
-from tiecast.io.layout import data_rows
-from tiecast.io.roles import find_columns
+from tiecast.io.assemble import Sources, assemble
+from tiecast.io.cells import Roster
+from tiecast.io.formats import load_table
+from tiecast.io.guessing import find_columns
+from tiecast.io.header import data_rows
 from tiecast.io.table import Table
-from tiecast.io.vocabulary import ANY, EDGES, ITEMS, LABELS, NODES, PAIRS, TIE_LABELS
-from tiecast.network.ids import rows_of
+from tiecast.io.vocabulary import ANY, PAIRS
 from tiecast.network.network import Network
-
-Items: TypeAlias = Source | Sequence[Source] | Mapping[str, Source]
 
 
 def read_input(settings: InputSettings) -> Reading:
-    """The network that the settings describe, with notes on what was read and assumed."""
-    edges = load_table(settings.edge_files()[0], EDGES, settings, [])
-    return read_with(edges, settings, settings.labels, settings.nodes, settings.tie_labels, settings.items)
+    """The network that the settings describe, with an account of what was read."""
+    return Reading(read_network(**dict(settings)))
 
 
 def read_network(
-    edges: Source,
+    edges: Any,
     *,
-    labels: Source | None = None,
-    nodes: Source | None = None,
-    items: Items | None = None,
-    tie_labels: Source | None = None,
+    labels: Any = None,
+    nodes: Any = None,
+    items: Any = None,
+    tie_labels: Any = None,
+    relations: Any = None,
     **options: Any,
 ) -> Network:
-    """Read a network from paths or DataFrames.
+    """Read a network. Its `notes` say what was assumed and left out.
 
-    `items` is one table, several, or a mapping from kind to table. `options` are those of the command
-    line, such as `columns="source,target,sign,time"` and `undirected=True`; see `ReadingOptions`.
+    Args:
+        edges: a path; a pandas, polars or Arrow table; a NumPy array; a sparse matrix; or a networkx or igraph
+            graph. In a list, or a mapping by name, each is a kind of event or, with `waves=True`, a wave.
+        labels, nodes, tie_labels: a path or a table. A Series gives labels or an attribute by id.
+        items: a path, a table, or a sparse matrix with a row for each actor; or several, or a mapping by kind.
+        relations: other networks among the same actors, given like `edges`, in a mapping by name.
+        options: those of the command line, such as `columns="source,target,sign,time"` and `undirected=True`.
 
     >>> read_network(pd.DataFrame({"from": ["ann", "bo"], "to": ["bo", "cy"]}))
     <Network: 3 actors, 2 directed links>
     """
-    chosen = reading_options(options)
-    return read_with(load_table(edges, EDGES, chosen, []), chosen, labels, nodes, tie_labels, items).network
+    if isinstance(facts := getattr(edges, "graph", None), dict):  # What `to_networkx` left there.
+        clock = facts["clock"] if facts.get("clock") in ("seconds", "periods") else None
+        options = {"positive": facts.get("positive"), "time_format": clock} | options
+    if not (files := _by_name(edges, "edges")):
+        raise InputError("No edges were given.")
+    sources = Sources(
+        files, labels, nodes, tie_labels, _by_name(items, "item"), _by_name(relations, "relation")
+    )
+    return assemble(sources, reading_options(options), edges.notes if isinstance(edges, Table) else [])
 
 
-def read_pairs(path: Source, network: Network) -> pd.DataFrame:
-    """`source`, `target` as written and `source_row`, `target_row` (-1 if unknown), in the file's order."""
-    columns = find_columns(load_table(path, PAIRS, ReadingOptions(), []), PAIRS)
-    source, target = (end.reset_index(drop=True) for end in tie_ends(columns))
-    ids = network.nodes["node"]
-    check_overlap(columns.table, pd.concat(tie_ends(columns)), ids, PAIRS)
-    rows = {"source_row": rows_of(source, ids), "target_row": rows_of(target, ids)}
-    return pd.DataFrame({"source": source, "target": target, **rows})
+def read_pairs(source: Any, network: Network) -> pd.DataFrame:
+    """`source`, `target` and their rows `source_row`, `target_row` (-1 if unknown), in the file's order."""
+    roster = Roster(network.nodes["node"].drop_duplicates())
+    columns = find_columns(load_table(source, PAIRS, ReadingOptions(), []), PAIRS)
+    pairs = pd.DataFrame({end: roster.spelled(columns[end]) for end in PAIRS.required})
+    roster.strangers(columns.table, PAIRS, pd.concat([pairs["source"], pairs["target"]]))
+    rows = {f"{end}_row": network.rows_of(pairs[end], target=end == "target") for end in PAIRS.required}
+    return pairs.assign(**rows).reset_index(drop=True)
 
 
-def read_text_table(path: Source) -> pd.DataFrame:
+def read_text_table(source: Any) -> pd.DataFrame:
     """Any supported table that has a header. Every cell is text, and an empty one is ""."""
-    table = data_rows(load_table(path, ANY, ReadingOptions(), []), ANY, "yes", set(), None)
-    names = pd.Index(table.header or [""] * table.width)
+    table = replace(load_table(source, ANY, ReadingOptions(), []), options=ReadingOptions(header="yes"))
+    table = data_rows(table, ANY, set(), None)
+    names = pd.Index(map(table.heading, range(table.width)))
     frame = table.cells.set_axis(names, axis=1).loc[:, names != ""].reset_index(drop=True)
     if frame.columns.has_duplicates:
         raise InputError(
@@ -73,42 +85,29 @@ def read_text_table(path: Source) -> pd.DataFrame:
 
 
 def reading_options(options: Mapping[str, Any]) -> ReadingOptions:
-    """Check keyword arguments. In Python, `columns` may also be a list or a mapping from role to header."""
-    columns = options.get("columns")
-    if isinstance(columns, Mapping):
-        columns = [f"{role}={name}" for role, name in columns.items()]
     try:
-        return ReadingOptions(
-            **{**options, "columns": ",".join(columns) if isinstance(columns, list | tuple) else columns}
-        )
+        return ReadingOptions(**options)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(": ".join([*map(str, problem["loc"]), problem["msg"]])) from None
 
 
-def read_with(
-    edges: Table,
-    options: ReadingOptions,
-    labels: Source | None = None,
-    nodes: Source | None = None,
-    tie_labels: Source | None = None,
-    items: Items | None = None,
-) -> Reading:
-    """The network of an edge table that is already loaded."""
-    given = {"labels": (labels, LABELS), "nodes": (nodes, NODES), "tie_labels": (tie_labels, TIE_LABELS)}
-    tables = {
-        name: load_table(source, shape, options, edges.notes)
-        for name, (source, shape) in given.items()
-        if source is not None
-    }
-    kinds = [(kind, load_table(source, ITEMS, options, edges.notes)) for kind, source in _by_kind(items)]
-    return assemble(edges, options, items=kinds, **tables)
-
-
-def _by_kind(items: Items | None) -> list[tuple[str | None, Source]]:
-    if items is None:
-        return []
-    if isinstance(items, Mapping):
-        return list(items.items())
-    sources = items if isinstance(items, Sequence) and not isinstance(items, str) else [items]
-    return [split_kind(source) if isinstance(source, str) else (None, source) for source in sources]
+def _by_name(given: Any, what: str) -> list[tuple[str, Any]]:
+    """Each source with its name: the one given, or else its file's. Items from one source are just items."""
+    if isinstance(given, Mapping):
+        return [(str(name), source) for name, source in given.items()]
+    sources = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    found: list[tuple[str, Any]] = []
+    for number, source in enumerate(sources, 1):
+        name = None
+        if isinstance(source, str) and what != "edges":
+            name, source = split_kind(source)
+        is_path = isinstance(source, str | os.PathLike)
+        if len(sources) == 1 and (what == "item" or not is_path):
+            name = name or what
+        name = name or (bare_name(Path(source)) if is_path else f"{what} {number}")
+        found.append((name, source))
+    names = [name for name, _ in found]
+    if what == "edges" and len(set(names)) < len(names):  # Such as 2019/edges.csv and 2020/edges.csv.
+        return [(f"{Path(source).absolute().parent.name}/{name}", source) for name, source in found]
+    return found

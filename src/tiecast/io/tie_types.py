@@ -1,50 +1,54 @@
-"""The types of ties: from a label or a sign, and which of them is the positive one."""
+"""The types of ties: from a label, a sign or a table of their own, and which of them is the positive one."""
 
 import numpy as np
 import pandas as pd
 
-from tiecast.config.inputs import ReadingOptions
 from tiecast.errors import InputError
-from tiecast.io.numbers import parse_numbers
-from tiecast.io.roles import Columns
-from tiecast.io.spellings import one_spelling
-from tiecast.io.table import Table
-from tiecast.io.vocabulary import MISSING
-from tiecast.io.wording import counted, examples, quoted
-from tiecast.network.links import pair_keys
+from tiecast.io.cells import Roster, tie_ends
+from tiecast.io.columns import Columns
+from tiecast.io.table import Table, counted, examples, quoted, tally
+from tiecast.io.values import answers, one_spelling, parse_numbers
+from tiecast.network.ids import rows_of
+from tiecast.network.links import find_keys, pair_keys
 
 MOST_TYPES = 100
+LISTED, OTHER = "listed", "other"
 FRIENDLY = ("positive", "pos", "+", "1", "+1", "1.0", "trust", "friend", "like", "ally")
 HOSTILE = ("negative", "neg", "-", "-1", "-1.0", "distrust", "foe", "enemy", "dislike")
 
 
-def read_types(columns: Columns, options: ReadingOptions) -> pd.Series | None:
+def read_types(columns: Columns) -> pd.Series | None:
     """Each row's type, missing where it is unknown; None if the table gives no types."""
-    table = columns.table
+    table, option = columns.table, columns.shape.option
     if "label" in columns:
-        types = one_spelling(table, columns["label"].mask(columns["label"].isin(MISSING)))
+        types = one_spelling(table, answers(table, columns["label"]))
         if (count := types.nunique()) <= MOST_TYPES:
             return types
-        cause = f"{columns.title('label')} has {count:,} values, past the limit of {MOST_TYPES} tie types"
-        if "label" in columns.named_by_user or columns.shape.option != "--columns":
-            raise InputError(f"{table.name}: {cause}. Check {columns.shape.option}.")
-        table.note(f"{cause}, and is ignored.")
+        cause = f"{table.title(columns.roles['label'])} has {count:,} values, past the limit of {MOST_TYPES} tie types"
+        if "label" in columns.named_by_user or "time" not in columns.shape.roles:
+            raise InputError(f"{table.name}: {cause}. Check {option}.")
+        table.note(f"{cause}, and is left out.")
     if "sign" not in columns:
         return None
-    lowered = columns["sign"].str.lower()
+    lowered = answers(table, columns["sign"]).fillna("").str.lower()
     words = columns["sign"].mask(lowered.isin(FRIENDLY), "1").mask(lowered.isin(HOSTILE), "-1")
-    advice = f"If the column names types, call it label in {columns.shape.option}."
-    signs = np.sign(np.nan_to_num(parse_numbers(table, words, options.decimal, advice))).astype(int)
-    if not (signs < 0).any():
-        table.note(f"{columns.title('sign')} has no negative number. If 0 is a type, call the column label.")
-    if unsigned := int((signs == 0).sum()):
-        table.note(f"the type is unknown in {counted(unsigned, 'row')} whose sign is 0 or empty.")
-    return pd.Series(pd.array([None, "positive", "negative"], dtype="str").take(signs % 3), index=words.index)
+    numbers = np.nan_to_num(
+        parse_numbers(table, words, f"If the column names types, call it label in {option}.")
+    )
+    if not (numbers < 0).any():
+        table.note(
+            "no sign is negative. If 0 is a type, call the column label; if it is no tie, call it weight."
+        )
+    if unsigned := int((numbers == 0).sum()):
+        table.note(f"the type is unknown in {counted(unsigned, 'row')} whose sign is 0 or missing.")
+    return pd.Series(sign_types(numbers), index=words.index)
 
 
-def without_conflicts(
-    table: Table, events: pd.DataFrame, ids: pd.Series, directed: bool, options: ReadingOptions
-) -> pd.DataFrame:
+def sign_types(numbers: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    return pd.array([None, "positive", "negative"], dtype="str").take(np.sign(numbers).astype(int) % 3)
+
+
+def without_conflicts(table: Table, events: pd.DataFrame, ids: pd.Series, directed: bool) -> pd.DataFrame:
     """Stop, or blank the type, where one tie has two types at one time. The index holds line numbers."""
     typed = np.flatnonzero(events["label"].notna() & (events["source"] != events["target"]))
     rows = events.iloc[typed]
@@ -55,7 +59,7 @@ def without_conflicts(
     if ties.empty:
         return events
     count = counted(ties["pair"].nunique(), "tie")
-    if options.conflicts == "unknown":
+    if table.options.conflicts == "unknown":
         table.note(f"the type is taken as unknown for {count} with two types at one time.")
         return events.assign(label=events["label"].mask(np.isin(np.arange(len(events)), ties.index)))
     alike = ties[(ties[["pair", "time"]] == ties[["pair", "time"]].iloc[0]).all(axis=1)]
@@ -84,3 +88,80 @@ def find_positive(types: list[str], wanted: str | None) -> tuple[str | None, boo
         found = f"The types are {examples(types, 10)}" if types else "No tie has a type"
         raise InputError(f"--positive {quoted(wanted)} is not a tie type. {found}.")
     return matches[0], signed and matches == friendly
+
+
+def other_than(name: str) -> str:
+    """What to call whatever a list of one type leaves out."""
+    return f"not {name}" if name.lower() == OTHER else OTHER
+
+
+def listed_types(
+    columns: Columns, events: pd.DataFrame, roster: Roster, directed: bool, two_mode: bool
+) -> tuple[pd.Series, str | None]:
+    """Each event's type as the table lists it, and the list's type if it has only one."""
+    table, options, count = columns.table, columns.table.options, len(roster.ids)
+    rows, pairs = _listed_rows(columns, roster)
+    only = rows["label"].dropna().iloc[0] if rows["label"].nunique() == 1 else None
+    if only is not None and options.unlisted is None:
+        raise InputError(
+            f"{table.name} lists ties of one type only. Say what the other ties are: --unlisted other (all of "
+            "another type), --unlisted other-per-source (of another type, but only for the sources listed) "
+            "or --unlisted unknown."
+        )
+    one_way = directed and (options.listed != "mutual" or two_mode)
+    known = ((rows["source"] >= 0) & (rows["target"] >= 0)).to_numpy()
+    listed = without_conflicts(table, rows[known], roster.ids, one_way)
+    listed = listed.sort_values("label", kind="stable")  # A known type comes before a missing one.
+    keys, first = np.unique(pair_keys(listed["source"], listed["target"], count, one_way), return_index=True)
+    found = find_keys(keys, pair_keys(events["source"], events["target"], count, one_way))
+    found[(events["source"] == events["target"]) & (not two_mode)] = -1
+    labels = pd.Series(listed["label"].array.take(first).take(found, allow_fill=True), index=events.index)
+    matched = known & np.isin(
+        pair_keys(rows["source"], rows["target"], count, one_way), keys[found[found >= 0]]
+    )
+    if not matched.any():
+        raise InputError(
+            f"{table.name}: none of its pairs, such as {examples(pairs)}, is a tie. If they run the other way, "
+            f"give {columns.shape.option} target,source{' or --listed mutual' * directed}."
+        )
+    table.note(f"{matched.sum():,} of {counted(len(rows), 'pair')} match a tie.")
+    if (untied := pairs[~matched & known]).size:
+        table.note(f"no tie joins {counted(len(untied), 'pair')} of actors, such as {examples(untied)}.")
+    others = found < 0
+    if options.unlisted == "other" and options.listed is None and directed and not two_mode:
+        reverses = pair_keys(events["target"], events["source"], count)[others]
+        if (
+            doubtful := pairs[known & np.isin(pair_keys(rows["source"], rows["target"], count), reverses)]
+        ).size:
+            raise table.error_at_first(
+                doubtful,
+                "is listed, but its reverse is a tie too and is not. Give --listed mutual if a listed pair holds "
+                "both ways, as friendship does, or --listed one-way if not.",
+            )
+    if options.unlisted == "other-per-source":
+        sources = rows["source"].to_numpy()
+        others &= np.isin(events["source"], sources) | (np.isin(events["target"], sources) & (not one_way))
+    if options.unlisted in ("other", "other-per-source"):
+        labels = labels.mask(others, other_than(only or ""))
+        whose = "" if options.unlisted == "other" else " of the sources that it lists"
+        table.note(f"the unlisted ties{whose} have the type {other_than(only or '')!r}.")
+    return labels, only
+
+
+def _listed_rows(columns: Columns, roster: Roster) -> tuple[pd.DataFrame, pd.Series]:
+    """`source` and `target` as places in the roster or -1, and `label`; and each pair in words."""
+    table = columns.table
+    ids, ends = tie_ends(columns)
+    lines, types = table.cells.index[ends.index], read_types(columns)
+    ids = roster.spelled(ids)
+    texts = {end: pd.Series(ids.array.take(ends[end], allow_fill=True), index=lines) for end in ends}
+    named = pd.concat(texts.values()).dropna()
+    if (strangers := named[named.isin(roster.strangers(columns.table, columns.shape, named))]).size:
+        shown = tally(strangers.value_counts().to_dict(), 5)
+        table.note(f"in {counted(strangers.index.nunique(), 'row')}, an id is not an actor's: {shown}.")
+    rows = pd.DataFrame({end: rows_of(text, roster.ids) for end, text in texts.items()}, index=lines)
+    rows["label"] = table.options.positive or LISTED if types is None else types.array.take(ends.index)
+    answered = (ends >= 0).all(axis=1).to_numpy()
+    if not answered.all():
+        table.note(f"no type follows from {counted((~answered).sum(), 'missing answer')}.")
+    return rows[answered], (texts["source"] + " → " + texts["target"])[answered]

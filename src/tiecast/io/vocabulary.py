@@ -1,50 +1,54 @@
-"""The kinds of table, and the header words that name their columns."""
+"""The kinds of table, and the words that people use in headers and cells."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+
+from tiecast.network.clock import MONTH
 
 # Within a role, an earlier word wins over a later one.
 _WORDS = {
     "source": "source src from sender ego truster trustor rater follower caller nominator respondent quelle "
-    "von absender expéditeur origen",
-    "target": "target tgt dst dest destination to recipient receiver alter trustee ratee followee followed "
-    "callee nominee ziel empfänger cible destinataire destino",
-    "time": "time timestamp datetime date ts t stamp unixtime unixts unix epoch when created sent period wave year day "
-    "zeit datum fecha",
+    "von absender expéditeur origen origem origine",
+    "target": "target tgt dst dest destination to recipient recipients receiver alter alters trustee ratee "
+    "followee followed callee nominee targets ziel empfänger cible destinataire destino destinazione",
+    "time": "wave welle time timestamp datetime date ts t stamp unixtime unixts unix epoch when created sent "
+    "onset start begin starttime startdate validfrom period year day zeit datum fecha",
     "label": "label tietype edgetype linktype relationtype relationshiptype relation relationship type",
     "sign": "sign polarity",
     "weight": "weight w strength count frequency freq gewicht poids peso",
     "kind": "kind itemtype",
-    "until": "until",
+    "until": "until terminus end stop endtime enddate validto validuntil",
     "node": "node id user actor person vertex member name employee",
-    "item": "item tag book product artist movie track group interest",
+    "item": "item tag book product artist movie track group interest items tags",
     "actor label": "label labels group class category community interest tag",
 }
 _RANKS = {role: {word: rank for rank, word in enumerate(words.split())} for role, words in _WORDS.items()}
-_FILLERS = {"id", "ids", "node", "vertex", "user", "actor", "person", "name", "email", "address", "account"}
-_DATE_WORDS = {"timestamp", "date", "datetime"}
-# These mark a header too, but only as the first two cells: elsewhere `start` and `end` are times.
-_PAIRS = {
-    ("1", "2"),
-    ("a", "b"),
-    ("u", "v"),
-    ("i", "j"),
-    ("x", "y"),
-    ("v1", "v2"),
-    ("n1", "n2"),
-    ("p1", "p2"),
-}
-_PAIRS |= {("start", "end"), ("tail", "head"), ("head", "tail"), ("left", "right"), ("one", "two")}
-_PAIRS |= {("", "friend"), ("employee", "manager"), ("employee", "boss"), ("parent", "child")}
 _LAST_RANK = 1000
+_FILLERS = {"id", "ids", "node", "vertex", "user", "actor", "person", "name", "email", "address", "account"}
+# These name a source and a target only as a pair, at the start of the header.
+_PAIRS = "1,2 a,b u,v i,j x,y v1,v2 n1,n2 p1,p2 start,end tail,head head,tail left,right one,two ,friend "
+_PAIRS += ",friends ,neighbors ,neighbours employee,manager employee,boss parent,child"
+_PEOPLE = "customer client author student pupil member director employee reviewer buyer editor woman player "
+_PEOPLE += "friend boss child spouse colleague contact patient ally kin reader donor artist legislator"
+_THINGS = "item movie film product board group event club page article paper book artist track song course "
+_THINGS += "company firm organization organisation business repo repository tag venue committee subreddit "
+_THINGS += "hashtag project team game video place thread forum topic recipe anime isbn asin bill meeting"
+ROW_IDS = ("id", "edgeid", "index", "idx", "x", "unnamed0", "unnamed01", "key")
+TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N"})
+YES_NO = {"true": "1", "yes": "1", "y": "1", "x": "1", "false": "0", "no": "0", "n": "0", "-": "0"}
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
-MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 DATE = re.compile(
     r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d))([ T日,]|$)|\d{4}-(0\d|1[012])$"
     rf"|(\w{{3,9}},? )?(\d\d?\.?[ -]{MONTH}\.?[ -]\d\d|{MONTH}\.? +\d\d?,? .*\d{{4}})"
 )
+# Gephi writes these in the language of its menus.
+DIRECTED = (
+    r"directed|orient[ée]e?|orientat[oa]|dirig(?:é|id[oa])e?|direcionad[oa]|gerichtet|ориентированн\S*|有向"
+)
+UNDIRECTED = rf"(?:un|non?[ -]?|não[ -]|не ?)(?:{DIRECTED})|mutual|无向|無向"
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,10 @@ class Shape:
     def roles(self) -> tuple[str, ...]:
         return self.required + self.optional
 
+    @property
+    def of_pairs(self) -> bool:
+        return "source" in self.required
+
     def rank(self, role: str, name: str) -> int | None:
         """How surely a column called `name` has this role: lower is surer, and None is not at all."""
         return _rank("actor label" if role == "label" and "node" in self.required else role, name)
@@ -68,23 +76,39 @@ class Shape:
         ranked = [(rank, role) for role in self.roles if (rank := self.rank(role, name)) is not None]
         return min(ranked)[1] if ranked else None
 
+    def has_roles(self, row: list[str]) -> bool:
+        return bool(self.required) and set(map(self.role_of, row)).issuperset(self.required)
+
+    def pair_in(self, row: list[str]) -> list[int]:
+        """Where a header has two words that name a source and a target together, such as `tail` and `head`."""
+        words = [at for at, cell in enumerate(row) if cell and not NUMBER.fullmatch(cell)]
+        plain = [at for at in words if self.role_of(row[at]) is None]
+        after_id = plain[1:3] if plain and key_of(row[plain[0]]) in ROW_IDS else []
+        for pair in (plain[:2], after_id, words[:2]) if self.of_pairs else ():
+            first, second = (*(_bare(row[at]) for at in pair), "?", "?")[:2]
+            two_kinds = first in ("", *_PEOPLE.split(), *_THINGS.split()) and second in _THINGS.split()
+            if f"{first},{second}" in _PAIRS.split() or (two_kinds and first != second):
+                return pair
+        return []
+
     def is_named_by(self, row: list[str]) -> bool:
         """Whether this row has the words of a header."""
-        words = [cell for cell in row if cell and not NUMBER.fullmatch(cell)]
-        if "source" in self.required and tuple(map(_bare, words[:2])) in _PAIRS:
-            return True
-        return bool(self.required) and set(map(self.role_of, words)).issuperset(self.required)
+        series = numbered_series(row, range(len(row))).values() if self.of_pairs else ()
+        nominations = any(
+            0 not in each and row[each[0]].endswith("1") and each[0] + 1 == each[1] for each in series
+        )
+        return (
+            self.has_roles(row) or bool(self.pair_in(row)) or (nominations and not NUMBER.fullmatch(row[0]))
+        )
 
 
-EDGES = Shape(
-    ("source", "target"),
-    ("time", "label", "sign", "weight", "kind", "until"),
-    "--columns",
-    ("edges", "links"),
-)
+_TIE_ROLES = ("until", "time", "label", "sign", "weight", "kind")
+EDGES = Shape(("source", "target"), _TIE_ROLES, "--columns", ("edges", "links"))
+RELATION = Shape(("source", "target"), _TIE_ROLES, "--relation-columns", ("relation",))
 TIE_LABELS = Shape(("source", "target"), ("label", "sign"), "--tie-label-columns", ("tielabels",))
 PAIRS = Shape(("source", "target"), (), "a header of source,target", ("pairs",))
 LABELS = Shape(("node", "label"), (), "--label-columns", ("labels", "groupedges"))
+FLAGGED = Shape(("node",), (), "--label-columns", ("labels",))
 NODES = Shape(("node",), (), "--node-columns", ("nodes", "vertices"))
 ITEMS = Shape(("node", "item"), ("kind", "time", "weight"), "--item-columns", ("items",))
 ANY = Shape((), (), "a header")
@@ -102,17 +126,46 @@ def key_of(name: str) -> str:
     return "".join(words_of(name))
 
 
-def _bare(name: str) -> str:
-    return "".join(word for word in words_of(name) if word not in _FILLERS)
+def numbered_series(names: list[str], positions: Iterable[int]) -> dict[str, list[int]]:
+    """The places of names that differ only by a number, such as friend1 and friend2, by their other words."""
+    found: dict[str, list[int]] = {}
+    for at in positions:
+        if any(word.isdecimal() for word in words_of(names[at])):
+            found.setdefault(" ".join(w for w in words_of(names[at]) if not w.isdecimal()), []).append(at)
+    return {stem: places for stem, places in found.items() if len(places) > 1}
+
+
+def two_kinds(source: str, target: str) -> bool | None:
+    """Whether two headers name different kinds of thing, as userId and movieId do; None if they may."""
+    nouns = [
+        [word.removesuffix("id") for word in words_of(name) if word not in ("id", "name", "no", "title")]
+        for name in (source, target)
+    ]
+    if not all(nouns) or set(nouns[0]) & set(nouns[1]) or EDGES.role_of(source) or EDGES.role_of(target):
+        return False
+    last = [
+        words[-1].removesuffix("s") if words[-1][:-1] in _THINGS.split() else words[-1] for words in nouns
+    ]
+    if any(word in _THINGS.split() for word in last):
+        return True
+    a_role = re.search(r"(?:er|or|ee|to|by|of|with|\d)$", last[1]) or last[1] in (*_PEOPLE.split(), *_FILLERS)
+    keyed = all(key_of(name).endswith("id") for name in (source, target))
+    return None if keyed and len(last[1]) > 2 and not a_role else False
 
 
 @lru_cache(maxsize=4096)
+def _bare(name: str) -> str:
+    words = (word[:-2] if word.endswith("id") and len(word) > 5 else word for word in words_of(name))
+    return "".join(word for word in words if word not in _FILLERS)
+
+
+@lru_cache(maxsize=32_768)
 def _rank(role: str, name: str) -> int | None:
     words, ranks = words_of(name), _RANKS[role]
     whole, bare = key_of(name), _bare(name)
+    # An `end_node` or a `start_id` is an actor, not a time.
     for key in (whole, bare, whole.removesuffix("id").removesuffix("node")):
-        if key in ranks:
+        if key in ranks and (key == whole or key not in ("start", "end", "stop")):
             return ranks[key]
-    if (role == "time" and _DATE_WORDS.intersection(words)) or (role == "node" and words and not bare):
-        return _LAST_RANK
-    return None
+    dated = role == "time" and {"timestamp", "date", "datetime"}.intersection(words)
+    return _LAST_RANK if dated or (role == "node" and words and not bare) else None

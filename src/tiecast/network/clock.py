@@ -16,6 +16,7 @@ Refusal = Callable[[pd.Series, str], Exception]
 """Makes the error about the first of some cells, given the cause."""
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+LAST_DATE = (datetime(9999, 12, 31, 23, tzinfo=UTC) - EPOCH).total_seconds()
 PER_SECOND = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 SPREADSHEET_EPOCH_DAY = 25_569
 ORDERS = ("day-first", "month-first")
@@ -25,7 +26,7 @@ BLOCK_ROWS = 1000
 
 
 def shown_time(time: float, clock: Clock) -> str | int | float:
-    if clock == "seconds":
+    if clock == "seconds" and time < LAST_DATE:
         return (EPOCH + timedelta(seconds=float(time))).isoformat()
     return int(time) if float(time).is_integer() else float(time)
 
