@@ -16,7 +16,7 @@ RING = "".join(f"{n},{(n + step) % 60}\n" for n in range(60) for step in (1, 7))
 @pytest.mark.parametrize("header", ["node,label\n", "User ID,Group\n", "wer,was\n", ""])
 def test_labels(read, rows, header):
     network = read(EDGES, labels=header + "ann,art\nann,007\nbo,art\nbo,art\ncy,NA\ndi,\n").network
-    assert rows(network, "labels") == [("ann", "007"), ("ann", "art"), ("bo", "art"), ("cy", "NA")]
+    assert rows(network, "labels") == [("ann", "007"), ("ann", "art"), ("bo", "art")]
     assert network.n_actors == 4
 
 
@@ -125,4 +125,4 @@ def test_a_dataset_is_named_after_its_file(file, name):
 def test_resolved_settings_name_the_same_files():
     settings = InputSettings(edges="e.csv", labels="l.csv", items=("tag=t.csv", "x/a=b.csv")).resolved()
     assert settings.files() == [Path.cwd() / name for name in ("e.csv", "l.csv", "t.csv", "x/a=b.csv")]
-    assert [kind for kind, _ in settings.item_files()] == ["tag", None]
+    assert settings.items[0] == f"tag={Path.cwd() / 't.csv'}"

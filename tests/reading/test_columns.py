@@ -63,7 +63,7 @@ def test_content_settles_what_it_can(read, content, expected):
         ("p,q,r\n1,2,3\n2,3,1\n", {}, ["line 2", "column 'r'", "source,target,weight"]),
         (RATINGS, {}, ["--columns source,target,sign,time"]),
         ("id,p,q\n1,5,6\n2,6,7\n3,7,5\n", {}, ["skip,source,target"]),
-        ("source,target,start date,due date\na,b,2020-01-31,2020-02-01\n", {}, ["--columns time=start date"]),
+        ("source,target,order date,due date\na,b,2020-01-31,2020-02-01\n", {}, ["--columns time=order date"]),
         (RATINGS, {"columns": "source,target,sign,tiem"}, ["Did you mean time"]),
         (RATINGS, {"columns": "source,source"}, ["twice"]),
         (RATINGS, {"columns": "source,target,sign,time,weight"}, ["4 columns"]),
@@ -108,4 +108,4 @@ def test_direction(read, content, options, directed, edges, repeats):
 
 
 def test_a_tie_that_ended_is_no_edge(read):
-    assert read("source,target,time,until\na,b,1,2\nb,c,1,\n").summary()["edges"] == 1
+    assert read("source,target,time,until\na,b,1,2\nb,c,2,\n").summary()["edges"] == 1

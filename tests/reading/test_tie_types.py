@@ -72,7 +72,9 @@ def test_two_types_at_one_time(read, refusal, types, content, options):
     ],
 )
 def test_a_list_of_one_type(read, types, unlisted, expected):
-    reading = read(MAIL, tie_labels=REPORTS, unlisted=unlisted)
+    reading = read(
+        MAIL, tie_labels=REPORTS, unlisted=unlisted, listed="one-way" if unlisted == "other" else None
+    )
     assert types(reading) == expected
     assert (reading.network.positive, reading.network.signed, reading.network.n_actors) == (
         "listed",
@@ -80,7 +82,7 @@ def test_a_list_of_one_type(read, types, unlisted, expected):
         4,
     )
     notes = " ".join(reading.notes)
-    assert all(part in notes for part in ("1 of 3 pairs", "'left the firm' (1 row)", "'2 → 4'"))
+    assert all(part in notes for part in ("1 of 3 pairs", "'left the firm' (1)", "'2 → 4'"))
 
 
 def test_positive_names_the_listed_type(read, types):

@@ -3,13 +3,16 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from tiecast.config.inputs import InputSettings
 from tiecast.config.run import STUDIES
 from tiecast.config.snapshots import SnapshotSettings
+
+if TYPE_CHECKING:
+    from tiecast.network.network import Network
 
 
 def inspect_input(
@@ -24,18 +27,26 @@ def inspect_input(
     """
     from tiecast.io.read import read_input, read_pairs
     from tiecast.network.snapshots import cut_by, describe_horizon
-    from tiecast.studies.registry import make_study
 
     reading = read_input(files)
     network = cut_by(reading.network, snapshots or SnapshotSettings())
     if pairs:
         read_pairs(pairs, network)
-    blocked = {name: make_study(name, {}).blocker(network) for name in studies}
     return reading.summary() | {
         "notes": reading.notes,
         "horizon": describe_horizon(network),
-        "blocked": blocked,
+        "blocked": {name: _blocker(name, network) for name in studies},
     }
+
+
+def _blocker(study: str, network: "Network") -> str | None:
+    if study == "mechanisms":
+        from tiecast.mechanisms.estimate import blocker
+
+        return blocker(network)
+    from tiecast.studies.registry import make_study
+
+    return make_study(study, {}).blocker(network)
 
 
 def show_inspection(inspection: dict[str, Any], as_json: bool = False) -> None:
@@ -45,11 +56,17 @@ def show_inspection(inspection: dict[str, Any], as_json: bool = False) -> None:
     typer.echo("Input")
     for note in inspection["notes"]:
         typer.echo(f"  {note}")
-    typer.echo("Studies")
-    for study, reason in inspection["blocked"].items():
-        ahead = (
-            f", {inspection['horizon']} ahead"
-            if inspection["horizon"] and study in ("links", "closure")
-            else ""
+    typer.echo("First ties")
+    arrow = "->" if inspection["directed"] else "--"
+    for tie in inspection["first_ties"]:
+        facts = "".join(
+            f", {name} {value!r}" for name, value in tie.items() if name not in ("source", "target")
         )
-        typer.echo(f"  {study:<9}" + (f"skipped. {reason}" if reason else f"can run{ahead}"))
+        typer.echo(f"  {tie['source']!r} {arrow} {tie['target']!r}{facts}")
+    typer.echo("Studies")
+    width = max(map(len, inspection["blocked"]), default=0)
+    for study, reason in inspection["blocked"].items():
+        ahead = f", {inspection['horizon']} ahead" * bool(
+            inspection["horizon"] and study in ("links", "closure")
+        )
+        typer.echo(f"  {study:<{width}} " + (f"skipped. {reason}" if reason else f"can run{ahead}"))

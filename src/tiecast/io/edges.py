@@ -233,17 +233,14 @@ def _keep_weights(columns: Columns, rows: pd.DataFrame, weights: np.ndarray, tie
     if len(counts) > 1:
         shown = {f"{value:g}": count for value, count in counts.iloc[:10].items()}
         span = f"from {counts.index[0]:g} to {counts.index[-1]:g}"
-        table.note(
-            f"took as weights the values {tally(shown) if len(counts) <= 10 else span}.".replace("'", "")
-        )
+        table.note(f"took as weights the values {tally(shown) if len(counts) <= 10 else span}.")
     if negative and (table.from_matrix or set(counts.index) == {-1, 1}):
         rows["label"] = sign_types(weights)
     elif list(counts.index) != [1] or (tied.all() and not table.nodes):
         rows["weight"] = weights
         if negative:
-            table.note(
-                f"some weights are negative. If they mean hostile, give {columns.option_for('sign', columns.roles['weight'])}."
-            )
+            option = columns.option_for("sign", columns.roles["weight"])
+            table.note(f"some weights are negative. If they mean hostile, give {option}.")
 
 
 def _renumbered(rows: pd.DataFrame, moved: np.ndarray) -> pd.DataFrame:
@@ -331,8 +328,7 @@ def settle_direction(edges: Edges) -> tuple[pd.DataFrame, bool]:
         if (
             edges.binding
             or options.unlisted == "other-per-source"
-            or (options.listed == "one-way"
-            and options.unlisted)
+            or (options.listed == "one-way" and options.unlisted)
             or not _has_mirrors(events)
         ):
             return events, True

@@ -32,11 +32,11 @@ def find_columns(
         stack_lists(columns)
     _leave_out(columns, [at for at in columns.free if not (table.cells[at] != "").any()], "empty")
     if columns.free and table.header and not table.header[-1] and table.width - 1 in columns.free:
-        beyond, roles = table.cells[table.width - 1], {at: role for role, at in columns.roles.items()}
+        beyond = table.cells[table.width - 1]
         raise table.error_at_first(
             beyond[beyond != ""],
             "stands beyond the header's last column. Put cells that hold the separator in quotes, or leave the "
-            f"rest out with {shape.option} {','.join(roles.get(at, 'skip') for at in range(max(roles, default=1) + 1))}.",
+            f"rest out with {shape.option} {_as_they_are(columns)}.",
         )
     _required_by_position(columns, unnamed)
     if "time" in shape.roles and shape.of_pairs:
@@ -155,7 +155,7 @@ def _find_tie_indicator(columns: Columns) -> None:
 
 
 def _as_they_are(columns: Columns) -> str:
-    roles = {at: role for role, at in columns.roles.items()}
+    roles = {at: role for role, at in columns.roles.items()} or dict(enumerate(columns.shape.required))
     return ",".join(roles.get(at, "skip") for at in range(max(roles) + 1))
 
 

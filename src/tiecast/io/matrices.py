@@ -194,7 +194,7 @@ def _margins(table: Table, told: bool) -> tuple[list[str] | None, list[str] | No
         ):
             start, top = (
                 at + 1,
-                row if sum(map(bool, row)) >= len(row) - 1 and _are_ids(row[1:-1] + ["?", "!"]) else [],
+                row if sum(map(bool, row)) >= len(row) - 1 and _are_ids([*row[1:-1], "?", "!"]) else [],
             )
     if start >= len(rows) or not (
         told or all(is_entry(cell) for row in rows[start:][:50] for cell in row[1:])

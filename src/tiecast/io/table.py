@@ -193,5 +193,5 @@ def examples(values: Iterable[object], most: int = 3) -> str:
 
 
 def tally(counts: dict[Any, int], most: int = 10) -> str:
-    shown = [f"{quoted(name)} {count:,}" for name, count in islice(counts.items(), most)]
+    shown = [f"{quoted(name)} ({count:,})" for name, count in islice(counts.items(), most)]
     return ", ".join(shown) + (f" and {len(counts) - most:,} more" if len(counts) > most else "")

@@ -79,14 +79,15 @@ def find_positive(types: list[str], wanted: str | None) -> tuple[str | None, boo
     friendly = [name for name in types if name.lower() in FRIENDLY]
     hostile = [name for name in types if name.lower() in HOSTILE]
     signed = len(friendly) == 1 and 0 < len(hostile) == len(types) - 1
-    if wanted is None:
-        return (friendly[0], True) if signed else (None, False)
+    if wanted is None or not types:  # Without types, a model from another network may still predict them.
+        return (friendly[0], True) if signed else (wanted, False)
     matches = [name for name in types if name.lower() == wanted.lower()]
     if not matches and signed and wanted.lower() in FRIENDLY:
         matches = friendly
     if not matches:
-        found = f"The types are {examples(types, 10)}" if types else "No tie has a type"
-        raise InputError(f"--positive {quoted(wanted)} is not a tie type. {found}.")
+        raise InputError(
+            f"--positive {quoted(wanted)} is not a tie type. The types are {examples(types, 10)}."
+        )
     return matches[0], signed and matches == friendly
 
 
@@ -154,7 +155,9 @@ def _listed_rows(columns: Columns, roster: Roster) -> tuple[pd.DataFrame, pd.Ser
     ids, ends = tie_ends(columns)
     lines, types = table.cells.index[ends.index], read_types(columns)
     ids = roster.spelled(ids)
-    texts = {end: pd.Series(ids.array.take(ends[end], allow_fill=True), index=lines) for end in ends}
+    texts = {
+        end: pd.Series(ids.array.take(ends[end].to_numpy(), allow_fill=True), index=lines) for end in ends
+    }
     named = pd.concat(texts.values()).dropna()
     if (strangers := named[named.isin(roster.strangers(columns.table, columns.shape, named))]).size:
         shown = tally(strangers.value_counts().to_dict(), 5)

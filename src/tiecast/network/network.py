@@ -218,7 +218,7 @@ class Network:
 
     def positive_only(self) -> Self:
         """Without the hostile ties of a signed network; any other network is returned as it is."""
-        if not self.signed:
+        if not self.signed or "label" not in self.events:
             return self
         events = friendly_events(self.events, self.positive, self.n_actors, self.directed)
         return replace(self, events=events, signed=False, as_of=self.now if self.timed else None)
