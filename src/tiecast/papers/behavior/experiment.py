@@ -16,8 +16,9 @@ from tiecast.network.network import Network
 from tiecast.papers.behavior import curves, sparsity
 from tiecast.studies.base import SELECTED, Split, Tables, labelled_setting
 from tiecast.studies.behavior.decisions import label_metrics
+from tiecast.studies.behavior.evidence import Evidence
 from tiecast.studies.behavior.labels import known_labels
-from tiecast.studies.behavior.study import BehaviorStudy
+from tiecast.studies.behavior.study import ATTRIBUTES_ALONE, TIES_ALONE, BehaviorStudy
 
 
 class BehaviorExperiment(Experiment[Network, BehaviorStudy]):
@@ -38,7 +39,9 @@ class BehaviorExperiment(Experiment[Network, BehaviorStudy]):
 
     def methods(self, dataset: Network) -> Mapping[str, Model]:
         names = [*self.study.settings.methods, *self.study.candidates(dataset), self.study.baseline]
-        return {name: self.study.method(name) for name in names}
+        if Evidence.of(self.study.prepared(dataset), self.study.dimensions).has_profiles:
+            names += [TIES_ALONE, ATTRIBUTES_ALONE]
+        return {name: self.study.method(dataset, name) for name in names}
 
     def runs(self, method: str, split: Split[Network]) -> bool:
         extra = method == SELECTED or method.endswith((" updated", " logistic", " alone"))

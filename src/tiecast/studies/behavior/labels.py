@@ -99,9 +99,9 @@ class KnownLabels:
         rarity, rows = self.counts.argsort(kind="stable").argsort(), self.matrix[actors]
         return np.minimum.reduceat(rarity[rows.indices], rows.indptr[:-1])
 
-    def folds(self, actors: np.ndarray) -> np.ndarray:
+    def folds(self, actors: np.ndarray, count: int = FOLDS) -> np.ndarray:
         """A fold for each of these shuffled actors, with every label spread evenly over the folds."""
-        return self.strata(actors).argsort(kind="stable").argsort() % FOLDS
+        return self.strata(actors).argsort(kind="stable").argsort() % count
 
     def in_columns(self, values: np.ndarray, labels: pd.Index | None, unseen: float) -> np.ndarray:
         """`values`, which has a column for each of `names`, with one for each of `labels` instead."""

@@ -1,11 +1,14 @@
-"""Ridge regression on all labels at once, with exact leave-one-out predictions."""
+"""Ridge regression on all labels at once, with exact leave-one-out predictions, and its kernel form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
 
 PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+SHARPNESS = 1.25
+"""Of the Gaussian kernel, on rows of about unit length."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +17,7 @@ class Ridge:
 
     Attributes:
         left_out: each training actor's prediction by the fit without it.
-        error: their mean squared error, which chose the penalty.
+        error: their mean squared error, which chose the `penalty`.
     """
 
     weights: np.ndarray
@@ -28,20 +31,42 @@ class Ridge:
 
 
 def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES) -> Ridge:
-    means = features.mean(axis=0)
+    means, count = features.mean(axis=0), len(features)
     centred, targets = features - means, truth - truth.mean(axis=0, dtype=np.float32)
-    spreads, axes = linalg.eigh(centred.T @ centred, driver="evd", check_finite=False)
-    rotated = centred @ axes
-    pulls = rotated.T @ targets
-    shrinkages = 1 / (np.maximum(spreads, 0) + np.array(penalties, np.float32)[:, None])
-    fits = []
-    for penalty, shrinkage, leverage in zip(
-        penalties, shrinkages, shrinkages @ np.square(rotated).T, strict=True
-    ):
-        weights, leverage = pulls * shrinkage[:, None], leverage[:, None]
-        # The rates are held fixed: left out too, they would fall exactly where the actor has the label.
-        left_out = (rotated @ weights - leverage * targets) / (1 - leverage)
-        fits.append(
-            Ridge(axes @ weights, means, left_out, float(np.mean(np.square(left_out - targets))), penalty)
-        )
+    if count < features.shape[1]:
+        spreads, rows = _eigenpairs(centred @ centred.T)
+        rotated, axes = rows * np.sqrt(spreads), centred.T @ (rows / np.sqrt(spreads))
+    else:
+        spreads, axes = _eigenpairs(centred.T @ centred)
+        rotated = centred @ axes
+    pulls, fits = rotated.T @ targets, []
+    shrinkages = 1 / (spreads + np.array(penalties, np.float32)[:, None])
+    leverages = (shrinkages @ np.square(rotated).T + 1 / count)[..., None]
+    # Without an actor, the rates fall exactly where it has the label. A vote is measured from those rates.
+    shift = targets / max(count - 1, 1)
+    for penalty, shrinkage, leverage in zip(penalties, shrinkages, leverages, strict=True):
+        weights = pulls * shrinkage[:, None]
+        left_out = (rotated @ weights - leverage * targets) / np.maximum(1 - leverage, 1e-6) + shift
+        error = float(np.mean(np.square(left_out - targets)))
+        fits.append(Ridge(axes @ weights, means, left_out, error, penalty))
     return min(fits, key=lambda fit: fit.error)
+
+
+def gaussian_features(landmarks: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Nyström's map to features whose products are the Gaussian kernel; exactly so among the `landmarks`."""
+    lengths = np.sum(landmarks**2, axis=1)
+
+    def similarities(rows: np.ndarray) -> np.ndarray:
+        distances = np.sum(rows**2, axis=1, keepdims=True) + lengths - 2 * rows @ landmarks.T
+        return np.exp(-np.minimum(SHARPNESS * distances, 20))
+
+    spreads, axes = _eigenpairs(similarities(landmarks))
+    whitening = axes / np.sqrt(spreads)
+    return lambda rows: similarities(rows) @ whitening
+
+
+def _eigenpairs(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Without the directions that are only rounding error."""
+    spreads, axes = linalg.eigh(gram, driver="evd", check_finite=False)
+    kept = spreads > 1e-6 * spreads[-1] + 1e-6
+    return spreads[kept], axes[:, kept]

@@ -22,7 +22,7 @@ from tiecast.studies.base import actors_of
 from tiecast.studies.behavior.decisions import paper_f1
 from tiecast.studies.behavior.labels import known_labels, without_labels
 from tiecast.studies.behavior.one_vs_rest import LinearModel, Loss, OneVsRest, logistic, squared_hinge
-from tiecast.studies.behavior.views import tie_view
+from tiecast.studies.behavior.views import embedding
 from tiecast.studies.behavior.votes import explained
 
 # Each classifier's loss, and the values of C that it tries on rows of unit length.
@@ -123,7 +123,7 @@ def _dimensions(
 ) -> Matrix:
     """With rows of unit length."""
     if method == "NetMF":
-        return tie_view(network, "NetMF 10", store)(np.arange(network.n_actors))
+        return embedding(network, "NetMF 10", store)(np.arange(network.n_actors))
     if method == "EdgeCluster" and count is None:
         return unit_rows(store.of(network))
     count = count or store.of(network).shape[1]

@@ -1,20 +1,19 @@
-"""The strongest method: each kind of evidence votes, and one logistic model weighs the votes.
+"""The strongest method: each kind of evidence votes, and the votes are weighed by how well they predict.
 
-Each vote about a training actor is made without that actor's labels, so the weights are learned on
-honest predictions. They are shared by all labels, so rare labels borrow strength and new ones need no refit.
+Each vote about a training actor is made without that actor's labels, so the weights are learned on honest
+predictions, and useless evidence gets none.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit, logsumexp, softmax
+from scipy.special import expit, logit, softmax
 
-from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import InputError
+from tiecast.features.actor_ties import layer_matrix
 from tiecast.models.base import Examples, Explanation, Model
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
@@ -22,168 +21,197 @@ from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.base import actors_of
-from tiecast.studies.behavior.labels import known_labels
-from tiecast.studies.behavior.voters import Poll, Voter, voters_for
+from tiecast.studies.behavior.cross_fitted import LogisticVoter, TreeVoter
+from tiecast.studies.behavior.evidence import Evidence, require
+from tiecast.studies.behavior.labels import known_labels, unlabelled_actors, without_labels
+from tiecast.studies.behavior.views import named_columns, profiles, reason_for
+from tiecast.studies.behavior.voters import (
+    RidgeVoter,
+    SelfTrainedVoter,
+    SpreadVoter,
+    Voter,
+    neighbour_voters,
+)
 from tiecast.studies.behavior.votes import holders_near
+from tiecast.studies.behavior.weighing import Weighing
 
-Link = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-
-MOST_CELLS_OF_A_CLASS = 40_000
-MOST_CELLS_IN_ROWS = 200_000
+EMBEDDINGS = (("broad modes",), ("coarse modes",), ("NetMF 1", "NetMF 10"), ("EdgeCluster",))
+SPARSE_DEGREE = 16
+FEW_LABELS = 20
+MOST_TREE_LABELS = 10
+TREE_ACTORS_PER_LABEL = 100
+FEW_LABELLED = 0.25
+MOST_TEACHERS = 1000
+MOST_WORK = 10_000_000
+"""Entries of a sparse matrix times labels, beyond which a voter that sweeps it many times is left out."""
+FEWEST_TO_WEIGH = 30
 CELLS_AT_ONCE = 200_000
-PENALTY = 1.0
-CONTEXT_TERMS = 3
+QUOTA_SPREAD = 1.1
+MOST_FOR_RATES = 5000
+RATE_ROUNDS = 5
+BASE_RATES = Weighing()
+
+
+def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
+    """Those that the evidence allows, and that this many actors and labels can feed and afford."""
+    known, entries = known_labels(network), network.skeleton.nnz
+    n_labels, n_trained = len(known.names), min(len(known.actors), known.most_trained)
+    found = profiles(without_labels(network), evidence)
+    voters: list[Voter] = [LogisticVoter(evidence.attributes_alone(), kind) for kind in found]
+    if n_labels <= min(MOST_TREE_LABELS, n_trained // TREE_ACTORS_PER_LABEL):
+        voters.append(TreeVoter(evidence))
+    if not evidence.ties:
+        return voters
+    voters += [RidgeVoter(Evidence(evidence.store), views) for views in EMBEDDINGS]
+    voters += [*neighbour_voters(evidence), RidgeVoter(replace(evidence, attributes=()), ("position",))]
+    if n_labels <= FEW_LABELS:
+        voters.append(RidgeVoter(evidence.ties_alone(), ("label mix",)))
+        if entries * n_trained / network.n_actors * n_labels <= MOST_WORK:
+            voters.append(LogisticVoter(evidence.ties_alone(), None))
+    # Two steps reach enough labels in a dense network; a sparse one needs more.
+    if entries < SPARSE_DEGREE * network.n_actors and (entries + network.n_actors) * n_labels <= MOST_WORK:
+        voters.append(SpreadVoter(evidence.store.seed))
+    if found:
+        voters += [RidgeVoter(evidence, (view,)) for view in ("smoothed profile", "neighbours' profiles")]
+        work = (
+            entries + n_trained * network.n_actors // 10 + sum(each.terms.nnz for each in found.values())
+        ) * n_labels
+        if (
+            known.exclusive
+            and n_trained <= min(MOST_TEACHERS, FEW_LABELLED * network.n_actors)
+            and work <= MOST_WORK
+        ):
+            voters.append(SelfTrainedVoter(evidence))
+    return voters
 
 
 @dataclass(frozen=True, eq=False)
 class Stacked(Model):
-    """Attributes:
-    context: the weights of a constant, of the label's rate and of the actor's degree.
-    weights: a row for each of the `voters`, with a weight for each scale of its vote.
-    """
+    """It keeps the voters' choices and their weights: one set for actors with ties, and one for those without."""
 
-    store: DimensionStore
-    voters: tuple[Voter, ...] = ()
+    evidence: Evidence
     exclusive: bool = False
-    context: tuple[float, ...] = ()
-    weights: np.ndarray | None = None
+    tied: Weighing = BASE_RATES
+    isolated: Weighing = BASE_RATES
 
     def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
-        network, labels = actors_of(network), known_labels(network)
-        polls = [voter.poll(network) for voter in voters_for(network, self.store)]
-        actors = labels.training_actors(self.store.seed)
-        truth, rng = labels.of(actors), derive_rng(self.store.seed, "cells")
-        cells, counts = _whole_rows(truth) if labels.exclusive else _sample_cells(truth, rng)
-        rows, columns = np.divmod(cells, truth.shape[1])
-        rates = labels.rates[columns]
-        terms = [np.ones_like(rates), logit(rates), _activity(network)[actors[rows]]]
-        for poll in polls:
-            terms += _scales(poll.votes(actors).ravel()[cells], rates)
-        link = partial(_one_of, truth.shape[1]) if labels.exclusive else _each_alone
-        found = _fit_logistic(np.array(terms), logit(rates), truth.ravel()[cells], counts, link)
-        return replace(
-            self,
-            voters=tuple(poll.voter for poll in polls),
-            exclusive=labels.exclusive,
-            context=tuple(found[:CONTEXT_TERMS].tolist()),
-            weights=found[CONTEXT_TERMS:].reshape(len(polls), -1),
-        )
+        seen, evidence = actors_of(network), self.evidence
+        actors, voters = known_labels(seen).training_actors(evidence.store.seed), voters_for(seen, evidence)
+        alone = _isolated(without_labels(seen), evidence)[actors]
 
-    def _polls(self, network: Network) -> list[Poll]:
+        def weighed(voters: list[Voter], actors: np.ndarray, ties: bool = evidence.ties) -> Weighing:
+            return Weighing.fit(seen, voters, actors, ties, derive_rng(evidence.store.seed, "cells"))
+
+        tied = weighed(voters, actors[~alone] if (~alone).sum() >= FEWEST_TO_WEIGH else actors)
+        if alone.sum() >= FEWEST_TO_WEIGH:
+            isolated = weighed(voters, actors[alone])
+        else:
+            # Too few labelled actors lack ties, so everyone shows what a profile is worth by itself.
+            own = [voter for voter in voters if isinstance(voter, LogisticVoter) and not voter.evidence.ties]
+            isolated = weighed(own, actors, False) if own else BASE_RATES
+        return replace(self, exclusive=known_labels(seen).exclusive, tied=tied, isolated=isolated)
+
+    def _weighings(self, network: Network, actors: np.ndarray) -> list[tuple[Weighing, np.ndarray]]:
+        """Each set of weights that this network needs, and which of the actors it serves."""
+        require(without_labels(network), self.evidence)
         if self.exclusive and not known_labels(network).exclusive:
             raise InputError(
                 "The model was fitted where every actor had one label, but here some have several. Fit it again."
             )
-        return [voter.poll(network) for voter in self.voters]
+        alone = _isolated(without_labels(network), self.evidence)
+        return [(self.tied, ~alone[actors]), *[(self.isolated, alone[actors])] * bool(alone.any())]
 
     def _margins(
-        self, network: Network, polls: list[Poll], actors: np.ndarray
+        self, network: Network, actors: np.ndarray, by_reason: bool
     ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        """Each known label's baseline, and what each reason adds to it."""
-        assert self.weights is not None
-        rates, (constant, of_rate, of_degree) = known_labels(network).rates, self.context
+        baseline = np.empty((len(actors), len(known_labels(network).names)))
         parts: dict[str, np.ndarray] = {}
-        for poll, weights in zip(polls, self.weights, strict=True):
-            added = sum(map(np.multiply, weights, _scales(poll.votes(actors), rates)))
-            parts[poll.reason] = parts.get(poll.reason, np.zeros(1)) + added
-        if not self.exclusive:
-            parts["its number of ties"] = np.outer(
-                of_degree * _activity(network)[actors], np.ones(len(rates))
-            )
-        return constant + (1 + of_rate) * logit(rates).astype(np.float64), parts
+        for weighing, rows in self._weighings(network, actors):
+            baseline[rows], added = weighing.margins(network, actors[rows], by_reason)
+            for reason, values in added.items():
+                parts.setdefault(reason, np.zeros_like(baseline))[rows] = values
+        return baseline, parts
+
+    def total_margins(self, network: Network, actors: np.ndarray) -> np.ndarray:
+        """Actors × known labels."""
+        pieces = blocks(len(actors), min(CELLS_AT_ONCE // len(known_labels(network).names) + 1, 8192)) or [
+            slice(0)
+        ]
+        found = (self._margins(network, actors[piece], False) for piece in pieces)
+        return np.vstack([sum(parts.values(), baseline) for baseline, parts in found])
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
-        seen, known = actors_of(network), known_labels(network)
-        polls, actors = self._polls(seen), examples.actors[:, 0]
-
-        def probabilities(piece: slice) -> np.ndarray:
-            baseline, parts = self._margins(seen, polls, actors[piece])
-            margins = sum(parts.values(), baseline)
-            return softmax(margins, axis=1) if self.exclusive else expit(margins)
-
-        pieces = blocks(len(actors), min(CELLS_AT_ONCE // len(known.names) + 1, 2048)) or [slice(0)]
-        return known.in_columns(
-            np.vstack(list(map(probabilities, pieces))), examples.labels, known.unseen_rate
-        )
+        known = known_labels(network)
+        margins = self.total_margins(actors_of(network), examples.actors[:, 0]) + _prior_shift(network, self)
+        probabilities = softmax(margins, axis=1) if self.exclusive else expit(margins)
+        return known.in_columns(probabilities, examples.labels, known.unseen_rate)
 
     def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
-        names, actors = known_labels(network).names, examples.actors[:, 0]
-        polls = self._polls(actors_of(network))
-        tables = [pd.DataFrame(poll.votes(actors), columns=f"{poll.name}: " + names) for poll in polls]
-        return pd.concat(tables, axis=1)
+        """What describes the actor, then each weighed vote on each label."""
+        seen, names, actors = actors_of(network), known_labels(network).names, examples.actors[:, 0]
+        voters = dict.fromkeys(
+            voter for weighing, _ in self._weighings(seen, actors) for voter in weighing.voters
+        )
+        polls = [voter.poll(seen) for voter in voters]
+        described = named_columns(without_labels(seen), self.evidence)[0].take(actors).reset_index(drop=True)
+        votes = [pd.DataFrame(poll.votes(actors), columns=f"vote of {poll.name}: " + names) for poll in polls]
+        return pd.concat([described, *votes], axis=1)
 
     def explain(self, network: Dataset, examples: Examples) -> Explanation:
-        seen, known = actors_of(network), known_labels(network)
-        polls = self._polls(seen)
-        baseline, parts = self._margins(seen, polls, examples.actors[:, 0])
+        seen, known, actors = actors_of(network), known_labels(network), examples.actors[:, 0]
+        baseline, parts = self._margins(seen, actors, True)
+        parts = parts or {"its neighbours and profile": np.zeros_like(baseline)}
+        polls = [voter.poll(seen) for voter in self.tied.voters]
+        attributes = {reason_for(self.evidence, "", name): name for name in self.evidence.attributes}
         return Explanation(
-            known.in_columns(baseline, examples.labels, logit(known.unseen_rate)),
+            known.in_columns(baseline + _prior_shift(seen, self), examples.labels, logit(known.unseen_rate)),
             {reason: known.in_columns(values, examples.labels, 0) for reason, values in parts.items()},
-            neighbours={
-                poll.reason: partial(holders_near, poll.graph, known, examples)
+            {
+                reason: _in_words(seen.nodes[name].take(actors))
+                for reason, name in attributes.items()
+                if reason in parts and len(attributes) == len(self.evidence.attributes)
+            },
+            {
+                poll.reasons[0]: partial(holders_near, poll.graph, known, examples)
                 for poll in polls
                 if poll.graph is not None
             },
         )
 
 
+def _in_words(values: pd.Series) -> pd.Categorical:
+    codes, distinct = pd.factorize(values)
+    words = [
+        f"{value:.4g}"
+        if isinstance(value, float) and not value.is_integer()
+        else str(value).removesuffix(".0")
+        for value in distinct
+    ]
+    return pd.Categorical([f"{values.name} is {word}" for word in (*words, "missing")])[codes]
+
+
 @per_object
-def _activity(network: Network) -> np.ndarray:
-    """Each actor's log degree, against the labelled actors' mean."""
-    log_degrees = np.log(np.maximum(np.diff(network.skeleton.indptr), 0.5), dtype=np.float32)
-    return log_degrees - log_degrees[known_labels(network).actors].mean()
+def _isolated(network: Network, evidence: Evidence) -> np.ndarray:
+    """For each actor, whether ties count and it has none, in any relation."""
+    graphs = [network.skeleton, *(layer_matrix(network, layer) for layer in evidence.layers)]
+    return evidence.ties & (sum(np.diff(graph.indptr) for graph in graphs) == 0)
 
 
-def _scales(votes: np.ndarray, rates: np.ndarray) -> list[np.ndarray]:
-    """What the log odds are linear in: a vote as it is, and on a scale that levels off."""
-    variances = rates * (1 - rates)
-    return [2 * votes / np.sqrt(variances), np.arcsinh(votes / (2 * variances))]
+@per_object
+def _prior_shift(network: Network, model: Stacked) -> np.ndarray:
+    """Equally many actors of each label were collected by quota, and say nothing of how common each is.
 
-
-def _sample_cells(truth: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Cells of each class, and how many cells each stands for."""
-    cells, weights = [], []
-    for members in (np.flatnonzero(truth), np.flatnonzero(~truth)):
-        cells.append(rng.choice(members, min(len(members), MOST_CELLS_OF_A_CLASS), replace=False))
-        weights.append(np.full(len(cells[-1]), len(members) / max(len(cells[-1]), 1)))
-    return np.concatenate(cells), np.concatenate(weights)
-
-
-def _whole_rows(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `_sample_cells`, with all the cells of the first actors, who are in random order."""
-    rows = min(len(truth), MOST_CELLS_IN_ROWS // truth.shape[1])
-    return np.arange(rows * truth.shape[1]), np.ones(rows * truth.shape[1])
-
-
-def _each_alone(margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's part of the log normaliser, and its probability."""
-    softplus = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
-    return softplus, np.exp(margins - softplus)
-
-
-def _one_of(n_labels: int, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The same, where an actor's labels compete."""
-    normalisers = logsumexp(margins.reshape(-1, n_labels), axis=1).repeat(n_labels)
-    return normalisers / n_labels, np.exp(margins - normalisers)
-
-
-def _fit_logistic(
-    terms: np.ndarray, offsets: np.ndarray, truth: np.ndarray, weights: np.ndarray, link: Link
-) -> np.ndarray:
-    """Votes get no negative weight: that would learn the trace that leaving out leaves, not the network."""
-    from scipy.optimize import minimize
-
-    terms, total = terms.astype(np.float64), weights.sum()
-    scales = np.sqrt(np.average(terms**2, axis=1, weights=weights)) + 0.1
-
-    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        coefficients = scaled / scales
-        margins = coefficients @ terms + offsets
-        normalisers, probabilities = link(margins)
-        value = weights @ (normalisers - truth * margins) + PENALTY * coefficients @ coefficients / 2
-        gradient = terms @ (weights * (probabilities - truth)) + PENALTY * coefficients
-        return value / total, gradient / scales / total
-
-    bounds = [(None, None)] * CONTEXT_TERMS + [(0, None)] * (len(terms) - CONTEXT_TERMS)
-    found = minimize(loss, np.zeros(len(terms)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
-    return (found.x / scales).astype(np.float32)
+    The rates are then estimated from the unlabelled actors, by expectation-maximisation.
+    """
+    known, unlabelled = known_labels(network), unlabelled_actors(network)
+    shift = np.zeros(len(known.names))
+    if (
+        model.exclusive
+        and known.counts.max() <= QUOTA_SPREAD * known.counts.min()
+        and len(unlabelled) > len(known.actors)
+    ):
+        margins = model.total_margins(network, unlabelled[:: len(unlabelled) // MOST_FOR_RATES + 1])
+        for _ in range(RATE_ROUNDS):
+            shift = np.log((softmax(margins + shift, axis=1).sum(axis=0) + known.counts) / known.rates)
+            shift -= shift.mean()
+    return shift

@@ -18,6 +18,7 @@ from tiecast.runtime.arrays import blocks
 from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.base import Split, Study, Tables, labelled_setting
 from tiecast.studies.behavior.decisions import label_metrics, mean_auc, strict_metrics
+from tiecast.studies.behavior.evidence import Evidence, omitted, without_giveaways
 from tiecast.studies.behavior.label_next import most_informative
 from tiecast.studies.behavior.labels import known_labels, stratified_split, unlabelled_actors, without_labels
 from tiecast.studies.behavior.socio_dim import SocioDim
@@ -25,14 +26,17 @@ from tiecast.studies.behavior.stacked import Stacked
 from tiecast.studies.behavior.views import spectrum_of
 from tiecast.studies.behavior.votes import RelationalNeighbour
 
+TIES_ALONE, ATTRIBUTES_ALONE = "Ties alone", "Attributes alone"
 FEWEST_LABELLED = 10
 FEWEST_TO_VALIDATE = 20
 FEWEST_TO_CHOOSE = 200
+SELF_CALIBRATED = 2000
+"""With this many labelled actors the stack's few weights cannot overfit, so a second fit would calibrate nothing."""
 REPEATS = 5
 LARGE_NETWORK_LINKS = 500_000
 RARE = 0.2
 """Below this share, the rarer of two labels is judged by average precision in place of AUC."""
-CELLS_AT_ONCE = 500_000
+CELLS_AT_ONCE = 200_000
 MOST_EXPLAINING_WORK = 100_000_000
 
 
@@ -67,6 +71,12 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
             )
         return None if len(dataset.links) else "No two actors are tied."
 
+    def prepared(self, dataset: Network) -> Network:
+        return without_giveaways(dataset)
+
+    def omissions(self, dataset: Network) -> list[tuple[str, str]]:
+        return omitted(dataset)
+
     def labels(self, dataset: Network) -> pd.Index:
         return known_labels(dataset).names
 
@@ -80,10 +90,13 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
             return "micro_f1"
         return "average_precision" if known.rates.min() < RARE else "auc"
 
-    def method(self, name: str) -> Model:
+    def method(self, dataset: Network, name: str) -> Model:
         """The unfitted method of this name."""
-        named = {"Stacked": Stacked(self.dimensions), "wvRN": RelationalNeighbour(), "Majority": Majority()}
-        return named.get(name) or SocioDim(
+        if name in ("Stacked", TIES_ALONE, ATTRIBUTES_ALONE):
+            evidence = Evidence.of(self.prepared(dataset), self.dimensions)
+            ablated = {TIES_ALONE: evidence.ties_alone(), ATTRIBUTES_ALONE: evidence.attributes_alone()}
+            return Stacked(ablated.get(name, evidence))
+        return {"wvRN": RelationalNeighbour(), "Majority": Majority()}.get(name) or SocioDim(
             name.removesuffix(" logistic"),
             self.dimensions,
             "logistic" if name.endswith(" logistic") else "svm",
@@ -97,11 +110,14 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
         if "Stacked" in self.settings.methods or not listed:
             listed = ["Stacked"]
         enough = len(known_labels(dataset).actors) >= FEWEST_TO_CHOOSE
-        return {name: self.method(name) for name in (listed if enough else listed[:1])}
+        return {name: self.method(dataset, name) for name in (listed if enough else listed[:1])}
 
     def validation(self, dataset: Network, seed: int) -> Split[Network]:
-        if len(known_labels(dataset).actors) < FEWEST_TO_VALIDATE:
+        n_labelled = len(known_labels(dataset).actors)
+        if n_labelled < FEWEST_TO_VALIDATE:
             raise NotApplicable(f"Validation needs at least {FEWEST_TO_VALIDATE} labelled actors.")
+        if n_labelled >= SELF_CALIBRATED and not self.own and list(self.candidates(dataset)) == ["Stacked"]:
+            raise NotApplicable("Stacked has no rival, and its weights were fitted on held-out votes.")
         return stratified_split(self.prepared(dataset), 0.75, seed)
 
     def splits(self, dataset: Network, seed: int) -> Iterator[Split[Network]]:

@@ -7,19 +7,37 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from scipy.special import softmax
 
-from tiecast.dimensions.store import DimensionStore
+from tiecast.features.actor_ties import Layer, layer_matrix
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.plain_data import PlainData
+from tiecast.studies.behavior.evidence import Evidence
 from tiecast.studies.behavior.labels import known_labels, without_labels
-from tiecast.studies.behavior.ridge import PENALTIES, fit_ridge
-from tiecast.studies.behavior.views import tie_view
+from tiecast.studies.behavior.ridge import PENALTIES, fit_ridge, gaussian_features
+from tiecast.studies.behavior.views import (
+    COMMUNITIES,
+    IN_AND_AROUND,
+    KERNEL_REASONS,
+    View,
+    embedding,
+    kernel_rows,
+    profiles,
+    smoothed,
+)
 from tiecast.studies.behavior.votes import NEIGHBOURS, Votes, neighbour_votes, spread_votes
 
-SPARSE_DEGREE = 16
-MOST_SPREADING_WORK = 10_000_000
+MIX = "the mix of labels around it"
+MOST_LANDMARKS = 600
+LANDMARKS_PER_COLUMN = 32
+TEACHING_FOLDS = 10
+TEACHER_PENALTY = 0.2
+CONFIDENCE = 4.0
+"""How many log odds a guessed label gets for each standard deviation of the teacher's votes."""
+TAUGHT_RESTART = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +46,19 @@ class Poll:
 
     Attributes:
         voter: with its choices made.
+        reasons: what the vote rests on, in a user's words.
+        parts: for several reasons, actors × reasons × labels that add up to the votes.
         graph: the ties along which labels were heard, if they were.
+        log_odds: whether votes are differences of log odds, and not of probabilities.
     """
 
     voter: "Voter"
     name: str
-    reason: str
     votes: Votes
+    reasons: tuple[str, ...]
+    parts: Votes | None = None
     graph: sparse.csr_array | None = None
+    log_odds: bool = False
 
 
 class Voter(PlainData, ABC):
@@ -56,64 +79,130 @@ def _polls(network: Network) -> dict[Voter, Poll]:
 
 
 @dataclass(frozen=True)
-class RidgeVoter(Voter):
-    """A ridge regression, on the one of `views` and with the one of `penalties` of least leave-one-out error."""
+class NeighbourVoter(Voter):
+    """The known labels one or two steps away, over all ties or those of a layer."""
 
+    steps: int = 1
+    layer: Layer | None = None
+
+    def graph(self, network: Network) -> sparse.csr_array:
+        return network.skeleton if self.layer is None else layer_matrix(without_labels(network), self.layer)
+
+    def learn(self, network: Network) -> Poll:
+        graph = self.graph(network)
+        votes = neighbour_votes(graph, known_labels(network), self.steps)
+        if self.steps == 2:
+            return Poll(self, "labels two steps away", votes, ("the labels two steps away",))
+        if self.layer is None:
+            return Poll(self, "labels one step away", votes, (NEIGHBOURS,), graph=graph)
+        return Poll(
+            self,
+            f"labels along {self.layer.name}",
+            votes,
+            (f"the labels along its {self.layer.name}",),
+            graph=graph,
+        )
+
+
+def neighbour_voters(evidence: Evidence) -> list[NeighbourVoter]:
+    voters = [NeighbourVoter(1), NeighbourVoter(2), *(NeighbourVoter(1, layer) for layer in evidence.layers)]
+    return voters if evidence.ties else []
+
+
+@dataclass(frozen=True)
+class SpreadVoter(Voter):
+    """wvRN, which carries labels further than two steps."""
+
+    seed: int
+
+    def learn(self, network: Network) -> Poll:
+        votes = spread_votes(network.skeleton, known_labels(network), self.seed)
+        return Poll(self, "wvRN", votes, (NEIGHBOURS,), graph=network.skeleton)
+
+
+@dataclass(frozen=True)
+class RidgeVoter(Voter):
+    """A ridge regression, on the one of `views` and with the one of `penalties` of least leave-one-out error.
+
+    The views of `KERNEL_REASONS` go through a Gaussian kernel. On the view "label mix", it learns
+    which labels go with which neighbours' labels, alike or not.
+    """
+
+    evidence: Evidence
     views: tuple[str, ...]
-    store: DimensionStore
     penalties: tuple[float, ...] = PENALTIES
+
+    def view(self, network: Network, name: str, trained: np.ndarray) -> View:
+        if name == "label mix":
+            heard = [voter.poll(network).votes for voter in neighbour_voters(self.evidence)]
+            return lambda actors: np.hstack([votes(actors) for votes in heard])
+        if name not in KERNEL_REASONS:
+            return embedding(without_labels(network), name, self.evidence.store)
+        rows = kernel_rows(without_labels(network), name, self.evidence)
+        features = gaussian_features(
+            rows[trained[: min(MOST_LANDMARKS, LANDMARKS_PER_COLUMN * rows.shape[1])]]
+        )
+        return lambda actors: features(rows[actors])
 
     def learn(self, network: Network) -> Poll:
         known = known_labels(network)
-        trained = np.sort(known.training_actors(self.store.seed))
-        views = {name: tie_view(without_labels(network), name, self.store) for name in self.views}
+        trained = known.training_actors(self.evidence.store.seed)
+        views = {name: self.view(network, name, trained) for name in self.views}
         fits = {
             name: fit_ridge(view(trained), known.of(trained), self.penalties) for name, view in views.items()
         }
         name = min(fits, key=lambda name: fits[name].error)
         view, ridge = views[name], fits[name]
+        places = pd.Index(trained)
 
         def votes(actors: np.ndarray) -> np.ndarray:
-            places = np.searchsorted(trained, actors).clip(max=len(trained) - 1)
-            found, others = ridge.left_out[places], trained[places] != actors
-            found[others] = ridge.predict(view(actors[others]))
+            rows = places.get_indexer(actors)
+            found = ridge.left_out[rows]
+            found[rows < 0] = ridge.predict(view(actors[rows < 0]))
             return found
 
-        return Poll(replace(self, views=(name,), penalties=(ridge.penalty,)), name, "its communities", votes)
+        chosen = replace(self, views=(name,), penalties=(ridge.penalty,))
+        return Poll(chosen, name, votes, ((KERNEL_REASONS | {"label mix": MIX}).get(name, COMMUNITIES),))
 
 
 @dataclass(frozen=True)
-class NeighbourVoter(Voter):
-    steps: int
+class SelfTrainedVoter(Voter):
+    """Where labels are few, the unlabelled actors show which words or values go with each.
+
+    A teacher guesses every actor's label from the smoothed profile. Naive Bayes learns from those guesses, and
+    its evidence is smoothed over the ties.
+    """
+
+    evidence: Evidence
 
     def learn(self, network: Network) -> Poll:
-        graph = without_labels(network).skeleton
-        votes = neighbour_votes(graph, known_labels(network), self.steps)
-        if self.steps == 1:
-            return Poll(self, "one step away", NEIGHBOURS, votes, graph)
-        return Poll(self, "two steps away", "the labels two steps away", votes)
+        known, bare, name = known_labels(network), without_labels(network), "smoothed profile"
+        trained = known.training_actors(self.evidence.store.seed)
+        features = RidgeVoter(self.evidence, (name,)).view(network, name, trained)(
+            np.arange(network.n_actors)
+        )
+        held = sparse.hstack([profile.terms > 0 for profile in profiles(bare, self.evidence).values()], "csr")
+
+        def taught_by(shown: np.ndarray) -> np.ndarray:
+            votes = fit_ridge(features[shown], known.of(shown), (TEACHER_PENALTY,)).predict(features)
+            guesses = softmax(np.log(known.rates) + CONFIDENCE * votes / (votes.std() + 1e-9), axis=1)
+            guesses[shown] = known.of(shown)
+            return smoothed(network.skeleton, _naive_bayes(held, guesses), TAUGHT_RESTART)
+
+        folds, votes = known.folds(trained, TEACHING_FOLDS), taught_by(trained)
+        for fold in np.unique(folds):
+            votes[trained[folds == fold]] = taught_by(trained[folds != fold])[trained[folds == fold]]
+        return Poll(self, "self-trained profile", votes.__getitem__, (IN_AND_AROUND,), log_odds=True)
 
 
-@dataclass(frozen=True)
-class SpreadVoter(Voter):
-    seed: int
-
-    def learn(self, network: Network) -> Poll:
-        graph = without_labels(network).skeleton
-        return Poll(self, "wvRN", NEIGHBOURS, spread_votes(graph, known_labels(network), self.seed), graph)
-
-
-def voters_for(network: Network, store: DimensionStore) -> list[Voter]:
-    families = (("broad modes",), ("coarse modes",), ("NetMF 1", "NetMF 10"), ("EdgeCluster",))
-    voters: list[Voter] = [
-        *(RidgeVoter(views, store) for views in families),
-        NeighbourVoter(1),
-        NeighbourVoter(2),
-    ]
-    # Two steps reach enough labels in a dense network; a sparse one needs more, if it can afford them.
-    entries, n_labels = network.skeleton.nnz, len(known_labels(network).names)
-    if (
-        entries + network.n_actors
-    ) * n_labels <= MOST_SPREADING_WORK and entries < SPARSE_DEGREE * network.n_actors:
-        voters.append(SpreadVoter(store.seed))
-    return voters
+def _naive_bayes(held: sparse.csr_array, guesses: np.ndarray) -> np.ndarray:
+    """Each actor's centred log likelihood under each label, with its own guess taken out of the counts."""
+    counts, (actors, terms) = held.T @ guesses + 0.5, held.nonzero()
+    each = np.log(np.maximum(counts[terms] - guesses[actors], 0.5) / counts.sum(axis=0))
+    summed = (
+        sparse.csr_array(
+            (np.ones(len(actors), np.float32), (actors, np.arange(len(actors)))), (len(guesses), len(actors))
+        )
+        @ each
+    )
+    return summed - summed.mean(axis=1, keepdims=True)

@@ -1,0 +1,213 @@
+"""Which of a network's attributes, items and layers a model learns from, and which it must not."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+from weakref import WeakSet
+
+import numpy as np
+import pandas as pd
+
+from tiecast.dimensions.store import DimensionStore
+from tiecast.errors import InputError
+from tiecast.features.actor_profiles import is_quantity, items_held
+from tiecast.features.actor_ties import Layer, layers_of
+from tiecast.io.giveaways import MOST_ERRORS_LEFT, gives_away
+from tiecast.network.network import Network
+from tiecast.runtime.cache import per_object
+from tiecast.runtime.plain_data import PlainData
+from tiecast.studies.behavior.labels import KnownLabels, known_labels, unlabelled_actors, without_labels
+
+MOST_ITEM_KINDS = 6
+FEWEST_MEMBERS = 10
+"""A label with fewer actors may follow from an attribute by luck."""
+MOST_LABELS_EXAMINED = 3
+SUSPICIOUS_GAP = 0.4
+"""Between the mean ranks of a label's actors and of the others. A copy of the label has 0.5."""
+LEAST_COVERAGE = 0.25
+
+_examined: WeakSet[Network] = WeakSet()
+
+
+@dataclass(frozen=True)
+class Evidence(PlainData):
+    """What a model uses. Whatever else a later network has is ignored.
+
+    Attributes:
+        store: gives the EdgeCluster dimensions, and holds the run's seed.
+        ties: whether the ties are used at all.
+        items: kinds of item.
+    """
+
+    store: DimensionStore
+    ties: bool = True
+    layers: tuple[Layer, ...] = ()
+    attributes: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, network: Network, store: DimensionStore) -> Self:
+        attributes, items, _ = _usable(network)
+        return cls(store, True, _layers(without_labels(network)), attributes, items)
+
+    @property
+    def has_profiles(self) -> bool:
+        return bool(self.attributes or self.items)
+
+    def ties_alone(self) -> Self:
+        return replace(self, attributes=(), items=())
+
+    def attributes_alone(self) -> Self:
+        return replace(self, ties=False, layers=())
+
+
+_layers = per_object(layers_of)
+
+
+@per_object
+def require(network: Network, evidence: Evidence) -> None:
+    lacking = [
+        *(f"the attribute {name}" for name in evidence.attributes if name not in network.nodes),
+        *(
+            f"items of the kind “{kind}”"
+            for kind in evidence.items
+            if not (network.items["kind"] == kind).any()
+        ),
+        *(layer.name for layer in evidence.layers if not layer.is_in(network)),
+    ]
+    if lacking:
+        raise InputError(
+            f"The model learned from {_listed(lacking)}, which this network lacks or which gives its labels "
+            "away. Read the network as it was read for the fit, or fit again."
+        )
+
+
+def without_giveaways(network: Network) -> Network:
+    """The same object each time. The splits of an examined network are not examined again."""
+    return network if without_labels(network) in _examined else _cleared(network) or network
+
+
+@per_object
+def _cleared(network: Network) -> Network | None:
+    attributes, items = _giveaways(network)
+    cleared = None
+    if attributes or items:
+        copies = pd.MultiIndex.from_frame(network.items[["kind", "item"]]).isin(items or [("", "")])
+        kept = network.items[~copies].reset_index(drop=True)
+        cleared = replace(network, nodes=network.nodes.drop(columns=attributes), items=kept)
+    _examined.add(without_labels(cleared or network))
+    return cleared
+
+
+def omitted(network: Network) -> list[tuple[str, str]]:
+    """What the models leave out of this network, and why."""
+    attributes, items = _giveaways(network)
+    why = "The known labels follow from it almost without error, so it would make any method look perfect."
+    rows = [(f"the attribute {name}", why) for name in attributes]
+    if items:
+        rows.append((f"the item{'s' * (len(items) > 1)} {_listed([item for _, item in items])}", why))
+    return rows + _usable(without_giveaways(network))[2]
+
+
+@per_object
+def _giveaways(network: Network) -> tuple[list[str], list[tuple[str, str]]]:
+    """The attributes, and the kinds and items, that are copies of a label."""
+    known = known_labels(network)
+    actors = known.training_actors(0)
+    truth = known.of(actors)
+    testable = truth[:, np.minimum(truth.sum(axis=0), (~truth).sum(axis=0)) >= FEWEST_MEMBERS]
+    # Centred and scaled so that a product with it is the labels' actors' mean less the others'.
+    contrasts = (testable / testable.sum(axis=0) - ~testable / (~testable).sum(axis=0)).astype(np.float32)
+    classes = (
+        truth.argmax(axis=1)
+        if known.exclusive
+        else np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1]
+    )
+    attributes = [
+        str(name)
+        for name, values in network.attributes.iloc[actors].reset_index(drop=True).items()
+        if _tells_labels(values, classes, testable, contrasts)
+    ]
+    kinds = network.items["kind"].unique()
+    return attributes, [(kind, item) for kind in sorted(kinds) for item in _copies(network, kind, known)]
+
+
+def _tells_labels(values: pd.Series, classes: np.ndarray, truth: np.ndarray, contrasts: np.ndarray) -> bool:
+    """Whether all labels or one follow from the values. Only those that stand out get the full, slower test."""
+    if is_quantity(values):
+        values = values.rank()
+        gaps = np.abs(values.fillna(0).to_numpy(np.float32) @ contrasts) / max(values.count(), 1)
+        suspects = np.argsort(-gaps)[: np.count_nonzero(gaps >= SUSPICIOUS_GAP)]
+        if len(gaps) and not len(suspects):
+            return False
+    else:
+        sums = pd.DataFrame(contrasts).groupby(values.to_numpy(), dropna=False).sum()
+        suspects = np.argsort(-sums.abs().sum().to_numpy())
+    return any(
+        gives_away(values, each) for each in (classes, *truth.T[suspects[:MOST_LABELS_EXAMINED]].astype(int))
+    )
+
+
+def _copies(network: Network, kind: str, known: KnownLabels) -> list[str]:
+    """The items that the actors of one label hold, and hardly anyone else."""
+    held, names = items_held(without_labels(network), kind)
+    held = held[known.actors].sign()
+    both = (held.T @ known.matrix[known.actors]).tocoo()
+    members = known.counts[both.col]
+    errors, blind = (
+        held.sum(axis=0)[both.row] + members - 2 * both.data,
+        np.minimum(members, len(known.actors) - members),
+    )
+    return [
+        names[item]
+        for item in np.unique(both.row[(errors <= MOST_ERRORS_LEFT * blind) & (blind >= FEWEST_MEMBERS)])
+    ]
+
+
+@per_object
+def _usable(network: Network) -> tuple[tuple[str, ...], tuple[str, ...], list[tuple[str, str]]]:
+    """The attributes and kinds of item to use, and the others with the reason for leaving each out."""
+    labelled, unlabelled = known_labels(network).actors, unlabelled_actors(network)
+    omissions: list[tuple[str, str]] = []
+
+    def widely_known(what: str, present: np.ndarray) -> bool:
+        if (
+            len(unlabelled) < FEWEST_MEMBERS
+            or present[unlabelled].mean() >= LEAST_COVERAGE * present[labelled].mean()
+        ):
+            return True
+        why = (
+            f"It is known for {present[labelled].mean():.0%} of the labelled actors but "
+            f"{present[unlabelled].mean():.0%} of the others, so a test with it would flatter the predictions. "
+            "Give it for the others too."
+        )
+        omissions.append((what, why))
+        return False
+
+    attributes = tuple(
+        str(name)
+        for name, values in network.attributes.items()
+        if _groups_actors(values) and widely_known(f"the attribute {name}", values.notna().to_numpy())
+    )
+    kinds = (
+        network.items["kind"].value_counts().sort_index().sort_values(ascending=False, kind="stable").index
+    )
+    why = f"Only the {MOST_ITEM_KINDS} commonest kinds of item are used. Merge some kinds to bring it in."
+    omissions += [(f"the kind of item “{kind}”", why) for kind in kinds[MOST_ITEM_KINDS:]]
+    items = tuple(
+        kind
+        for kind in sorted(kinds[:MOST_ITEM_KINDS])
+        if widely_known(
+            f"the kind of item “{kind}”", np.diff(items_held(without_labels(network), kind)[0].indptr) > 0
+        )
+    )
+    return attributes, items, omissions
+
+
+def _groups_actors(values: pd.Series) -> bool:
+    """A constant says nothing, and nor does a text that nobody shares, such as a name."""
+    distinct = values.nunique(dropna=False)
+    return distinct > 1 and (is_quantity(values) or distinct < len(values))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 5 else f"{', '.join(names[:4])} and {len(names) - 4:,} more"
