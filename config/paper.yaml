@@ -2,6 +2,7 @@
 output: results/paper
 seed: 0
 claims: true
+explore: false
 
 behavior:
   methods: [Stacked, EdgeCluster, EdgeCluster updated, EdgeCluster logistic, ModMax, NetMF, Block model,
@@ -37,7 +38,12 @@ closure:
   ablations: true
   observed_intervals: 5
 
-# The larger datasets leave out the slowest methods and curves, so that the whole run fits in an hour.
+mechanisms:
+  closure_effects: true
+  cases: 50000
+  predictive: false
+
+# The larger datasets leave out the slowest methods and curves, so that the whole run fits in half an hour.
 datasets:
   blogcatalog:
     studies: [behavior]
@@ -91,7 +97,7 @@ datasets:
     ties: {transfer_from: [coauthor], labelling_curve: false}
 
   epinions-timed:
-    studies: [links, closure]
+    studies: [links, closure, mechanisms]
     links:
       methods: [Boosted trees, Boosted trees without activity, Rotation Forest, Rotation Forest structural,
                 Rotation Forest topical, Rotation Forest without dimensions, Common neighbours, Jaccard, Adamic-Adar,
@@ -101,7 +107,7 @@ datasets:
       candidate_pairs: 100000000  # No actor's list is cut short.
       test_pairs: 2500000
   mathoverflow:
-    studies: [links, closure]
+    studies: [links, closure, mechanisms]
     links:
       methods: [Boosted trees, Rotation Forest, Rotation Forest without dimensions, Common neighbours, Jaccard,
                 Adamic-Adar, Resource allocation, Preferential attachment, Local path, Distance, Reverse link,
@@ -109,13 +115,18 @@ datasets:
       ratios: [1]
       test_pairs: 1500000
   collegemsg:
-    studies: [links, closure]
+    studies: [links, closure, mechanisms]
     links: {ratios: [1]}
   lastfm:
     studies: [links]
     links: {ratios: [1]}
   glasgow:
-    studies: [links, closure]
+    studies: [links, closure, mechanisms]
   enron-mail:
-    studies: [closure]
+    studies: [closure, mechanisms]
     closure: {place: department}
+  social-evolution:
+    studies: [mechanisms]
+    mechanisms:
+      terms: [inertia, reciprocity, "tie:friendship", "reverse_tie:friendship", "same:grade", "same:floor"]
+      closure_effects: false

@@ -19,6 +19,8 @@ from .io.interchange import from_pandas as from_pandas
 from .io.interchange import from_scipy as from_scipy
 from .io.interchange import to_networkx as to_networkx
 from .io.read import read_network as read_network
+from .mechanisms.estimate import MechanismsResult as MechanismsResult
+from .mechanisms.estimate import estimate_mechanisms as estimate_mechanisms
 from .models.rotation_forest import RotationForest as RotationForest
 from .network.network import Network as Network
 from .studies.fitted import FittedModel as FittedModel

@@ -135,7 +135,8 @@ def _rebuilt(study: Study, dataset: Network, tables: Tables) -> Split:
     }
     # A snapshot ends at the first cut that is not before its last event.
     kept = np.searchsorted(dataset.cuts, filled["events"]["time"].max()) + 1 if dataset.timed else 0
-    visible = study.prepared(replace(visible, **filled, cuts=dataset.cuts[:kept]))
+    signed = dataset.signed and "label" in filled["events"]
+    visible = study.prepared(replace(visible, **filled, signed=signed, cuts=dataset.cuts[:kept]))
     queries = tables["queries"].drop(columns=["label", "time"], errors="ignore")
     asked = queries.drop_duplicates() if "label" in tables["queries"] else queries
     return study.answered(
