@@ -7,7 +7,14 @@ from functools import cached_property
 import pandas as pd
 
 from tiecast.evaluation.intervals import INTERVAL
-from tiecast.evaluation.wording import figure_text, interval_text, list_text, metric_name, percent_text
+from tiecast.evaluation.wording import (
+    figure_text,
+    interval_text,
+    list_text,
+    metric_name,
+    percent_text,
+    rule_name,
+)
 from tiecast.io.results import StoredTables
 from tiecast.studies.base import SELECTED
 
@@ -209,7 +216,7 @@ class Findings:
             lead = "so the rule does clearly better than the model"
         else:
             lead = "and the test cannot tell the two apart"
-        return f"The best simple rule, “{rule}”, got {score}, {lead}."
+        return f"The best simple rule, {rule_name(rule)}, got {score}, {lead}."
 
     def _reach(self) -> str:
         reach = self._ours["value"].get("reach")

@@ -13,10 +13,24 @@ METRIC_NAMES = {
     "hit_rate_at_top": "hits among the top 1%",
     "mrr": "mean reciprocal rank",
 }
+RULE_GLOSSES = {
+    "wvRN": "a vote of the neighbours",
+    "EdgeBank": "any earlier contact",
+    "Adamic-Adar": "common neighbours, the less connected counting more",
+    "Resource allocation": "common neighbours, the less connected counting more",
+    "Jaccard": "the share of neighbours in common",
+    "Local path": "paths of two and three ties",
+    "Preferential attachment": "the product of the degrees",
+}
 
 
 def metric_name(metric: str) -> str:
     return METRIC_NAMES.get(metric, metric.replace("_", " "))
+
+
+def rule_name(rule: str) -> str:
+    """In quotes, and with a gloss if the name says nothing by itself."""
+    return f"“{rule}”{f' ({RULE_GLOSSES[rule]})' if rule in RULE_GLOSSES else ''}"
 
 
 def number_text(value: float, digits: int = 3) -> str:

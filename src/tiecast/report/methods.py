@@ -11,6 +11,10 @@ from tiecast.models.metrics import RESAMPLES
 REFERENCES = {
     "Aiello et al. 2010": "Aiello, L. M., Barrat, A., Cattuto, C., Ruffo, G. & Schifanella, R. (2010). Link "
     "creation and profile alignment in the aNobii social network. SocialCom.",
+    "Aronow, Samii & Assenova 2015": "Aronow, P. M., Samii, C. & Assenova, V. A. (2015). Cluster-robust variance "
+    "estimation for dyadic data. Political Analysis, 23(4).",
+    "Butts 2008": "Butts, C. T. (2008). A relational event framework for social action. Sociological Methodology, "
+    "38(1).",
     "Huang et al. 2014": "Huang, H., Tang, J., Wu, S., Liu, L. & Fu, X. (2014). Mining triadic closure patterns "
     "in social networks. WWW.",
     "Ke et al. 2017": "Ke, G., Meng, Q., Finley, T., Wang, T., Chen, W., Ma, W., Ye, Q. & Liu, T.-Y. (2017). "

@@ -177,12 +177,12 @@ def _study(name: str, tables: StoredTables, listed: list[Context], clock: str) -
         heading, top = _top_predictions(findings, tables)
         study |= {"heading": heading, "top": top, "scores": _scores(findings), "sentences": []}
     else:
-        methods = tables.facts.get("methods", "")
+        methods = tables.facts["methods"]
         study |= {"heading": "Effects", "top": _effects(tables["effects"]), "scores": None}
-        study |= {"sentences": tables.facts.get("findings", [])}
+        study |= {"sentences": tables.facts["sentences"]}
     return study | {
         "methods": methods,
-        "references": [*cited_in(methods), *tables.facts.get("citations", ())],
+        "references": cited_in(methods),
     }
 
 

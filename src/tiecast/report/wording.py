@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from tiecast.evaluation.findings import Findings
 from tiecast.io.results import StoredTables
+from tiecast.mechanisms.sentences import CAUTION
 
+LEADING_SENTENCES = 3
 STUDY_TITLES = {
     "behavior": "Actors' labels",
     "ties": "Tie types",
@@ -40,4 +42,8 @@ def answer_of(study: str, tables: StoredTables) -> Answer:
         return Answer(f"The {study} study was skipped.", reason)
     if findings := stored_findings(study, tables):
         return Answer(findings.verdict, findings.answer, findings.small_print)
-    return Answer("", tables.facts.get("summary", ""))
+    sentences = tables.facts["sentences"]
+    cautions = [CAUTION] * (CAUTION in sentences)
+    return Answer(
+        "", " ".join([each for each in sentences if each != CAUTION][:LEADING_SENTENCES]), *cautions
+    )
