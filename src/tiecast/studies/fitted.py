@@ -204,7 +204,8 @@ class FittedModel(PlainData):
                 parts += _reason_rows(self.selected.explain(seen, examples), seen, rows, columns)
         reasons = pd.concat(parts, ignore_index=True).reindex(columns=[*parts[0], "detail", "neighbours"])
         order = np.lexsort((-reasons["contribution"].abs(), reasons["reason"] != BASELINE, reasons["query"]))
-        reasons = reasons.take(order).reset_index(drop=True).fillna({"detail": "", "neighbours": ""})
+        texts = {name: reasons[name].astype("str").fillna("") for name in ("detail", "neighbours")}
+        reasons = reasons.assign(**texts).take(order).reset_index(drop=True)
         asked = table[[name for name in (*study.columns, "time") if name in table]].take(reasons.pop("query"))
         return pd.concat([asked.reset_index(drop=True), reasons], axis=1)
 
