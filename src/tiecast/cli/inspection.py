@@ -14,6 +14,8 @@ from tiecast.config.snapshots import SnapshotSettings
 if TYPE_CHECKING:
     from tiecast.network.network import Network
 
+LOOK_AHEAD = ("links", "closure", "interactions")
+
 
 def inspect_input(
     files: InputSettings,
@@ -66,7 +68,5 @@ def show_inspection(inspection: dict[str, Any], as_json: bool = False) -> None:
     typer.echo("Studies")
     width = max(map(len, inspection["blocked"]), default=0)
     for study, reason in inspection["blocked"].items():
-        ahead = f", {inspection['horizon']} ahead" * bool(
-            inspection["horizon"] and study in ("links", "closure")
-        )
+        ahead = f", {inspection['horizon']} ahead" * bool(inspection["horizon"] and study in LOOK_AHEAD)
         typer.echo(f"  {study:<{width}} " + (f"skipped. {reason}" if reason else f"can run{ahead}"))

@@ -62,6 +62,7 @@ class Network:
         as_of: the time of a snapshot; see `now`.
         items_predate_links: whether undated items are known to be older than every link.
         cuts: the times at which snapshots are taken, ascending; see `tiecast.network.snapshots`.
+        horizon: how far ahead predictions look, if that is a length of time; set with `cuts`.
     """
 
     nodes: pd.DataFrame
@@ -87,6 +88,7 @@ class Network:
     as_of: float | None = None
     items_predate_links: bool = False
     cuts: tuple[float, ...] = ()
+    horizon: float | None = None
 
     def __repr__(self) -> str:
         direction = "directed" if self.directed else "undirected"
