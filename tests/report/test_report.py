@@ -18,7 +18,7 @@ from tiecast.report.drawing import draw_all, draw_chart, draw_study, main_figure
 from tiecast.report.export import write_export
 from tiecast.report.figures.base import Chart, dots_with_intervals, log_axis, panels
 from tiecast.report.overview import describe
-from tiecast.report.page import write_page
+from tiecast.report.page import EXAMPLE_IDS, without_attributes, write_page
 from tiecast.report.positions import place_actors
 from tiecast.report.record import write_record
 from tiecast.report.subnetwork import best_connected
@@ -102,7 +102,7 @@ def test_a_caption_names_the_font_only_if_characters_are_missing(tmp_path, monke
 
 def test_the_main_figure_states_its_finding(study_tables):
     tables = study_tables(pd.DataFrame())
-    (figure,) = gallery = main_figures(
+    figure, _ = gallery = main_figures(
         Findings("closure", tables, "auc", "Random", ("Jaccard", "Recent activity"))
     )
     assert "<figcaption>The model got 8%" in gallery._repr_html_()
@@ -141,6 +141,19 @@ def test_the_page_names_only_the_actors_of_its_top_predictions(report, club, clu
     top = StoredTables(Layout(club_run.output).tables("club", "links")).likeliest("predictions", 10)
     named = set(re.findall(r"\bm\d+\b", text_of(report[0])))
     assert named == {name for name in (*top["source"], *top["target"], "m8") if name.startswith("m")}
+
+
+def test_the_page_gives_no_actors_attributes_and_no_ids_from_the_readers_notes():
+    assert without_attributes("its communities; age is 13.4", "behavior") == "its communities; its age"
+    reason = "same faith; they move in the same circles; age differs by 2"
+    assert without_attributes(reason, "links") == "their faith; they move in the same circles; their age"
+    notes = {
+        "a.csv: added 2 actors without ties: 'ann', 'bo'.": "a.csv: added 2 actors without ties.",
+        "a.csv: left out the ties of 1 unknown id: 'ann'.": "a.csv: left out the ties of 1 unknown id.",
+        "a.csv: no tie joins 1 pair of actors, such as 'ann, bo'.": "a.csv: no tie joins 1 pair of actors.",
+        "Labels: 2, on 9 actors: 'x' (5), 'y' (4).": "Labels: 2, on 9 actors: 'x' (5), 'y' (4).",
+    }
+    assert [EXAMPLE_IDS.sub(".", note) for note in notes] == list(notes.values())
 
 
 def test_the_methods_describe_this_run(report):

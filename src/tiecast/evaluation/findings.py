@@ -164,7 +164,13 @@ class Findings:
     @property
     def small_print(self) -> str:
         """The usual metrics, whose scores they are, and what was left out."""
-        sentences = [self._usual_metrics(), self._provenance(), self._transfer(), self._pairs()]
+        sentences = [
+            self._usual_metrics(),
+            self._sources(),
+            self._provenance(),
+            self._transfer(),
+            self._pairs(),
+        ]
         return " ".join(filter(None, [*sentences, *self._omissions()]))
 
     def _share(self, metric: str) -> str:
@@ -240,6 +246,14 @@ class Findings:
         ]
         horizon = f" The horizon is {self.horizon}." if self.horizon else ""
         return f"The test ({self.rows['setting'].iloc[0]}) gave {', and '.join(scores)}.{horizon}"
+
+    def _sources(self) -> str:
+        """Whether the network matters at all, where there are attributes too."""
+        scores = self.rows[self.rows["metric"] == self.headline].set_index("method")["value"]
+        if not {"Ties alone", "Attributes alone"} <= set(scores.index):
+            return ""
+        ties, attributes = (figure_text(scores[f"{part} alone"]) for part in ("Ties", "Attributes"))
+        return f"Ties alone gave {metric_name(self.headline)} {ties}, and attributes alone {attributes}."
 
     def _count(self, table: str) -> int:
         stored = self.tables

@@ -27,6 +27,7 @@ from tiecast.studies.registry import PREDICTIVE_STUDIES
 
 # Without a date, the same table gives the same bytes.
 METADATA: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}}
+OPEN_FIGURES = 2
 EAST_ASIAN_FONTS = re.compile(
     "cjk|wqy|source.?han|droid.?sans.?fallback|ipa[a-z]*g|pingfang|hiragino|arial.?unicode|msyh|meiryo|malgun",
     re.IGNORECASE,
@@ -100,13 +101,20 @@ class Gallery(list[Figure]):
 
 def main_figures(findings: Findings) -> Gallery:
     """The figures that the report shows in the open. Each one's `get_label()` is its caption."""
-    figures = Gallery()
-    for chart in wanted_charts(findings.study, None, False, findings):
-        table = findings.tables.get(chart.table)
-        if chart.main and table is not None and (figure := draw_chart(chart, table)):
-            figure.set_label(f"{_finding(chart, table)} {chart.caption}".strip())
-            figures.append(figure)
-    return figures
+    tables, figures = findings.tables, {}
+    charts = [chart for chart in wanted_charts(findings.study, None, False, findings) if chart.main]
+    for chart in charts:
+        if chart.table in tables and (figure := draw_chart(chart, tables[chart.table])):
+            figure.set_label(f"{_finding(chart, tables[chart.table])} {chart.caption}".strip())
+            figures[chart] = figure
+    shown = _in_the_open(figures)
+    return Gallery(figure for chart, figure in figures.items() if chart in shown)
+
+
+def _in_the_open(drawn: Iterable[Chart]) -> list[Chart]:
+    """A study's own main charts have precedence over the shared ones."""
+    main = [chart for chart in drawn if chart.main]
+    return sorted(main, key=lambda chart: chart.name in ("answer", "evidence"))[:OPEN_FIGURES]
 
 
 def _finding(chart: Chart, table: pd.DataFrame) -> str:
@@ -132,7 +140,7 @@ def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> l
         if (figure := draw_chart(chart, table))
     }
     claim_files(folder, [f"{stem}.{suffix}" for stem in drawn for suffix in ("csv", *METADATA)])
-    listed = []
+    listed, shown = [], _in_the_open(chart for _, chart, *_ in drawn.values())
     for stem, (study, chart, table, figure) in drawn.items():
         write_csv(folder / f"{stem}.csv", table)
         legible = _save(figure, folder / stem)
@@ -144,7 +152,7 @@ def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> l
                 "finding": _finding(chart, table),
                 "caption": chart.caption if legible else f"{chart.caption} {MISSING_FONT}",
                 "slide": chart.slide,
-                "main": chart.main,
+                "main": chart in shown,
                 "sha256": sha256_of(folder / f"{stem}.png"),
             }
         )

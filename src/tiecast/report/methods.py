@@ -1,12 +1,11 @@
 """The paragraph that describes one study of one run, ready to paste into a paper, with its citations."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
 from tiecast.evaluation.findings import Findings
-from tiecast.evaluation.wording import list_text, metric_name
+from tiecast.evaluation.wording import list_text, metric_name, rule_name
 from tiecast.models.metrics import RESAMPLES
+from tiecast.report.overview import time_text
 
 REFERENCES = {
     "Aiello et al. 2010": "Aiello, L. M., Barrat, A., Cattuto, C., Ruffo, G. & Schifanella, R. (2010). Link "
@@ -37,13 +36,20 @@ TASKS = {
     "interactions": ("who contacts whom next (after Poursafaei et al. 2022)", "candidate pairs, old and new"),
 }
 """By study: what is predicted, and what a test's cases are."""
+GLOSSES = {
+    ("behavior", "Stacked"): "each kind of evidence votes, and the votes are weighed on held-out actors",
+    (
+        "ties",
+        "Stacked",
+    ): "a regression and boosted trees over a factor graph's messages; LightGBM, Ke et al. 2017",
+}
 
 
-def methods_paragraph(findings: Findings, time_text: Callable[[float], str]) -> str:
+def methods_paragraph(findings: Findings, clock: str) -> str:
     ahead = f", with a horizon of {findings.horizon}" if findings.horizon else ""
     sentences = [f"We predicted {TASKS[findings.study][0]}{ahead}.", _model(findings), _inputs(findings)]
     if findings.tested:
-        sentences += [_tests(findings, time_text), _comparison(findings)]
+        sentences += [_tests(findings, clock), _comparison(findings)]
     if "samples" in findings.tables:
         sentences += list(findings.tables["samples"]["sample"])
     return " ".join(filter(None, sentences))
@@ -61,7 +67,8 @@ def _model(findings: Findings) -> str:
     if (chosen := findings.chosen) is None:
         return ""
     selection = findings.tables["selection"]
-    said = f"The model was “{chosen}”{' (LightGBM; Ke et al. 2017)' * ('trees' in chosen.lower())}"
+    gloss = GLOSSES.get((findings.study, chosen), "LightGBM; Ke et al. 2017" * ("trees" in chosen.lower()))
+    said = f"The model was “{chosen}”{f' ({gloss})' * bool(gloss)}"
     if "validation" not in selection:
         return f"{said}, uncalibrated, since no data could be set aside for validation."
     if len(rivals := selection.loc[~selection["chosen"], "method"]):
@@ -81,7 +88,7 @@ def _span(counts: pd.Series) -> str:
     return low if low == high else f"{low} to {high}"
 
 
-def _tests(findings: Findings, time_text: Callable[[float], str]) -> str:
+def _tests(findings: Findings, clock: str) -> str:
     if "tests" not in findings.tables:
         return ""
     tests, cases = findings.in_leading_setting("tests"), TASKS[findings.study][1]
@@ -95,15 +102,20 @@ def _tests(findings: Findings, time_text: Callable[[float], str]) -> str:
     if findings.study not in ("behavior", "ties"):
         said += f", of which {_span(tests['true_cases'])} came true"
         if "until" in tests and findings.horizon:
-            ends = list_text(dict.fromkeys(map(time_text, sorted(tests["until"]))))
-            said += f". The models saw only the events up to {ends}"
-    return f"{said}. The choice of model and its calibration were repeated inside each test."
+            ends = list_text(time_text(end, clock, with_hour=True) for end in sorted(set(tests["until"])))
+            said += f". The model saw only the events up to {ends + ' UTC' if clock == 'seconds' else 'time ' + ends}"
+            said += ", in turn" * several
+    return f"{said}. Validation, calibration and fitting used only what {'each' if several else 'the'} test left visible."
 
 
 def _comparison(findings: Findings) -> str:
     tested = set(findings.rows["method"])
     rules = [rule for rule in findings.simple_rules if rule in tested and rule != findings.baseline]
-    beside = f" and with the simple rule{'s' * (len(rules) > 1)} {_quoted(rules)}" if rules else ""
+    beside = (
+        f" and with the simple rule{'s' * (len(rules) > 1)} {list_text(map(rule_name, rules))}"
+        if rules
+        else ""
+    )
     return (
         f"We compared it with chance (“{findings.baseline}”){beside}. The 95% intervals come from {RESAMPLES} "
         "paired resamples of the independent test cases (Rubin 1981)."

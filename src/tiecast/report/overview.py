@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from tiecast.evaluation.wording import number_text, percent_text
+from tiecast.evaluation.wording import list_text, number_text, percent_text
 from tiecast.graph.communities import find_communities
 from tiecast.graph.triangles import skeleton_edges, triangles_by_actor
 from tiecast.io.results import write_parquet
@@ -105,7 +105,7 @@ def _sentence(network: Network, facts: dict[str, str]) -> str:
         said += f" ({'times ' * (network.clock != 'seconds')}{facts['period']})"
     shape = [f"{name} {facts[name]}" for name in ("density", "reciprocity", "transitivity") if name in facts]
     mean = number_text(network.skeleton.nnz / max(network.n_actors, 1), 2)
-    return f"{said}. An actor has {mean} neighbours on average{': ' * bool(shape)}{', '.join(shape)}."
+    return f"{said}. An actor has {mean} neighbours on average{'; the network has ' * bool(shape)}{list_text(shape)}."
 
 
 def _caption(part: Network, whole: Network) -> str:

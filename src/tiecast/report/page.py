@@ -1,9 +1,9 @@
 """The report: one self-contained HTML file."""
 
 import base64
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from tiecast.evaluation.wording import interval_text, list_text, metric_name, nu
 from tiecast.io.results import PERSONAL_TABLES, StoredTables
 from tiecast.papers.verdicts import VERDICTS
 from tiecast.report.methods import cited_in, methods_paragraph
-from tiecast.report.overview import DRAWING, time_text
+from tiecast.report.overview import DRAWING
 from tiecast.report.wording import STUDY_TITLES, answer_of, stored_findings
 from tiecast.runtime.atomic import read_json, write_text
 from tiecast.runtime.folders import read_manifest
@@ -27,8 +27,11 @@ from tiecast.studies.base import SELECTED
 
 SHOWN_PREDICTIONS = 10
 SHOWN_METRICS = 4
-OPEN_FIGURES = 2
-COLUMN_NAMES = {"node": "actor", "a": "actor", "b": "common neighbour", "c": "other actor"}
+COLUMN_NAMES = {"node": "actor", "a": "source", "b": "through", "c": "target"}
+EXAMPLE_IDS = re.compile(
+    r"(?:,? such as|(?:(?<=\bid)|(?<=\bids)|(?<=\bties)|(?<=\bactors)):) ['\"](?![^']*' \().*"
+)
+"""The examples that end some of the reader's notes, but not its counts of labels."""
 Context = dict[str, Any]
 
 
@@ -146,7 +149,8 @@ def _dataset(
     blocked = {study: tables.facts["blocked"] for study, tables in stored.items() if tables.facts["blocked"]}
     return {
         "name": name,
-        **{key: about.get(key) for key in ("title", "credit", "licence", "caveat", "notes")},
+        **{key: about.get(key) for key in ("title", "credit", "licence", "caveat")},
+        "notes": [EXAMPLE_IDS.sub(".", note) for note in about.get("notes", ())],
         **{key: overview.get(key) for key in ("sentence", "facts", "caption")},
         "drawing": _encoded(manifest.with_name(DRAWING)) if "facts" in overview else None,
         "studies": ran,
@@ -157,12 +161,6 @@ def _dataset(
 
 def _study(name: str, tables: StoredTables, listed: list[Context], clock: str) -> Context:
     figures, skipped = _figures(tables.folder, listed), tables.get("skipped")
-    # The study's own main figures come before the shared one, which only repeats the summary.
-    main = sorted(
-        (figure for figure in figures if figure["main"]), key=lambda figure: figure["name"] == "answer"
-    )
-    for figure in main[OPEN_FIGURES:]:
-        figure["main"] = False
     study = {
         "name": name,
         "answer": answer_of(name, tables),
@@ -173,7 +171,7 @@ def _study(name: str, tables: StoredTables, listed: list[Context], clock: str) -
         else skipped.groupby("reason", sort=False)["what"].agg(list_text).to_dict(),
     }
     if findings := stored_findings(name, tables):
-        methods = methods_paragraph(findings, partial(time_text, clock=clock))
+        methods = methods_paragraph(findings, clock)
         heading, top = _top_predictions(findings, tables)
         study |= {"heading": heading, "top": top, "scores": _scores(findings), "sentences": []}
     else:
@@ -213,7 +211,16 @@ def _top_predictions(findings: Findings, tables: StoredTables) -> tuple[str, pd.
     rows = rows.drop(columns="rank", errors="ignore").assign(
         probability=rows["probability"].map(_chance_text)
     )
+    if "reason" in rows:
+        rows["reason"] = [without_attributes(reason, findings.study) for reason in rows["reason"].fillna("")]
     return heading, rows.rename(columns=COLUMN_NAMES).fillna("")
+
+
+def without_attributes(reason: str, study: str) -> str:
+    """The report may say that an attribute counted, but not what it is for the actors that it names."""
+    if study == "behavior":
+        return re.sub(r"(^|; )([^;]+?) is [^;]+", r"\1its \2", reason)
+    return re.sub(r"(^|; )(?:(?:same|different) ([^;]+)|([^;]+) differs by [^;]+)", r"\1their \2\3", reason)
 
 
 def _chance_text(probability: float) -> str:

@@ -59,5 +59,5 @@ def _lay_out(weights: sparse.csr_array, seed: int) -> np.ndarray:
 def _within_disc(points: np.ndarray) -> np.ndarray:
     """Loosely tied actors fly far out, and would leave the rest a small knot in the middle."""
     radii = np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
-    drawn_in = np.tanh(radii / np.quantile(radii, 0.8))
+    drawn_in = np.tanh(0.7 * radii / np.quantile(radii, 0.8))
     return points / radii * drawn_in / drawn_in.max()

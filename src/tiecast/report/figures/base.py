@@ -3,11 +3,13 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
@@ -96,7 +98,14 @@ def log_axis(axes: Axes, which: str) -> None:
         axes.set(**{f"{name}scale": "log"})
         axis = getattr(axes, f"{name}axis")
         axis.set_major_formatter(lambda value, _: number_text(value))
-        axis.set_minor_formatter("")
+        axis.set_minor_formatter(partial(_minor_label, axis))
+
+
+def _minor_label(axis: Axis, value: float, _: int) -> str:
+    """An axis that spans little more than a decade would otherwise have one label, or none."""
+    low, high = sorted(axis.get_view_interval())
+    labelled = "23456789" if high < 4 * low else "25" if high < 30 * low else ""
+    return number_text(value) if f"{value:e}"[0] in labelled else ""
 
 
 def line_with_band(axes: Axes, x: Any, rows: pd.DataFrame, label: str, colour: str, **style: Any) -> None:

@@ -1,14 +1,21 @@
 """The figures that every study with a model has."""
 
 from functools import partial
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from tiecast.evaluation.findings import Findings, leading_rows
-from tiecast.evaluation.wording import figure_text, list_text, metric_name, number_text, percent_text
+from tiecast.evaluation.wording import (
+    figure_text,
+    list_text,
+    metric_name,
+    number_text,
+    percent_text,
+    rule_name,
+)
 from tiecast.report.figures.base import (
     BLUE,
     GREY,
@@ -33,9 +40,9 @@ SHARES = {
 
 def _contenders(metrics: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     """The scores of the model, the best simple rule and chance, each with a `name` and a `text`."""
-    names = {SELECTED: "The model", findings.baseline: f"Chance\n({findings.baseline})"}
+    names = {SELECTED: "The model", findings.baseline: "Chance"}
     if rule := findings.best_simple_rule:
-        names = {SELECTED: "", rule: f"Best simple rule\n({rule})"} | names
+        names = {SELECTED: "", rule: fill(f"Best simple rule: {rule_name(rule)}", 30)} | names
     rows = leading_rows(metrics)
     rows = rows[rows["metric"] == findings.plain_metric].set_index("method").reindex(list(names))
     text = percent_text if findings.plain_metric in SHARES else figure_text
@@ -48,7 +55,7 @@ def draw_answer(metrics: pd.DataFrame, findings: Findings) -> Figure | None:
     if not findings.tested:
         return None
     rows, metric = _contenders(metrics, findings), findings.plain_metric
-    figure, (axes,) = panels(size=(5.0, 0.8 + 0.55 * len(rows)))
+    figure, (axes,) = panels(size=(5.6, 0.8 + 0.55 * len(rows)))
     places, ends = np.arange(len(rows)), rows["ci_high"].fillna(rows["value"])
     colours = [{SELECTED: BLUE, findings.baseline: GREY}.get(method, ORANGE) for method in rows.index]
     axes.barh(places, rows["value"], 0.6, color=colours)
@@ -59,7 +66,7 @@ def draw_answer(metrics: pd.DataFrame, findings: Findings) -> Figure | None:
     axes.set(xlabel=SHARES.get(metric) or metric_name(metric), xlim=(0, 1.18 * ends.max() or 1))
     axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
     if metric in SHARES:
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(lambda share, _: percent_text(share))
     axes.invert_yaxis()
     axes.grid(axis="y", visible=False)
     return figure
@@ -119,8 +126,14 @@ def _reliability_finding(reliability: pd.DataFrame) -> str:
 
 def draw_evidence(evidence: pd.DataFrame) -> Figure:
     rows = evidence.nlargest(MOST_REASONS, "contribution")
-    figure, (axes,) = panels(size=(5.0, 0.8 + 0.26 * len(rows)))
-    axes.barh(range(len(rows)), rows["contribution"], 0.6, color=BLUE, tick_label=list(rows["reason"]))
+    figure, (axes,) = panels(size=(5.0, 0.8 + 0.28 * len(rows)))
+    axes.barh(
+        range(len(rows)),
+        rows["contribution"],
+        0.6,
+        color=BLUE,
+        tick_label=[fill(reason, 40) for reason in rows["reason"]],
+    )
     axes.set(xlabel="Mean change in the log odds")
     axes.invert_yaxis()
     axes.grid(axis="y", visible=False)
@@ -155,6 +168,7 @@ def shared_charts(findings: Findings) -> list[Chart]:
             "evidence",
             draw_evidence,
             "How far each reason moves a listed prediction, up or down. It shows what the model uses, not causes.",
+            main=True,
             finding=_evidence_finding,
         ),
         Chart(

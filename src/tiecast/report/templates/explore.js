@@ -203,6 +203,7 @@ function describe() {
   byId("about").textContent = actor === null
     ? `${plural(view.ids.length, "actor")} and ${plural(view.lists[0].source.length, "tie")}. Search for an actor, or click one in the drawing.`
     : `${plural(neighbours[actor].length, "neighbour")}.${labels ? ` Known to be: ${labels.join(", ")}.` : ""}`;
+  if (actor !== null && !view.lists.slice(1).some(list => rowsOf(list, actor).length)) byId("about").append(" No prediction concerns this actor.");
   byId("everyone").hidden = actor === null;
   byId("why").replaceChildren(actor !== null && hostile.size ? "Hostile ties are drawn in red." : "");
   byId("matches").replaceChildren();
