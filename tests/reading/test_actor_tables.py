@@ -126,3 +126,56 @@ def test_resolved_settings_name_the_same_files():
     settings = InputSettings(edges="e.csv", labels="l.csv", items=("tag=t.csv", "x/a=b.csv")).resolved()
     assert settings.files() == [Path.cwd() / name for name in ("e.csv", "l.csv", "t.csv", "x/a=b.csv")]
     assert settings.items[0] == f"tag={Path.cwd() / 't.csv'}"
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "counts"),
+    [
+        ("ann,art; sport\nbo,art\ncy,sport\n", {}, {"art": 2, "sport": 2}),
+        (
+            "ann,art/sport\nbo,Arts, crafts\n".replace("Arts, crafts", '"a, b"'),
+            {"list_separator": "/"},
+            {"art": 1, "sport": 1, "a, b": 1},
+        ),
+        ("ann,0\nbo,-1\ncy,1\n", {"missing": "-1"}, {"0": 1, "1": 1}),
+        ("ann,NA\nbo,DE\n", {}, {"NA": 1, "DE": 1}),
+        ("ann\n", {"unlisted": "other"}, {"flagged": 1, "other": 3}),
+        ("banned\nann\nbo\n", {"unlisted": "unknown"}, {"flagged": 2}),
+        ("node,label\nann,spy\n", {"unlisted": "other"}, {"spy": 1, "other": 3}),
+    ],
+)
+def test_lists_codes_and_flags_in_labels(read, labels, options, counts):
+    summary = read(EDGES, labels=labels, **options).summary()
+    assert (summary["label_counts"], summary["nodes"]) == (counts, 4)
+
+
+def test_flagged_names_with_spaces(read, refusal):
+    edges = "from,to\nAnn Lee,Bo Li\nBo Li,Cy Roe\n"
+    assert "--unlisted other" in refusal(edges, labels="Ann Lee\nBo Li\n")
+    assert read(edges, labels="Ann Lee\nBo Li\n", unlisted="other").summary()["label_counts"]["flagged"] == 2
+
+
+def test_codes_are_categories(read, refusal, rows):
+    nodes = "node,sex,office,age\nann,1,3,30\nbo,2,-99,-99\n"
+    reading = read(EDGES, nodes=nodes, categorical="Office", missing="-99", fixed="all")
+    assert rows(reading.network, "nodes")[:2] == [("ann", "1", "3", 30), ("bo", "2", None, None)]
+    assert (reading.summary()["categories"], reading.network.fixed) == (
+        ["gender", "office"],
+        ("gender", "office", "age"),
+    )
+    assert "2 answers missing" in " ".join(reading.notes)
+    for option in ("categorical", "fixed"):
+        assert "'floor'" in refusal(EDGES, nodes=nodes, **{option: "floor"})
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        "id,w1,w2,w3\nann,0,0,1\nbo,0,1,1\ncy,0,0,0\n",
+        "ann\tw3:1.0\nbo\tw2:1.0 w3:1.0\n",
+        "node,tags\nann,w3\nbo,w2|w3\ncy,\n",
+    ],
+)
+def test_wide_profiles_are_items(read, rows, items):
+    network = read(EDGES, items=items, list_separator="|").network
+    assert rows(network, "items", ["node", "item"]) == [("ann", "w3"), ("bo", "w2"), ("bo", "w3")]

@@ -149,3 +149,81 @@ def test_a_small_file_needs_no_heavy_import(write):
     script = "import sys, tiecast; tiecast.read_network(sys.argv[1]); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", script, write("a,b\nb,c\n")], capture_output=True, check=True)
     assert not {b"numba", b"networkx", b"sklearn"} & set(run.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("matrix coordinate pattern symmetric\n%---\n%name: x\n9 9 2\n2 1\n3 2\n", (9, 2, False, False)),
+        ("MATRIX Coordinate Integer Symmetric\n3 3 2\n2 1 1\n3 2 -1\n", (3, 2, False, True)),
+        ("matrix array real general\n2 2\n0\n0\n2.5\n0\n", (2, 1, True, False)),
+    ],
+)
+def test_matrix_market(read, content, expected):
+    summary = read(f"%%MatrixMarket {content}").summary()
+    assert tuple(summary[key] for key in ("nodes", "edges", "directed", "signed")) == expected
+
+
+def test_pajek_with_two_modes(read, rows):
+    vertices = '*Vertices 4 2\n1 "ann"\n2 "bo"\n3 "chess"\n4 "choir"\n'
+    for ties in ("*Matrix\n0 1\n1 1\n", "*Edges\n1 4\n3 2\n2 4\n"):
+        network = read(vertices + ties).network
+        assert (rows(network), network.n_sources) == ([("ann", "choir"), ("bo", "chess"), ("bo", "choir")], 2)
+
+
+def test_pajek_with_two_networks(read, refusal):
+    content = "*Network money\n*Vertices 3\n*Arcs\n1 2\n*Partition p\n*Vertices 3\n1\n2\n1\n"
+    content += "*Network info\n*Vertices 3\n*Arcs\n2 3\n3 1\n"
+    assert "'money', 'info'" in refusal(content)
+    assert [read(content, sheet=name).summary()["edges"] for name in ("money", "info")] == [1, 2]
+
+
+def test_konect_ends_a_tie_with_minus_one(read, rows):
+    network = read("% sym dynamic\n1 2 +1 10\n2 3 +1 20\n2 1 -1 30\n3 1 +1 40\n").network
+    assert rows(network) == [("1", "2", 10, 30), ("2", "3", 20, None), ("3", "1", 40, None)]
+
+
+@pytest.mark.parametrize(
+    "namespace", ["http://www.gexf.net/1.3", "http://gexf.net/1.3", "http://www.gexf.net/1.2draft"]
+)
+@pytest.mark.parametrize(
+    ("edge", "times"),
+    [
+        ('start="1970-01-02" end="1970-01-04">', [(86_400, 259_200)]),
+        ('timestamp="1970-01-01T10:00:00Z">', [(36_000,)]),
+        ('><spells><spell start="1.0" end="2.0"/><spell start="3.0"/></spells>', [(1, 2), (3, None)]),
+        ('timestamps="&lt;[1.0, 4.0]&gt;">', [(1,), (4,)]),
+    ],
+)
+def test_gexf_as_gephi_writes_it(read, rows, namespace, edge, times):
+    content = (
+        f'<gexf xmlns="{namespace}"><graph defaultedgetype="directed" mode="dynamic">'
+        '<attributes class="node"><attribute id="a" title="age"><default>20</default></attribute></attributes>'
+        '<nodes><node id="0" label="ann"><attvalues><attvalue for="a" value="31"/></attvalues></node>'
+        f'<node id="1" label="bo"/></nodes><edges><edge source="0" target="1" {edge}</edge></edges></graph></gexf>'
+    )
+    network = read(content, labels="node,label\nann,art\n", nodes="node,town\n0,Oslo\n1,Rome\n").network
+    assert rows(network) == [("ann", "bo", *each) for each in times]
+    assert rows(network, "nodes") == [("ann", 31, "Oslo"), ("bo", 20, "Rome")]
+    assert rows(network, "labels") == [("ann", "art")]
+
+
+def test_graphml_with_both_kinds_of_edge(read, rows):
+    edges = '<edge source="a" target="b"/><edge source="b" target="c" directed="false"/>'
+    network = read(f'<graphml><graph edgedefault="directed">{edges}</graph></graphml>').network
+    assert rows(network) == [("a", "b"), ("b", "c"), ("c", "b")]
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("DL\nN=2\nDATA:\n0 1\n0 0\n", "UCINET DL"),
+        ("dl n=2 format=edgelist1\ndata:\n1 2\n", "UCINET DL"),
+        ("digraph G {\n a -> b\n}\n", "DOT"),
+        ("<graphml><graph><hyperedge/></graph></graphml>", "hyperedges"),
+        ("%%MatrixMarket matrix coordinate complex general\n2 2 1\n1 2 1 1\n", "complex"),
+    ],
+)
+def test_a_valid_file_that_is_not_read_is_named(refusal, content, name):
+    assert name in refusal(content)
+    assert "damaged" not in refusal(content)

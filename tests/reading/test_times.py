@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 
 INSTANTS = [datetime(2020, 1, 2, 9, 30, tzinfo=UTC), datetime(2020, 3, 25, 17, 5, tzinfo=UTC)]
@@ -122,3 +123,14 @@ def test_every_hour_of_the_day(read, pattern):
     seconds = [SECONDS[0] + step * 25 * 3600 for step in range(130)]
     spelled = [datetime.fromtimestamp(second, UTC).strftime(pattern) for second in seconds]
     assert times_of(read(edges(*spelled))) == seconds
+
+
+def test_a_zone_in_letters_is_refused(read, refusal):
+    assert "numeric offsets" in refusal(edges("2020-01-02 01:30:00 PST", "2020-03-25 17:05:00 UTC"))
+    assert times_of(read(edges("Thu, 2 Jan 2020 01:30:00 -0800 (PST)", "2020-03-25 17:05 GMT"))) == SECONDS
+
+
+def test_lengths_of_time_are_seconds(read, tmp_path):
+    frame = pd.DataFrame({"source": ["a", "b"], "target": "c", "time": pd.to_timedelta([1, 30], "D")})
+    frame.to_parquet(tmp_path / "edges.parquet")
+    assert times_of(read(tmp_path / "edges.parquet")) == [86_400, 30 * 86_400]

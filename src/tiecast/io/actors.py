@@ -9,8 +9,8 @@ from tiecast.io.cells import Roster, split_cells
 from tiecast.io.columns import Columns
 from tiecast.io.edges import Edges
 from tiecast.io.guessing import find_columns
-from tiecast.io.matrices import listed_entries
-from tiecast.io.table import LIST_MARK, Table, as_text, counted, examples, quoted
+from tiecast.io.matrix_layout import listed_entries
+from tiecast.io.table import Table, as_text, counted, examples, quoted
 from tiecast.io.tie_types import other_than
 from tiecast.io.values import (
     answers,
@@ -58,9 +58,7 @@ def read_nodes(table: Table, spec: str | None, roster: Roster, two_mode: bool) -
     nodes = pd.DataFrame({"mode": "source"} | found if two_mode else found, copy=False)
     keys = ["node", *["mode"] * two_mode]
     if table.unit != "node":
-        _note_newcomers(
-            columns, nodes["node"][nodes["mode"] == "source"] if two_mode else nodes["node"], roster
-        )
+        _note_newcomers(columns, first_mode(nodes, two_mode)["node"], roster)
     nodes = nodes.drop_duplicates() if nodes.duplicated(keys).any() else nodes
     if (again := nodes["node"][nodes.duplicated(keys)]).size:
         first = nodes.index[nodes["node"] == again.iloc[0]][0]
@@ -69,17 +67,17 @@ def read_nodes(table: Table, spec: str | None, roster: Roster, two_mode: bool) -
     return nodes
 
 
-def read_labels(table: Table, spec: str | None, roster: Roster, edges: Edges) -> pd.DataFrame:
-    """A table of one label, or of ids alone, flags actors, and --unlisted says what the others are."""
+def read_labels(table: Table, roster: Roster, edges: Edges, unlisted_ties: bool) -> pd.DataFrame:
+    """A table of ids alone flags actors. --unlisted says what the rest are, unless it speaks of `unlisted_ties`."""
+    spec = table.options.label_columns if not table.from_matrix else None
     bare = sum(map(any, table.sample)) == 1 or (len(split_names(spec)) == 1 and "=" not in str(spec))
     columns = find_columns(table, FLAGGED if bare else LABELS, spec, actors=roster.ids)
     table, unlisted = columns.table, table.options.unlisted
     labels = _ids(columns, roster).to_frame("node").assign(label="flagged" if bare else columns["label"])
     if table.unit != "label":
         _note_newcomers(columns, labels["node"], roster)
-    _note_unused(columns)
     labels = _entries(table, labels, "label")
-    if bare and unlisted is None:
+    if bare and unlisted not in ("other", "unknown"):
         raise InputError(
             f"{table.name} lists actors without labels. If they are the flagged ones, say what the rest are: "
             "--unlisted other (not flagged) or --unlisted unknown."
@@ -91,7 +89,7 @@ def read_labels(table: Table, spec: str | None, roster: Roster, edges: Edges) ->
             "ties. Give it as --tie-labels; if these really are labels, add --label-columns node,label.",
         )
     labels = labels.assign(label=one_spelling(table, labels["label"]))
-    if labels["label"].nunique() != 1 or unlisted != "other":
+    if unlisted != "other" or labels.empty or (unlisted_ties and labels["label"].nunique() > 1):
         return labels
     rest = roster.ids[~roster.ids.isin(_ids(columns, roster))].to_frame("node")
     rest["label"] = other_than(labels["label"].iloc[0])
@@ -99,30 +97,27 @@ def read_labels(table: Table, spec: str | None, roster: Roster, edges: Edges) ->
     return pd.concat([labels, rest])
 
 
-def labels_from_attribute(
-    table: Table, nodes: pd.DataFrame, wanted: str
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def first_mode(nodes: pd.DataFrame, two_mode: bool) -> pd.DataFrame:
+    return nodes[nodes["mode"] == "source"] if two_mode else nodes
+
+
+def labels_from_attribute(edges: Edges, nodes: pd.DataFrame | None, wanted: str) -> tuple[pd.DataFrame, ...]:
     """The nodes without the attribute, and the labels."""
-    known = nodes.columns.drop("node")
+    known = [] if nodes is None else nodes.columns.drop("node")
     names = [name for name in known if key_of(usual_name(name)) == key_of(usual_name(wanted))]
-    if not names:
+    if nodes is None or not names:
         listed = examples(known, 20) or "none; give --nodes"
         raise InputError(f"--label-attribute: actors have no attribute {quoted(wanted)}. They have {listed}.")
-    labelled = nodes[nodes[names[0]].notna() & (nodes["mode"] != "target" if "mode" in nodes else True)]
+    labelled = first_mode(nodes, edges.two_mode).dropna(subset=names[0])
     labels = pd.DataFrame({"node": labelled["node"], "label": as_text(labelled[names[0]])})
-    return nodes.drop(columns=names[0]), _entries(table, labels, "label")
+    return nodes.drop(columns=names[0]), _entries(edges.table, labels, "label")
 
 
 def read_items(table: Table, kind: str, roster: Roster, edges: Edges) -> pd.DataFrame:
     """`kind` is for the rows that do not name their own."""
     spec = table.options.item_columns if not table.from_matrix else None
-    columns = find_columns(
-        table if spec else listed_entries(table, ITEMS),
-        ITEMS,
-        spec,
-        actors=roster.ids,
-        hint=kind * (kind != "item"),
-    )
+    table = table if spec else listed_entries(table, ITEMS)
+    columns = find_columns(table, ITEMS, spec, actors=roster.ids, hint=kind)
     table = columns.table
     items = pd.DataFrame({"node": _ids(columns, roster), "item": columns["item"], "kind": kind})
     if "kind" in columns:
@@ -136,7 +131,6 @@ def read_items(table: Table, kind: str, roster: Roster, edges: Edges) -> pd.Data
             f"Correct it, or leave weights out with {columns.option_for('skip', columns.roles['weight'])}."
         )
         items["weight"] = parse_weights(table, columns["weight"], advice)
-    _note_unused(columns)
     profiles = table.values(columns.roles["item"])
     if any(" " in cell for cell in profiles) and items["item"].str.fullmatch(rf"({WEIGHTED_ITEM} ?)*").all():
         table.note("each cell lists items with their weights, as item:weight.")
@@ -171,11 +165,11 @@ def _entries(table: Table, rows: pd.DataFrame, name: str) -> pd.DataFrame:
     """A row for each label or item that the cells name."""
     codes, distinct = pd.factorize(rows[name])
     cells = pd.Series(distinct, dtype="str")
-    entries = split_cells(table, cells, np.ones(len(cells), dtype=bool), rows[name])
+    entries = split_cells(table, cells, np.ones(len(cells), dtype=bool), rows[name], spaced=False)
     if name == "item" and table.options.missing is None:  # Items are ids, so `null` may be a word or a band.
         entries = entries.mask(entries.isin(["", "NA"]))
     else:
-        entries = answers(table, entries.str.replace(LIST_MARK, ""))
+        entries = answers(table, entries)
     rows = rows.drop(columns=name).assign(cell=codes).join(entries.rename(name), on="cell")[rows.columns]
     note_missing(table, {name: rows[name]})
     return rows.dropna(subset=name)
@@ -184,11 +178,6 @@ def _entries(table: Table, rows: pd.DataFrame, name: str) -> pd.DataFrame:
 def _note_newcomers(columns: Columns, ids: pd.Series, roster: Roster) -> None:
     if (strangers := roster.strangers(columns.table, columns.shape, ids)).size:
         columns.table.note(f"added {counted(len(strangers), 'actor')} without ties: {examples(strangers)}.")
-
-
-def _note_unused(columns: Columns) -> None:
-    if columns.attributes:
-        columns.table.note(f"left out {columns.table.title(*columns.attributes.values())}.")
 
 
 def _are_ties(labels: pd.DataFrame, edges: Edges) -> bool:

@@ -18,6 +18,7 @@ ALMOST_NONE = 0.1
 ADDRESS = r"[^\s<>,;]+@[^\s<>,;]+\.\w+"
 # R writes 100000 so. A spreadsheet's rounded ids have a capital E.
 R_NUMBER = r"[1-9](\.\d{1,4})?e\+(0[5-9]|1[0-4])"
+WHOLE_NUMBER = rf"-?\d+(\.0)?|{R_NUMBER}"
 
 
 @dataclass(frozen=True)
@@ -68,166 +69,134 @@ def tie_ends(columns: Columns, two_mode: bool = False) -> tuple[pd.Series, pd.Da
     table = columns.table
     ids, (source, target) = index_ids([columns["source"], columns["target"]])
     ends = pd.DataFrame({"source": source, "target": target}, copy=False)
-    _refuse(columns, ids[:1] == "", ends[["source"]], "is empty. Fill it in or delete the row")
-    if table.nodes is None:  # A graph's or a matrix's ids are what they are.
-        sends, receives = (np.bincount(end, minlength=len(ids)) for end in (source, target))
-        meant = _meanings(columns, ids, sends, receives, two_mode)
-        if meant is not ids:
-            _refuse(columns, meant.groupby(level=0).size() > 1, ends[["source"]], "lists several actors")
-            ids, (places,) = index_ids([meant.dropna()])
-            codes = np.full(len(meant), -1, dtype=np.int32)
-            codes[meant.notna()] = places
-            for end in ("source", "target"):
-                ends = ends.rename(columns={end: "cell"}).join(
-                    pd.Series(codes, meant.index, name=end), on="cell"
-                )
-                ends = ends.drop(columns="cell")
-    if ids.str.len().max() > LONGEST_ID:
-        _refuse(columns, ids.str.len() > LONGEST_ID, ends, f"is past the limit of {LONGEST_ID:,} characters")
-    _refuse(columns, ids.str.contains("\n", regex=False), ends, "runs over several lines. Check its quotes")
+    _refuse(table, ids[:1] == "", ends[["source"]], "is empty. Fill it in or delete the row")
+    # A graph's or a matrix's ids are what they are.
+    if not table.nodes and (meant := _meanings(columns, ids, ends, two_mode)) is not ids:
+        _refuse(table, meant.groupby(level=0).size() > 1, ends[["source"]], "lists several actors")
+        ids = index_ids([meant.dropna()])[0]
+        places = pd.Series(rows_of(meant, ids), meant.index)
+        ends = ends.join(places.rename("first"), on="source").join(places.rename("second"), on="target")
+        ends = ends[["first", "second"]].set_axis(["source", "target"], axis=1)
+    _refuse(table, ids.str.len() > LONGEST_ID, ends, f"is past the limit of {LONGEST_ID:,} characters")
+    _refuse(table, ids.str.contains("\n", regex=False), ends, "runs over several lines. Check its quotes")
     note_lookalikes(table, ids, "ids")
     if (rounded := ids[ids.str.contains("E+1", regex=False)]).size:
         table.note(f"a spreadsheet seems to have rounded ids, which may merge actors: {examples(rounded)}.")
     return ids, ends
 
 
-def _refuse(columns: Columns, faulty: pd.Series, ends: pd.DataFrame, cause: str) -> None:
+def _refuse(table: Table, faulty: pd.Series, ends: pd.DataFrame, cause: str) -> None:
     """Stop at the first row that has one of the faulty ids."""
     if faulty.any() and (found := ends.isin(faulty.index[faulty].tolist()).to_numpy()).any():
         row, end = np.argwhere(found)[0]
-        line = columns.table.cells.index[ends.index[row]]
-        raise columns.table.error(line, f"the {ends.columns[end]} {cause}.")
+        raise table.error(table.cells.index[ends.index[row]], f"the {ends.columns[end]} {cause}.")
 
 
-def _meanings(
-    columns: Columns, ids: pd.Series, sends: np.ndarray, receives: np.ndarray, two_mode: bool
-) -> pd.Series:
-    """What each distinct cell names, by its place: nobody, one actor or several. `ids` itself if nothing changes."""
-    table, meant = columns.table, ids
+def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bool) -> pd.Series:
+    """What each distinct cell names, by its place: nobody, one actor or several. `ids` itself if that is all."""
+    table = columns.table
+    sends, receives = (np.bincount(ends[end], minlength=len(ids)) for end in ends)
     if ids.str.contains("@", regex=False).any() and ids.str.contains(ADDRESS).mean() > 0.5:
         meant = _one_per_address(table, ids.str.replace(LIST_MARK, ";"))
     else:
-        targets = (receives > 0) & ((sends == 0) | two_mode | (table.options.list_separator is not None))
-        meant = split_cells(table, ids, targets, columns["target"])
-    missing = _missing_ids(columns, meant, sends[meant.index], receives[meant.index])
+        targets = (receives > 0) & ((sends == 0) | (table.options.list_separator is not None))
+        meant = split_cells(table, ids, targets, columns["target"], spaced=not two_mode)
+    sends, receives = sends[meant.index], receives[meant.index]
+    missing = meant.isin(MISSING | table.missing)
+    if not all(part.str.fullmatch(WHOLE_NUMBER).all() for part in (meant[:9][~missing[:9]], meant[~missing])):
+        # Among names, `NA` may be one. It is not if it sends no tie, and stands in several rows.
+        repeated = (receives > 1) | columns.lists | (table.options.missing is not None)
+        missing = (meant == "") | (meant.isin(table.missing) & (sends == 0) & repeated)
+        return meant.mask(missing) if missing.any() else meant
     # pandas writes `7.0` for 7 in a column that has had a gap. Beside plain ids, that is the same actor.
-    if (
-        meant.str.contains(r"\.0$|e\+").any()
-        and meant[~missing].str.fullmatch(rf"\d+(\.0)?|{R_NUMBER}").all()
-    ):
-        floats = meant.str.endswith(".0")
-        whole_column = any(floats[~missing & (used[meant.index] > 0)].all() for used in (sends, receives))
-        meant = _whole_numbers(meant, floats=(whole_column or columns.lists) and not floats[~missing].all())
+    floats = meant.str.endswith(".0")
+    gapped = columns.lists or any(floats[~missing & (used > 0)].all() for used in (sends, receives))
+    meant = _whole_numbers(meant, floats=gapped and not floats[~missing].all())
+    missing = _missing_numbers(columns, meant, sends, receives)
     return meant.mask(missing) if missing.any() else meant
 
 
 def _whole_numbers(ids: pd.Series, floats: bool) -> pd.Series:
-    scientific = ids.str.fullmatch(R_NUMBER)
-    ids = ids.mask(
-        scientific,
-        [f"{float(text):.0f}" if found else text for text, found in zip(ids, scientific, strict=True)]
-        if scientific.any()
-        else ids,
-    )
-    return ids.str.replace(r"^(\d+)\.0$", r"\1", regex=True) if floats else ids
+    if (scientific := ids[ids.str.fullmatch(R_NUMBER)]).size:
+        ids = ids.replace({text: f"{float(text):.0f}" for text in scientific})
+    return ids.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True) if floats else ids
+
+
+def _missing_numbers(columns: Columns, ids: pd.Series, sends: np.ndarray, receives: np.ndarray) -> pd.Series:
+    """Which cells are no answer, where ids are numbers. A code such as 9 may be an actor's number too."""
+    table = columns.table
+    missing = ids.isin(MISSING | table.missing)
+    suspects = (missing & ids.str.isdecimal()) | (ids.str.fullmatch(r"-\d+|9{2,}|0") & (sends == 0))
+    if not suspects.any() or suspects.all():
+        return missing
+    numbers = pd.to_numeric(ids, errors="coerce").astype(float)
+    others, senders = numbers[~suspects & ~missing], (sends[(~suspects & ~missing).to_numpy()] > 0).mean()
+    for code in ids[suspects].unique():
+        cells, number = (ids == code).to_numpy(), float(code)
+        neighbours = numbers.isin([number - 1, number + 1]).sum()
+        if missing[cells].any():
+            missing &= ~cells | ((sends[cells].sum() == 0) & (neighbours < 2))
+            continue
+        padding = number == 0 and columns.lists and any(table.header or ())
+        apart = number > 0 and not neighbours and not others.min() < number < others.max()
+        likely = number < 0 <= others.min() or (
+            senders > 0.5 and receives[cells].sum() > 1 and (padding or apart)
+        )
+        if likely and table.options.missing is None:
+            raise table.error(
+                columns["target"].index[columns["target"].str.contains(code, regex=False)][0],
+                f"{code!r} could be a code for no answer. Give --missing {code} if it is, or --missing '' if "
+                "it is an actor.",
+            )
+    return missing
 
 
 def _addresses(cell: str) -> list[str]:
     """The addresses without their display names. A recipient who has no address keeps the name."""
-    parts = [part.strip() for part in re.findall(r'(?:"[^"]*"|[^;])+', cell) if part.strip()]
-    found = (
-        [address.strip("'") for _, address in getaddresses([part.strip(",")]) if "@" in address]
-        for part in parts
-    )
-    return [each for part, addresses in zip(parts, found, strict=True) for each in addresses or [part]] or [
-        cell
-    ]
+    found = []
+    for part in filter(None, (part.strip(" ,") for part in re.findall(r'(?:"[^"]*"|[^;])+', cell))):
+        found += [address.strip("'") for _, address in getaddresses([part]) if "@" in address] or [part]
+    return found or [""]
 
 
 def _one_per_address(table: Table, cells: pd.Series) -> pd.Series:
     worded = ~cells.str.fullmatch(ADDRESS)
-    meant = pd.concat([cells[~worded], cells[worded].map(_addresses).explode().astype("str")]).sort_index(
-        kind="stable"
-    )
-    lower = meant.str.lower()
-    spelled_twice = meant.groupby(lower.array).transform("nunique") > 1
-    meant = meant.mask(spelled_twice & meant.str.contains("@", regex=False), lower)
+    meant = pd.concat([cells[~worded], cells[worded].map(_addresses).explode().astype("str")])
+    meant = meant.sort_index(kind="stable")
+    spelled_twice = meant.groupby(meant.str.lower().array).transform("nunique") > 1
+    meant = meant.mask(spelled_twice & meant.str.contains("@", regex=False), meant.str.lower())
     if not meant.equals(cells):
         table.note("each mail address is one actor, with any display name and in any letter case.")
     return meant
 
 
-def _missing_ids(columns: Columns, ids: pd.Series, sends: np.ndarray, receives: np.ndarray) -> pd.Series:
-    """Which cells are no answer. `NA` and `9` may be ids too, and are taken so if they send ties."""
-    table = columns.table
-    marked = ids.isin(MISSING | table.missing)
-    numbered = (
-        ids[:50][~marked[:50]].str.match(r"-?\d").all() and ids[~marked].str.fullmatch(r"-?\d+(\.0)?").all()
-    )
-    if not numbered:
-        repeated = (receives > 1) | columns.lists | (table.options.missing is not None)
-        return (ids == "") | (marked & ids.isin(table.missing) & (sends == 0) & repeated)
-    missing = marked & ~(ids.str.isdecimal() & ((sends > 0) | ("weight" in columns)))
-    codes = ids.str.fullmatch(r"(-\d+|9{2,}|0)(\.0)?") & (sends == 0) & ~missing
-    if table.options.missing is None and codes.any() and columns.shape.optional:
-        others = ids[~codes & ~missing].astype(float)
-        for place, code in zip(ids.index[codes], ids[codes], strict=True):
-            padding = float(code) == 0 and columns.lists and table.header
-            apart = (others - float(code)).abs().min() > max(1, len(others) // 10) and float(code) != 0
-            outside = not others.min() < float(code) < others.max() or others.max() - others.min() < 2 * len(
-                others
-            )
-            closed = (sends[(~codes & ~missing).to_numpy()] > 0).mean() > 0.5
-            repeated = receives[ids.index == place].max() > 1
-            if (float(code) < 0 <= others.min()) or (
-                closed and repeated and (padding or (apart and outside))
-            ):
-                raise table.error_at_first(
-                    pd.Series(
-                        code, columns["target"].index[columns["target"].str.contains(code, regex=False)]
-                    ),
-                    f"could be a code for no answer. Give --missing {code.removesuffix('.0')} if it is, or "
-                    "--missing '' if it is an actor.",
-                )
-    return missing
-
-
-def split_cells(table: Table, cells: pd.Series, splittable: np.ndarray, column: pd.Series) -> pd.Series:
+def split_cells(
+    table: Table, cells: pd.Series, lists: np.ndarray, column: pd.Series, spaced: bool
+) -> pd.Series:
     """The entries of distinct cells, each with its cell's index; `cells` itself if none is a list.
 
-    A cell is a list where the user says so, or where its parts are known from cells of their own.
+    Of those that may be `lists`, a cell is one where the user says so, or where most parts also stand alone in a
+    cell. Spaces separate only where that is allowed by `spaced`, since names hold them too.
     """
     told = table.options.list_separator
-    marks = [LIST_MARK, *([told] if told else ";|, " if told is None else "")]
-    suspects = cells[
-        splittable & cells.str.contains("|".join(map(re.escape, marks)) + r"|^\[.*\]$").to_numpy()
-    ]
-    if suspects.empty:
-        return cells
-    texts = suspects
-    if told != "" and suspects.str.fullmatch(r"\[.*\]").all():  # As pandas writes a list.
-        texts, marks = (
-            suspects.str[1:-1].str.replace(r"""(^|, )['"]|['"](,|$)""", r"\1\2", regex=True),
-            [told := ","],
-        )
+    marks = [LIST_MARK, *([told] if told else [] if told == "" else ";|," + " " * spaced)]
+    texts = cells[lists & cells.str.contains("|".join(map(re.escape, marks)) + r"|^\[.*\]$").to_numpy()]
+    if told != "" and len(texts) and texts.str.fullmatch(r"\[(|'.*'|[\d, ]+|\".*\")\]").all():
+        # As pandas writes a list.
+        texts = texts.str.replace(r"""^\[['"]?|['"]?(, ?['"]?|\]$)""", LIST_MARK, regex=True) + LIST_MARK
     for mark in marks:
-        joined = texts[texts.str.contains(mark, regex=False) | (texts != suspects)]
-        if joined.empty:
+        if (joined := texts[texts.str.contains(mark, regex=False)]).empty:
             continue
         parts = joined.str.split(mark, regex=False).explode().astype("str").str.strip()
-        parts = parts[(parts != "") | ~parts.index.duplicated(keep=False)]
-        known = parts.drop_duplicates().isin(cells).mean()
-        if mark in (LIST_MARK, told) or known > (0.5 if mark != " " else 0.9 if len(joined) > 2 else 1):
-            table.note(
-                f"cells such as {quoted(suspects[joined.index[0]].replace(LIST_MARK, '; '))} are lists."
-            )
-            return pd.concat([cells.drop(joined.index), parts]).sort_index(kind="stable")
-        if (
-            mark != " "
-            and len(joined) > 1
-            and (known > 0.2 or parts.nunique() < (0.5 if mark == "," else 0.8) * len(parts))
-            and (mark != "," or known > 0.2 or parts.groupby(level=0).size().max() > 2)
-        ):
+        parts = parts[parts != ""]
+        known, longest = parts.drop_duplicates().isin(cells).mean(), parts.groupby(level=0).size().max()
+        if mark in (LIST_MARK, told) or (known > 0.5 if mark != " " else known > 0.9 and len(joined) > 2):
+            table.note(f"cells such as {quoted(cells[joined.index[0]].replace(LIST_MARK, '; '))} are lists.")
+            rest = cells.mask(cells.index.isin(joined.index), "").drop(parts.index)
+            return pd.concat([rest, parts]).sort_index(kind="stable")
+        # `Lee, Ann` is one name, though others share its parts.
+        recurring = parts.nunique() < 0.8 * len(parts) and (mark != "," or longest > 2)
+        if mark != " " and len(joined) > 1 and (known > 0.2 or recurring):
             raise table.error_at_first(
                 column[column.isin(joined)],
                 f"could be a list. Give --list-separator {mark!r} if it is, or --list-separator '' if not.",

@@ -13,7 +13,7 @@ from tiecast.io import limits
 from tiecast.io.cells import tie_ends
 from tiecast.io.columns import Columns
 from tiecast.io.guessing import find_columns
-from tiecast.io.matrices import listed_entries
+from tiecast.io.matrix_layout import listed_entries
 from tiecast.io.table import Table, counted, examples, quoted, tally
 from tiecast.io.tie_types import read_types, sign_types
 from tiecast.io.values import answers, attribute, note_missing, parse_numbers, parse_times, parse_weights

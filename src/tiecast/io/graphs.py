@@ -56,6 +56,10 @@ def _table(
         raise InputError(f"{file.name}: two nodes are both written {quoted(clash)}. Rename one of them.")
     actors = _frame({"node": list(ids.values())}, list(nodes.values()))
     marker, second = ("", set()) if file.options.one_mode else _second_mode(nodes, ties)
+    if file.options.two_mode and not second:
+        raise InputError(
+            f"--two-mode: {file.name} does not mark its modes. Give its nodes `bipartite`, 0 or 1."
+        )
     if second:
         ties = [(t, s, facts) if s in second else (s, t, facts) for s, t, facts in ties]
         actors = actors.drop(columns=marker).assign(

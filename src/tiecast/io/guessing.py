@@ -50,6 +50,9 @@ def find_columns(
         [at for at in ids if table.cells[at].is_unique or "id" in key_of(table.heading(at))],
         "row ids",
     )
+    if shape not in (EDGES, NODES):  # Only events and actors have attributes.
+        _leave_out(columns, [*columns.free, *columns.attributes.values()], "not used")
+        columns.attributes = {}
     for at in columns.free:
         name = table.heading(at) or f"column{at + 1}"
         columns.attributes[f"{name} ({at + 1})" if name in (*columns.attributes, *shape.roles) else name] = at

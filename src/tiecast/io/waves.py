@@ -5,13 +5,16 @@ import pandas as pd
 
 from tiecast.io.edges import Edges
 from tiecast.io.table import counted
+from tiecast.network.ids import rows_of
 from tiecast.network.links import pair_keys
 
 MOST_WAVES = 1000
 
 
-def in_waves(edges: Edges, events: pd.DataFrame, directed: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The events with their `until`, and the absences, with actors as places in `edges.ids`.
+def in_waves(
+    edges: Edges, events: pd.DataFrame, directed: bool, actors: pd.Series
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The events with their `until`, and the absences, which cover all the `actors`.
 
     A tie ends at the next wave that has an answer about its pair, or that one of the two has left. An actor who is
     in no row of a wave was not there; each wave is judged alone, so that no snapshot learns who will come back.
@@ -25,6 +28,7 @@ def in_waves(edges: Edges, events: pd.DataFrame, directed: bool) -> tuple[pd.Dat
         )
     source, target, time = (events[name].to_numpy() for name in ("source", "target", "time"))
     keys, until, absences = pair_keys(source, target, count, directed), np.full(len(events), np.nan), []
+    places = rows_of(actors, edges.ids)
     for wave, seen in rows.groupby("time"):
         answers, gaps = seen[seen["answered"]], seen[~seen["answered"]]
         real = answers[(answers["source"] != answers["target"]) | edges.two_mode]
@@ -41,8 +45,8 @@ def in_waves(edges: Edges, events: pd.DataFrame, directed: bool) -> tuple[pd.Dat
         unknown = (unknown | np.isin(keys, pairs[0])) & ~np.isin(keys, pairs[1])
         left = ~present[source] | (~present[target] & (not edges.two_mode))
         until[(time < wave) & np.isnan(until) & (left | ~unknown)] = wave
-        away = np.flatnonzero(silent | ~present)
-        absences.append(pd.DataFrame({"node": away, "time": wave, "left": ~present[away]}))
+        gone, mute = np.append(~present, True)[places], np.append(silent, False)[places]
+        absences.append(pd.DataFrame({"node": actors.array, "time": wave, "left": gone})[gone | mute])
     if "until" in events:
         table.note("waves say when a tie ends, so its own ends are left out.")
     if (lost := waves[~np.isin(waves, time)]).size:

@@ -1,0 +1,180 @@
+"""A table that is a matrix, with or without ids along its top and its side."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from tiecast.errors import InputError
+from tiecast.io.delimited import TITLE_ROWS
+from tiecast.io.header import counts_rows, without_empty_rows
+from tiecast.io.layouts import NOMINATIONS
+from tiecast.io.matrices import matrix_table, memberships
+from tiecast.io.table import Table, counted, examples
+from tiecast.io.values import parse_weights
+from tiecast.io.vocabulary import ITEMS, MISSING, NUMBER, TOTALS, YES_NO, Shape, key_of, numbered_series
+
+ZERO = re.compile(r"0([.,]0*)?(e\+00)?|false|no?|-", re.IGNORECASE)
+ONE = re.compile(r"1([.,]0*)?(e\+00)?|true|yes|y|x", re.IGNORECASE)
+CELLS_EXAMINED = 50
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The cells of a table within its margins. `top` and `side` are empty where it has no ids."""
+
+    corner: str
+    top: list[str]
+    side: list[str]
+    body: pd.DataFrame
+
+
+def listed_entries(table: Table, shape: Shape) -> Table:
+    """A matrix of ties or items with a row for each entry instead. Any other table is returned as it is."""
+    told = table.options.layout == "matrix"
+    if (
+        table.from_matrix
+        or table.nodes
+        or table.roles
+        or (not told and (table.options.layout or table.width < 3))
+    ):
+        return table
+    grid = _grid(without_empty_rows(table), told)
+    if grid is None and told:
+        raise InputError(f"--layout matrix: {table.name} has no rows of numbers.")
+    if grid is None or not (told or _is_matrix(table, shape, grid)):
+        return table
+    values, first = _values(table, grid.body), int(table.header is None)
+    numbered = "" if grid.side or (grid.top and len(values) == len(grid.top)) else f", numbered from {first}"
+    table.note(
+        f"read as a matrix of {counted(len(values), 'row')} and {values.shape[1]:,} columns{numbered}."
+    )
+    if shape is ITEMS:
+        return memberships(table, values, "item", grid.side or None, grid.top or None, first)
+    two_mode, side, top = _modes(table, grid)
+    kept, zeros = values != 0, values == 0
+    if not two_mode and top == side:
+        np.fill_diagonal(kept, np.nan_to_num(values.diagonal()) != 0)
+        np.fill_diagonal(zeros, False)
+    # One zero of each row and each column stays, to show that its actor was there.
+    for cells, marked in ((zeros, kept), (zeros.T, kept.T)):
+        marked[np.arange(len(cells)), cells.argmax(axis=1)] |= cells.any(axis=1)
+    matrix = sparse.coo_array((values[kept], np.nonzero(kept)), shape=values.shape)
+    return matrix_table(replace(table, two_mode=two_mode), matrix, side or None, top or None, first)
+
+
+def _values(table: Table, body: pd.DataFrame) -> np.ndarray:
+    """Each distinct text is read once. Beside zeros an empty cell is no answer, and without them no tie."""
+    flat = pd.concat([column for _, column in body.items()])
+    codes, distinct = pd.factorize(flat)
+    texts = pd.Series(distinct, flat.index[np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))])
+    if not any(map(ZERO.fullmatch, texts)):
+        texts = texts.replace("", "0")
+    advice = "A matrix holds numbers; name the codes for no answer with --missing."
+    return parse_weights(table, texts, advice)[codes].reshape(body.shape[::-1]).T
+
+
+def _is_entry(table: Table, cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell)) or cell.lower() in YES_NO or cell in MISSING or cell in table.missing
+
+
+def _are_ids(cells: list[str]) -> bool:
+    fractions = all(map(NUMBER.fullmatch, cells)) and not all(map(str.isdecimal, cells))
+    return len(set(cells) - {""}) == len(cells) > 1 and not fractions
+
+
+def _grid(table: Table, told: bool) -> Grid | None:
+    """None if the cells within the margins are not numbers."""
+    used = [at for at, column in enumerate(table.sample) if any(column) or table.heading(at)]
+    span = slice(min(used, default=0), max(used, default=0) + 1)
+    rows = [list(row) for row in zip(*table.sample[span], strict=True)]
+    start, top = (0, table.header[span]) if table.header is not None else _top(table, rows, told)
+    within = (cell for row in rows[start:][:CELLS_EXAMINED] for cell in row[1:])
+    if start >= len(rows) or not (told or all(_is_entry(table, cell) for cell in within)):
+        return None
+    body = table.cells.iloc[start:, span]
+    if key_of(body.iloc[-1, 0]) in TOTALS:
+        body = body.iloc[:-1]
+    if top and key_of(top[-1]) in TOTALS:
+        top, body = top[:-1], body.iloc[:, :-1]
+    side, cornered = [row[0] for row in rows[start:][: len(body)]], top and not (top[0] and top[-1])
+    numbered = _are_ids(side) and (cornered or len(body) != body.shape[1])
+    if not numbered and all(_is_entry(table, cell) for cell in side):
+        return Grid("", top, [], body)
+    corner, *names = ["", *top[:-1]] if top and not top[-1] else top or [""]  # R leaves the corner out.
+    return Grid(corner, names, body.iloc[:, 0].tolist(), body.iloc[:, 1:]) if told or _are_ids(side) else None
+
+
+def _top(table: Table, rows: list[list[str]], told: bool) -> tuple[int, list[str]]:
+    """Where the entries start, below any titles, and the row of ids above them if there is one."""
+    start, top = 0, []
+    for at, row in enumerate(rows[:TITLE_ROWS]):
+        lone = at == start and not any(row[1:]) and not _is_entry(table, row[0])
+        if (lone and not top) or (not all(_is_entry(table, cell) for cell in row[1:]) and not (told and top)):
+            start, top = at + 1, row if row.count("") < 2 and len(set(row)) >= len(row) - 1 else []
+    if top or table.options.header == "no" or start + 1 >= len(rows):
+        return start, top
+    # Numbers are ids if they repeat the side, stand beside an empty corner, or count the columns of a square.
+    first, side = rows[start], [row[0] for row in rows[start + 1 :]]
+    repeats_side = side in (first[1:][: len(side)], first[: len(side)])
+    cornered = not first[0] and rows[start + 1][1] != ""
+    counts = len(table.cells) - start == len(first) + 1 and counts_rows(first)
+    ids = (_are_ids(first[1:]) or _are_ids(first[:-1])) and (repeats_side or cornered or counts)
+    return (start + 1, first) if ids or table.options.header == "yes" else (start, [])
+
+
+def _is_matrix(table: Table, shape: Shape, grid: Grid) -> bool:
+    (height, width), header = grid.body.shape, [grid.corner, *grid.top]
+    cells = grid.body.iloc[:CELLS_EXAMINED, :CELLS_EXAMINED].to_numpy()
+    level_diagonal = len(set(cells.diagonal())) == 1
+    if height == width and grid.top and set(grid.top) == set(grid.side):
+        return height > 3 or level_diagonal or not grid.corner
+    nominations = any(map(NOMINATIONS.fullmatch, numbered_series(header, range(len(header)))))
+    if min(height, width) < 2 or nominations or shape.has_roles(header[:5]):
+        return False
+    answers = [cell for cell in cells.ravel() if cell not in table.missing]
+    zeros, ones = (sum(map(bool, map(pattern.fullmatch, answers))) for pattern in (ZERO, ONE))
+    binary = zeros + ones == len(answers) > 0
+    # The first column of any other table names actors or items, so it has few zeros.
+    sparse_rows = (
+        width > 2 and 3 * zeros >= len(answers) and sum(map(bool, map(ZERO.fullmatch, cells[:, 0]))) > 1
+    )
+    if shape is ITEMS:
+        return width > 2 and (binary or sparse_rows)
+    if height == width and (height > 8 or (height > 2 and binary) or (height > 4 and level_diagonal)):
+        return True
+    if height < 3 or not (binary or sparse_rows) or not (grid.side or (binary and width > 2)):
+        return False
+    if grid.top and grid.side and binary:
+        return True
+    cause = "this seems to be a matrix. Give --layout matrix if it is, or else --layout edges."
+    raise table.error(grid.body.index[0], cause)
+
+
+def _modes(table: Table, grid: Grid) -> tuple[bool, list[str], list[str]]:
+    """Whether rows and columns are different kinds of thing, and the ids of each."""
+    options, top, side = table.options, grid.top, grid.side
+    square = grid.body.shape[0] == grid.body.shape[1]
+    # R calls unnamed columns V1 or X1, and writes `Ann Lee` there as `Ann.Lee`, and 101 as X101.
+    counting = [name.lstrip("VX") for name in top]
+    nameless_top, nameless_side = (not ids or counts_rows(ids) for ids in (counting, side))
+    spelled = {spelling: name for name in side for spelling in (re.sub(r"\W", ".", name), f"X{name}", name)}
+    named = [spelled.get(name, name) for name in top]
+    shared = len(set(named) & set(side))
+    if options.two_mode or (not square and (nameless_top or nameless_side) and not options.one_mode):
+        return True, side, top
+    if square and (
+        nameless_top or not side or (nameless_side and grid.body.iloc[0, 0] == grid.body.iloc[-1, -1])
+    ):
+        ids = (side or counting) if nameless_top else top
+        return False, ids, ids
+    if options.one_mode or 2 * shared > min(grid.body.shape):
+        return False, side, side if square and not shared else named
+    if square:
+        raise InputError(
+            f"{table.name}: its rows ({examples(side)}) and columns ({examples(top)}) have different ids. Give "
+            "--one-mode if they are the same actors in the same order, or else --two-mode."
+        )
+    return True, side, top

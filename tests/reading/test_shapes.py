@@ -1,0 +1,339 @@
+"""One network in every shape that people keep it in, and the shapes that are not one plain network."""
+
+import re
+import shlex
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from tiecast.errors import InputError
+from tiecast.io.read import read_network
+
+NAMES = ["ann", "bo", "cy", "dee", "eli", "fay", "gus", "hal", "ivy", "jo", "kit", "lu"]
+NUMBERS = [str(101 + at) for at in range(12)]
+CHOICES = [[(at + step) % 12 for step in (1, 3, 7)[: 1 + at % 3]] for at in range(12)]
+TIED = np.array([[int(at in chosen) for at in range(12)] for chosen in CHOICES])
+
+
+def ties(ids):
+    return sorted((ids[at], ids[other]) for at, chosen in enumerate(CHOICES) for other in chosen)
+
+
+def lines(rows, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+def dyads(ids, header, words=(0, 1)):
+    rows = [(ids[s], ids[t], words[TIED[s, t]]) for s in range(12) for t in range(12) if s != t]
+    return header + lines(rows)
+
+
+def wide(ids, header, pad=""):
+    return header + lines([ids[at], *(ids[c] for c in row), pad, pad][:4] for at, row in enumerate(CHOICES))
+
+
+def lists(ids, separator):
+    return lines(([ids[at], *(ids[c] for c in row)] for at, row in enumerate(CHOICES)), separator)
+
+
+def in_cells(ids, mark, form="{}"):
+    cells = [form.format(mark.join(ids[c] for c in row)) for row in CHOICES]
+    return pd.DataFrame({"user": ids, "friends": cells}).to_csv(index=False)
+
+
+def matrix(side, top=None, values=TIED, **how):
+    return pd.DataFrame(values, index=side, columns=side if top is None else top).to_csv(**how)
+
+
+@pytest.fixture
+def follow(read):
+    """Read a file; if that stops, read it with the first options that the message names."""
+
+    def follow(content, **options):
+        try:
+            return read(content, **options), False
+        except InputError as error:
+            advice = re.search(
+                r"(?:[Gg]ive|is:|with|as in) ((?:--[\w-]+(?: (?!if |or |--)[^ ]+)? ?)+)", str(error)
+            )
+            assert advice, error
+        for option in advice[1].strip(" ;.").split("--")[1:]:
+            name, *value = shlex.split(option)
+            options[name.replace("-", "_")] = value[0] if value else True
+        return read(content, **options), True
+
+    return follow
+
+
+COUNTED = [str(at + 1) for at in range(12)]
+SPACED = [f"{name} x" for name in NAMES]
+SETTLED = {
+    "all pairs": (NAMES, dyads(NAMES, "ego,alter,friend_tie\n")),
+    "all pairs, weighted": (NUMBERS, dyads(NUMBERS, "source,target,weight\n")),
+    "all pairs, no header": (NUMBERS, dyads(NUMBERS, "")),
+    "all pairs, melted by R": (NAMES, dyads(NAMES, "Var1,Var2,value\n", ("FALSE", "TRUE"))),
+    "all pairs, in words": (NAMES, dyads(NAMES, "from,to,advice\n", ("no", "yes"))),
+    "matrix": (NAMES, matrix(NAMES)),
+    "matrix of numbered actors": (NUMBERS, matrix(NUMBERS, index_label="id")),
+    "matrix with a title": (NAMES, "Who likes whom\n\n" + matrix(NAMES, sep=";")),
+    "matrix with crosses": (NAMES, matrix(NAMES, values=np.where(TIED, "x", ""))),
+    "matrix with totals": (NAMES, matrix(NAMES, [*NAMES, "Total"], np.c_[TIED, TIED.sum(axis=1)])),
+    "matrix in another order": (NAMES, matrix(NAMES, NAMES[::-1], TIED[:, ::-1])),
+    "matrix from write.csv": (COUNTED, matrix(COUNTED, [f"V{at}" for at in COUNTED])),
+    "matrix from write.table": (NAMES, matrix(NAMES, sep=" ", index_label=False)),
+    "numbered matrix from write.table": (NUMBERS, matrix(NUMBERS, sep=" ", index_label=False)),
+    "matrix with R's column names": (SPACED, matrix(SPACED, [name.replace(" ", ".") for name in SPACED])),
+    "matrix with ids on top": (NAMES, matrix(NAMES, index=False)),
+    "matrix with ids at the side": (NUMBERS, matrix(NUMBERS, header=False)),
+    "bare matrix": (COUNTED, lines(TIED, " ")),
+    "bare matrix from savetxt": (COUNTED, lines(([f"{cell:.18e}" for cell in row] for row in TIED), " ")),
+    "nominations": (NAMES, wide(NAMES, "ego,friend1,friend2,friend3\n")),
+    "numbered nominations": (NUMBERS, wide(NUMBERS, "id,alter_1,alter_2,alter_3\n", "NA")),
+    "nominations padded by R": (NAMES, wide(NAMES, "Name,Choice 1,Choice 2,Choice 3\n", "NA")),
+    "nominations in other words": (NAMES, wide(NAMES, "ego,best,second,third\n")),
+    "nominations with gaps from pandas": (
+        NUMBERS,
+        re.sub(r"(?m)(?<=,\d{3},\d{3})(,\d{3})?$", r".0\1", wide(NUMBERS, "id,f1,f2,f3\n")).replace(
+            ",,.0", ",,"
+        ),
+    ),
+    "adjacency list": (NAMES, lists(NAMES, ";")),
+    "adjacency list with spaces": (NAMES, "# made today\n" + lists(NAMES, " ")),
+    "cells with commas": (NAMES, in_cells(NAMES, ", ")),
+    "cells with bars": (NUMBERS, in_cells(NUMBERS, "|")),
+    "cells with spaces": (NUMBERS, in_cells(NUMBERS, " ")),
+    "cells that were lists": (NAMES, in_cells(NAMES, "', '", "['{}']")),
+    "no answer": (NUMBERS, "ego,alter\n101,NA\n" + lines(ties(NUMBERS)) + "102,\n"),
+    "no answer among names": (NAMES, "ego,alter\nann,NA\nbo,NA\n" + lines(ties(NAMES))),
+}
+AMBIGUOUS = {
+    "all pairs, valued": (NAMES, dyads(NAMES, "ego,alter,closeness\n", (0, 3))),
+    "all pairs, as labels": (NAMES, dyads(NAMES, "source,target,label\n")),
+    "all pairs, several ties": (NAMES, dyads(NAMES, "ego,alter,advice,friend\n", ("0,1", "1,0"))),
+    "matrix with other names": (NAMES, matrix(NAMES, [name.upper() for name in NAMES])),
+    "numbered adjacency list": (NUMBERS, lists(NUMBERS, " ")),
+    "nominations padded with 0": (NUMBERS, wide(NUMBERS, "ego,alter1,alter2,alter3\n", "0")),
+    "a negative code": (NUMBERS, "ego,alter\n101,-99\n" + lines(ties(NUMBERS))),
+    "a code of nines": (NUMBERS, "ego,alter\n101,999\n102,999\n" + lines(ties(NUMBERS))),
+    "R's header": (ids := [f"V{at}" for at in COUNTED], '"V1","V2"\n' + lines(ties(ids))),
+    "time first": (NUMBERS, lines(((31220 + at // 2, *tie) for at, tie in enumerate(ties(NUMBERS))), "\t")),
+}
+
+
+@pytest.mark.parametrize("name", [*SETTLED, *AMBIGUOUS])
+def test_each_shape_gives_the_same_ties(follow, rows, name):
+    ids, content = (SETTLED | AMBIGUOUS)[name]
+    reading, stopped = follow(content)
+    assert sorted(rows(reading.network, "links", ["source", "target"])) == ties(ids)
+    assert (list(reading.network.ids), reading.network.directed) == (sorted(ids), True)
+    assert (stopped, reading.summary()["repeats"]) == (name in AMBIGUOUS, 0)
+
+
+def test_a_weight_of_zero_is_no_tie_but_its_actors_stay(read, rows):
+    reading = read("source,target,weight\na,b,2\nb,c,0\nc,a,\n")
+    assert (rows(reading.network), reading.network.n_actors) == ([("a", "b", 2), ("c", "a", 1)], 3)
+    assert "1 row of weight 0" in " ".join(reading.notes)
+
+
+def test_a_flag_on_a_few_ties_is_an_attribute(read):
+    content = "source,target,strong\n" + lines((*tie, at % 2) for at, tie in enumerate(ties(NAMES)))
+    assert read(content).summary().items() >= {"edges": 24, "edge_attributes": ["strong"]}.items()
+
+
+def test_ratings_beside_nominations_are_no_targets(read, rows):
+    content = "ego,alter,q1,q2\n" + lines(
+        (*tie, 1 + at % 3, 1 + at % 5) for at, tie in enumerate(ties(COUNTED))
+    )
+    assert sorted(rows(read(content).network, columns=["source", "target"])) == ties(COUNTED)
+
+
+def test_codes_in_a_matrix(read):
+    content = ",a,b,c,d\na,0,1,0,10\nb,1,0,1,10\nc,9,9,0,10\nd,10,10,10,0\n"
+    assert "'9' (2), '10' (6)" in " ".join(read(content).notes)
+    assert read(content, missing="9,10").summary().items() >= {"nodes": 4, "edges": 3}.items()
+
+
+def test_an_actor_may_have_the_number_of_a_code(read):
+    assert read(lines(ties(COUNTED)), missing="9").summary()["edges"] == 24
+
+
+def test_mail(read, rows):
+    content = (
+        'From,To,Cc,Bcc\n"Lee, Ann <Ann@x.org>","Bo <bo@x.org>, cy@x.org",,\n'
+        'bo@x.org,"""Lee, Ann"" <ann@X.org>; Di <Di@x.org>",cy@x.org,\ncy@x.org,,,ann@x.org\n'
+    )
+    network = read(content, labels="node,label\nANN@x.org,boss\ndi@x.org,clerk\n").network
+    pairs = [f"{source[0]}{target[0]}" for source, target in rows(network)]
+    assert pairs == ["ab", "ac", "bD", "ba", "bc", "ca"]
+    assert rows(network, "labels") == [("Di@x.org", "clerk"), ("ann@x.org", "boss")]
+
+
+def test_names_with_commas_are_split_at_semicolons_only(read):
+    content = 'from,to\n"Lee, A","Kim, B; Roe, C"\n"Kim, B","Lee, D"\n"Roe, C","Kim, A"\n'
+    assert read(content).summary().items() >= {"nodes": 5, "edges": 4}.items()
+
+
+def test_a_doubtful_list_is_asked_about(follow):
+    reading, stopped = follow("user,movie\nann,Up;Jaws\nbo,Jaws;Heat\ncy,Up;Heat\n")
+    assert (stopped, list(reading.network.ids[3:])) == (True, ["Heat", "Jaws", "Up"])
+
+
+def test_r_writes_round_numbers_with_exponents(read):
+    network = read("from,to\n99999,1e+05\n100000,2e+05\n", labels="node,label\n2e+05,a\n").network
+    assert list(network.ids) == ["100000", "200000", "99999"]
+
+
+def test_an_id_may_start_like_a_comment(read):
+    reading = read("source,target\nann,# 1 fan\n# 1 fan,bo\n# ann,bo\nbo,ann\n")
+    assert reading.summary()["edges"] == 3
+    assert "skipped a comment in line 4" in " ".join(reading.notes)
+
+
+def test_a_comma_in_quotes_is_no_separator(read):
+    assert read('Source Target Note\nann bo "x, y"\nbo cy "x, z"\ncy ann "w, y"\n').network.n_actors == 3
+
+
+@pytest.mark.parametrize("word", ["Non orienté", "Ungerichtet", "No dirigida", "Undirected"])
+def test_gephi_in_other_languages(read, word):
+    summary = read(f"Source,Destination,Type\na,b,{word}\nb,c,{word}\n").summary()
+    assert (summary["directed"], summary["tie_types"]) == (False, {})
+
+
+MEMBERS = [("1", "1"), ("1", "2"), ("2", "2"), ("3", "1"), ("4", "3")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "person_id,board_id\n" + lines(MEMBERS),
+        "userId,movieId,rating\n" + lines((*pair, 4) for pair in MEMBERS),
+        "timestamp,user,item\n" + lines((at, *pair) for at, pair in enumerate(MEMBERS)),
+        "user_id,item_id,timestamp,state_label,features\n"
+        + lines((*pair, 5, 0, 0.1, 0.2) for pair in MEMBERS),
+        "donor_id,charity_id\n" + lines(MEMBERS),
+        "% bip unweighted\n" + lines(MEMBERS, " "),
+        "%%MatrixMarket matrix coordinate pattern general\n4 3 5\n" + lines(MEMBERS, " "),
+        ",1,2,3\n1,1,1,0\n2,0,1,0\n3,1,0,0\n4,0,0,1\n",
+        "1 1 0\n0 1 0\n1 0 0\n0 0 1\n",
+    ],
+)
+def test_two_modes_have_ids_of_their_own(follow, rows, content):
+    network = follow(content, labels="node,label\n1,a\n", nodes="node,age\n2,30\n")[0].network
+    assert rows(network, "links", ["source", "target"]) == MEMBERS
+    assert list(network.nodes["mode"]) == ["source"] * 4 + ["target"] * 3
+    assert (network.two_mode, list(network.labels["node"]), network.nodes["age"].count()) == (True, [0], 1)
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [
+        ("userID,friendID", {}),
+        ("paper,cited_paper", {}),
+        ("lender_id,borrower_id", {}),
+        ("user,item", {"one_mode": True}),
+    ],
+)
+def test_one_mode(read, header, options):
+    assert read(f"{header}\n{lines(MEMBERS)}", **options).network.n_actors == 4
+
+
+WAVES = [[("a", "b"), ("b", "c"), ("c", "d")], [("a", "b"), ("d", "a")], [("a", "b")]]
+LONG = [(*tie, wave) for wave, listed in enumerate(WAVES, 1) for tie in listed]
+WIDE = lines(
+    (*tie, *(int(tie in listed) for listed in WAVES)) for tie in dict.fromkeys(row[:2] for row in LONG)
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ego,alter,wave\n" + lines(LONG),
+        "ego,alter,Wave\n" + lines((source, target, f"W{wave}") for source, target, wave in LONG),
+        "ego,alter,date,wave\n" + lines((*row[:2], f"2020-01-1{at}", row[2]) for at, row in enumerate(LONG)),
+        "ego,alter,wave1,wave2,wave3\n" + WIDE,
+        "ego,alter,t1,t2,t3\n" + WIDE,
+    ],
+)
+def test_each_wave_stands_alone(follow, content):
+    reading, _ = follow(content)
+    assert [len(reading.network.before(wave).links) for wave in (1, 2, 3)] == [3, 2, 1]
+    assert [wave["ties"] for wave in reading.summary()["waves"]] == [3, 2, 1]
+
+
+def test_a_file_for_each_wave(write):
+    files = [write(lines(listed), f"t{number}.csv") for number, listed in zip((8, 9, 10), WAVES, strict=True)]
+    network = read_network(sorted(files), waves=True)
+    assert [len(network.before(wave).links) for wave in (1, 2, 3)] == [3, 2, 1]
+    assert network.present(3).tolist() == [True, True, False, False]
+
+
+def test_a_missing_answer_ends_nothing_and_leaving_does(write, rows):
+    first = "0 1 0 0 0\n0 0 1 1 0\n1 0 0 0 0\n1 0 0 0 0\n0 0 0 0 0\n"
+    second = "0 0 0 10 0\n9 0 9 10 9\n9 1 0 10 0\n10 10 10 0 10\n0 0 0 10 0\n"
+    network = read_network([write(first, "1.dat"), write(second, "2.dat")], waves=True, missing=[9, 10])
+    assert rows(network, "links", ["source", "target"]) == [("2", "3"), ("3", "1"), ("3", "2")]
+    assert rows(network, "absences") == [("2", 2, False), ("4", 2, True)]
+    assert network.before(1).n_actors == 5
+
+
+def test_no_answer_in_a_long_table(read, rows):
+    network = read("ego,alter,wave\n1,2,1\n2,3,1\n3,1,1\n1,3,2\n2,NA,2\n").network
+    assert rows(network, "links", ["source", "target"]) == [("1", "3"), ("2", "3")]
+
+
+def test_several_files_are_kinds_of_event(write, rows):
+    calls = write("from,to,time,weight\na,b,1,5\n", "calls.csv")
+    network = read_network([calls, write("t;from;to\n2;b;c\n", "texts.txt")])
+    assert rows(network) == [("a", "b", 1, 5, "calls"), ("b", "c", 2, 1, "texts")]
+    with pytest.raises(InputError, match="--relation"):
+        read_network([calls, write("a,c\n", "friends.csv")])
+
+
+def test_relations(write, rows):
+    edges = write("from,to,time\na,b,1\nb,c,2\n")
+    dated = pd.DataFrame({"source": ["a", "z"], "target": "c", "start": 1, "end": 2})
+    network = read_network(
+        edges, relations={"kin": write("b,a\n", "kin.csv"), "team": dated}, listed="mutual", fixed="KIN"
+    )
+    assert rows(network, "relations", ["source", "target", "relation", "until"]) == [
+        ("a", "c", "team", 2),
+        ("c", "a", "team", 2),
+        ("a", "b", "kin", None),
+        ("b", "a", "kin", None),
+    ]
+    assert (network.fixed, "1 unknown id: 'z'" in " ".join(network.notes)) == (("kin",), True)
+    assert len(read_network(edges, relations=[write("b,a\n", "kin.csv")]).relations) == 1
+
+
+def test_a_friend_list_that_names_each_pair_once(follow):
+    options = {"tie_labels": "user_a,user_b\na,b\nb,c\n", "unlisted": "other", "positive": "friend"}
+    reading, stopped = follow("source,target\na,b\nb,a\nb,c\nc,b\na,c\n", **options)
+    assert (stopped, reading.summary()["tie_types"]) == (True, {"friend": 4, "other": 1})
+
+
+@pytest.mark.parametrize("header", ["onset,terminus,tail,head", "Start,End,Source,Target", "time,until,i,j"])
+def test_a_tie_that_ends_after_the_last_start_stands(read, rows, header):
+    reading = read(f"{header}\n0,2,7,8\n1,5,8,9\n2,Inf,9,7\n")
+    assert rows(reading.network, "links", ["source", "target"]) == [("8", "9"), ("9", "7")]
+    assert "Of 3 ties, 2 stand" in " ".join(reading.notes)
+
+
+def test_the_end_of_a_call_ends_no_tie(read, rows):
+    content = "caller,callee,start,end\na,b,2020-01-01 10:00,2020-01-01 10:05\nb,c,2020-01-02 10:00,2020-01-02 10:01\n"
+    assert rows(read(content).network, columns=["duration"]) == [(300,), (60,)]
+    assert read(content, columns="until=end").summary()["edges"] == 1
+
+
+def test_a_mistyped_year_is_named(read, refusal):
+    content = "source,target,time\n" + lines((at, at + 1, f"2020-0{1 + at % 9}-01") for at in range(200))
+    assert "line 202: '2099-01-01'" in refusal(content + "1,5,2099-01-01\n")
+    assert read(content + "1,5,2099-01-01\n", time_format="dates").summary()["edges"] == 201
+
+
+def test_networkx_adjacency_lists(tmp_path):
+    graph = nx.karate_club_graph()
+    nx.write_adjlist(graph, tmp_path / "club.adjlist")
+    network = read_network(tmp_path / "club.adjlist", layout="lists", undirected=True)
+    assert (network.n_actors, len(network.links)) == (34, 78)
