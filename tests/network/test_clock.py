@@ -49,7 +49,7 @@ def test_a_time_that_cannot_be_read(times, cut):
 
 
 def test_a_stored_network_is_whole_and_its_snapshots_are_views(tmp_path):
-    network = network_at([1, 2, 3], until=[None, 2.5, None], weight=[1, 2, 3], label=["x", None, "y"])
+    network = network_at([1, 2, 3], until=[None, 2.5, None], weight=[1, 2, 3], kind=["x", None, "y"])
     save_dataset(network, tmp_path / "dataset.json")
     stored = load_dataset(tmp_path / "dataset.json")
     pd.testing.assert_frame_equal(stored.events, network.events)

@@ -22,10 +22,12 @@ def inspect_input(
     snapshots: SnapshotSettings | None = None,
     studies: Sequence[str] = STUDIES,
     pairs: Path | None = None,
+    transfer: bool = False,
 ) -> dict[str, Any]:
     """The reader's summary, with its `notes`, the `horizon`, and why each study is `blocked`, if it is.
 
-    `pairs` is read too, so that a fault in it shows before any study has run.
+    `pairs` is read too, so that a fault in it shows before any study has run. With `transfer`, the ties study
+    has another network to learn from.
     """
     from tiecast.io.read import read_input, read_pairs
     from tiecast.network.snapshots import cut_by, describe_horizon
@@ -37,18 +39,19 @@ def inspect_input(
     return reading.summary() | {
         "notes": reading.notes,
         "horizon": describe_horizon(network),
-        "blocked": {name: _blocker(name, network) for name in studies},
+        "blocked": {name: _blocker(name, network, transfer) for name in studies},
     }
 
 
-def _blocker(study: str, network: "Network") -> str | None:
+def _blocker(study: str, network: "Network", transfer: bool) -> str | None:
     if study == "mechanisms":
         from tiecast.mechanisms.estimate import blocker
 
         return blocker(network)
     from tiecast.studies.registry import make_study
 
-    return make_study(study, {}).blocker(network)
+    settings = {"transfer_from": ["source"]} if transfer and study == "ties" else {}
+    return make_study(study, settings).blocker(network)
 
 
 def show_inspection(inspection: dict[str, Any], as_json: bool = False) -> None:

@@ -14,7 +14,7 @@ from tiecast.io.cells import tie_ends
 from tiecast.io.columns import Columns
 from tiecast.io.guessing import find_columns
 from tiecast.io.matrix_layout import listed_entries
-from tiecast.io.table import Table, counted, examples, quoted, tally
+from tiecast.io.table import Table, counted, examples, tally
 from tiecast.io.tie_types import read_types, sign_types
 from tiecast.io.values import answers, attribute, note_missing, parse_numbers, parse_times, parse_weights
 from tiecast.io.vocabulary import EDGES, NUMBER, UNDIRECTED, Shape, key_of, two_kinds
@@ -62,7 +62,7 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
     if len(rows) > len(table.cells):
         columns.table = table = replace(table, cells=table.cells.iloc[rows.index])
     rows = rows.set_axis(table.cells.index)
-    if shape is EDGES and not table.header and table.options.header == "auto" and not columns.lists:
+    if shape is EDGES and not any(table.header or ()) and table.options.header == "auto":
         _check_first_row(table, ids, rows)
     time_format = _add_times(columns, rows)
     tied, answered = _add_weights(columns, rows)
@@ -118,17 +118,18 @@ def _is_two_mode(columns: Columns) -> bool:
 
 
 def _check_first_row(table: Table, ids: pd.Series, rows: pd.DataFrame) -> None:
-    """Above text ids, a header of unknown words shows only as a pair who are tied to nobody else."""
-    first = ids.iloc[rows.iloc[0]]
-    if len(rows) < 10 or first.str.contains(r"[\d@]").any() or (rows.iloc[0] < 0).any():
+    """Above text ids, a header of unknown words shows only as actors who are tied to nobody else."""
+    top = rows.index[:1000] == rows.index[0]
+    first = np.unique(rows.iloc[:1000][top])
+    if len(rows) < 10 or first[0] < 0 or ids.iloc[first].str.contains(r"[\d@]").any():
         return
-    ends = rows.to_numpy() + 1
+    ends = rows.to_numpy()[top.sum() :] + 1
     alone = (np.bincount(ends.ravel())[ends] == 1).all(axis=1)
-    if alone[0] and (alone.sum() - 1) * 50 < len(rows):
+    if not np.isin(first + 1, ends).any() and alone.sum() * 50 < len(rows):
         raise table.error(
             rows.index[0],
-            f"{quoted(first.iloc[0])} and {quoted(first.iloc[1])} occur nowhere else, so this may be a header. "
-            "Give --header yes if it is, or --header no if it is a tie.",
+            f"{examples(ids.iloc[first])} occur nowhere else, so this may be a header. Give --header yes if it "
+            "is, or --header no if it is a tie.",
         )
 
 

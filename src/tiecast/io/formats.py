@@ -169,7 +169,7 @@ def _read_workbook(file: Table, data: bytes, shape: Shape) -> Table:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
         raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from None
-    sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+    sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names}
     filled = [title for title, sheet in sheets.items() if sheet.height]
     likely = [
         title

@@ -10,7 +10,7 @@ import pandas as pd
 from tiecast.errors import InputError
 from tiecast.io.delimited import TITLE_ROWS
 from tiecast.io.table import Table, counted, examples, quoted
-from tiecast.io.vocabulary import DATE, EDGES, MISSING, NODES, NUMBER, TOTALS, Shape, key_of
+from tiecast.io.vocabulary import DATE, EDGES, MISSING, NODES, NUMBER, TOTALS, YES_NO, Shape, key_of
 
 ARROWS = {"->", "-->", "--", "-", "→", "|"}
 CODED = re.compile(r"[\d@]")
@@ -162,15 +162,19 @@ class _Top:
             return False
         if (not row[0] and all(row[1:]) and all(columns[0])) or any(map(self._heads, row, columns)):
             return True
+        if all(row) and self.shape.role_of(row[0]) == "source" and not CODED.search(row[0]):
+            return True
         if actors is None or any(word in column for word, column in zip(row, columns, strict=True)):
             return False
         return set(actors[actors.isin([row[0], *columns[0]])]) == set(columns[0])
 
     def _heads(self, word: str, column: tuple[str, ...]) -> bool:
         values = [cell for cell in column if cell not in MISSING]
-        if word in MISSING or word in column or not values:
+        if word in MISSING or word.lower() in YES_NO or word in column or not values:
             return False
-        if sum(map(_is_value, values)) >= 0.8 * len(values):
+        if sum(
+            _is_value(cell) or cell.lower() in ("true", "false", "yes", "no") for cell in values
+        ) >= 0.8 * len(values):
             return True
         is_a_role = len(word) > 3 and self.shape.role_of(word) not in (None, "source", "target")
         return not CODED.search(word) and (is_a_role or (len(values) > 1 and all(map(CODED.search, values))))
@@ -215,7 +219,9 @@ def _foreign_rows(table: Table, actors: pd.Series | None) -> np.ndarray:
     first, found = table.cells[0], {}
     places = np.arange(len(first), dtype=np.int32)
     if table.header and table.width > 1 and (first == table.header[0]).any():
-        found["the header again"] = (table.cells == table.header).all(axis=1).to_numpy()
+        again = (table.cells == table.header).all(axis=1).to_numpy()
+        are_ids = table.cells[~again].iloc[:, :2].isin(table.header[:2]).any(axis=None)
+        found["the header again"] = again & (not are_ids)
     top = table.cells.iloc[0].tolist()
     if table.header and all(map(UNIT.fullmatch, top[:2])) and not any(map(NUMBER.fullmatch, top)):
         found["the units"] = places == 0

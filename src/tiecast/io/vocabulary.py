@@ -28,7 +28,7 @@ _RANKS = {role: {word: rank for rank, word in enumerate(words.split())} for role
 _LAST_RANK = 1000
 _FILLERS = {"id", "ids", "node", "vertex", "user", "actor", "person", "name", "email", "address", "account"}
 # These name a source and a target only as a pair, at the start of the header.
-_PAIRS = "1,2 a,b u,v i,j x,y v1,v2 n1,n2 p1,p2 start,end tail,head head,tail left,right one,two ,friend "
+_PAIRS = "1,2 a,b u,v i,j x,y start,end tail,head head,tail left,right one,two ,friend "
 _PAIRS += ",friends ,neighbors ,neighbours employee,manager employee,boss parent,child"
 _PEOPLE = "customer client author student pupil member director employee reviewer buyer editor woman player "
 _PEOPLE += "friend boss child spouse colleague contact patient ally kin reader donor artist legislator"
@@ -87,7 +87,10 @@ class Shape:
         for pair in (plain[:2], after_id, words[:2]) if self.of_pairs else ():
             first, second = (*(_bare(row[at]) for at in pair), "?", "?")[:2]
             two_kinds = first in ("", *_PEOPLE.split(), *_THINGS.split()) and second in _THINGS.split()
-            if f"{first},{second}" in _PAIRS.split() or (two_kinds and first != second):
+            numbered = (
+                first[:-1] == second[:-1] and (first[-1:], second[-1:]) == ("1", "2") and first[:-1].isalpha()
+            )
+            if f"{first},{second}" in _PAIRS.split() or numbered or (two_kinds and first != second):
                 return pair
         return []
 
