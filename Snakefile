@@ -21,6 +21,7 @@ if INSTALLED:
     include: "workflow/rules/datasets.smk"
     include: "workflow/rules/snapshots.smk"
     include: "workflow/rules/studies.smk"
+    include: "workflow/rules/mechanisms.smk"
     include: "workflow/rules/report.smk"
 
 

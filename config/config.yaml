@@ -18,3 +18,5 @@ datasets:
       labelling_curve: true
     links: {test_pairs: 60000, test_intervals: 2, training_intervals: 2, predicted_pairs: 100000}
     closure: {test_triads: 50000, training_triads: 15000, observed_triads: 50000}
+    interactions: {test_periods: 2, test_pairs: 50000, training_periods: 6, training_events: 5000}
+    mechanisms: {rewirings: 50}

@@ -37,7 +37,7 @@ def build_wheel(pip, clone):
 
 def check_demo(tiecast, out):
     run(*tiecast, "demo", "--out", out)
-    assert len(list(out.glob("demo/*/figures"))) == 4
+    assert len(list(out.glob("demo/*/figures"))) == 6
     assert all(len(table.read_text().splitlines()) > 1 for table in out.glob("demo/*/predictions.csv"))
     assert (out / "report.html").is_file()
 

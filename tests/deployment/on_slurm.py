@@ -77,7 +77,7 @@ def check_demo(folder):
     profile = CHECKOUT / "workflow/profiles/slurm"
     run(*snakemake, folder / "cluster", "--profile", profile, *WITHOUT_ACCOUNTING, *IMPATIENT)
     jobs = len(submitted_jobs()) - before
-    assert len(list((folder / "cluster").rglob("scores.json"))) == 16 < jobs
+    assert len(list((folder / "cluster").rglob("scores.json"))) == 20 < jobs
     run(*snakemake, folder / "local", "--cores", "all")
     tables = assert_same_tables(folder / "cluster/results", folder / "local/results")
     print(f"demo: {jobs} Slurm jobs, and {tables} tables are identical")

@@ -60,7 +60,7 @@ def test_a_module_prefix_is_refused(tmp_path):
 
 def test_the_catalogs_entry_point_runs_the_demo(tmp_path):
     said = preview(tmp_path, "snakemake", "--snakefile", workflow_root() / "workflow/Snakefile")
-    assert job_counts(said)["conclude_study"] == 4
+    assert job_counts(said)["conclude_study"] == 5
     assert job_counts(said)["write_report"] == 1
 
 

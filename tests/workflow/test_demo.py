@@ -11,7 +11,7 @@ import pytest
 
 import tiecast
 from tiecast.config.paths import workflow_root
-from tiecast.config.run import STUDIES
+from tiecast.config.run import PREDICTIVE_STUDIES
 from tiecast.runtime.atomic import read_json
 
 PREDICTED = {
@@ -19,6 +19,16 @@ PREDICTED = {
     "ties": ["source", "target", "label", "probability"],
     "links": ["source", "target", "probability", "reason"],
     "closure": ["a", "b", "c", "probability"],
+    "interactions": ["source", "target", "probability", "reason"],
+}
+AFTER_THE_MODEL = {
+    "apply_model",
+    "conclude_study",
+    "draw_figures",
+    "export_network",
+    "write_explorer",
+    "write_summary",
+    "write_report",
 }
 
 
@@ -44,7 +54,7 @@ def results(tmp_path_factory):
     return folder / "results"
 
 
-@pytest.mark.parametrize("study", STUDIES)
+@pytest.mark.parametrize("study", PREDICTIVE_STUDIES)
 def test_each_study_writes_its_tables_and_figures(results, study):
     folder = results / "demo" / study
     metrics, predictions = (pd.read_csv(folder / f"{name}.csv") for name in ("metrics", "predictions"))
@@ -52,18 +62,25 @@ def test_each_study_writes_its_tables_and_figures(results, study):
     assert metrics.eval("0 <= ci_low <= value <= ci_high <= 1").all()
     required = {"micro_f1", "macro_f1"} if study == "behavior" else {"auc", "average_precision"}
     assert required <= set(metrics.query("protocol == 'strict' and method == 'Selected'")["metric"])
-    assert "paper" in set(metrics["protocol"])
-    assert list(predictions) == PREDICTED[study]
+    assert "paper" in set(metrics["protocol"]) or study == "interactions"
+    assert list(predictions)[: len(PREDICTED[study])] == PREDICTED[study]
+    assert tiecast.load_model(folder / "model").study == study
     assert len(predictions) and predictions["probability"].between(0, 1).all()
     drawn = [{path.stem for path in folder.glob(f"figures/*.{kind}")} for kind in ("png", "pdf", "csv")]
     assert drawn[0] == drawn[1] == drawn[2] >= {"comparison", "reliability"}
 
 
+def test_the_run_also_estimates_mechanisms_and_writes_the_explorer_and_the_export(results):
+    assert "reciprocity" in set(pd.read_csv(results / "demo/mechanisms/effects.csv")["term"])
+    assert all((results / name).stat().st_size > 10_000 for name in ("explore.html", "demo/network.graphml"))
+
+
 def test_the_report_holds_every_figure_and_names_the_data_as_synthetic(results):
     page = (results / "report.html").read_text()
     embedded = set(map(base64.b64decode, re.findall(r'src="data:image/png;base64,([^"]+)"', page)))
-    assert embedded == {path.read_bytes() for path in results.glob("**/figures/*.png")}
-    assert page.count("can be predicted better than chance") == len(STUDIES)
+    drawn = [*results.glob("**/figures/*.png"), results / "work/demo/overview/network.png"]
+    assert embedded == {path.read_bytes() for path in drawn}
+    assert page.count("can be predicted better than chance") == len(PREDICTIVE_STUDIES)
     assert "Synthetic data" in page
 
 
@@ -99,24 +116,20 @@ def test_the_record_has_versions_and_costs(results):
     assert record["jobs"]["demo/links/conclude_study"]["peak_mb"] > 50
 
 
-def test_a_second_run_has_nothing_to_do(results):
-    assert "Nothing to be done" in snakemake(results.parent).stderr
-
-
 def planned(folder, *arguments):
     done = snakemake(folder, "--dry-run", *arguments)
     assert done.returncode == 0, done.stderr
     return set(re.findall(r"^(?:local)?rule (\w+):", done.stdout + done.stderr, re.MULTILINE)) - {"all"}
 
 
-def test_a_changed_setting_reruns_only_what_depends_on_it(results):
-    reporting = {"conclude_study", "draw_figures", "write_summary", "write_report"}
-    assert planned(results.parent, "--config", "top=3") == reporting
+def test_a_changed_setting_reruns_only_what_depends_on_it_and_a_preview_changes_nothing(results):
+    assert planned(results.parent, "--config", "top=3") == AFTER_THE_MODEL
+    assert planned(results.parent) == set()
 
 
 def test_a_changed_setting_is_noticed_without_snakemakes_records(results, tmp_path):
     shutil.copytree(results, tmp_path / "results")
-    assert "conclude_study" in planned(tmp_path, "--config", "top=3")
+    assert planned(tmp_path, "--config", "top=3") == AFTER_THE_MODEL
 
 
 def test_a_wrong_key_stops_the_run_before_any_job(tmp_path):

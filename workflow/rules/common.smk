@@ -5,7 +5,7 @@ import sys
 from snakemake.settings.types import DeploymentMethod
 
 from tiecast.config.paths import workflow_root
-from tiecast.config.run import PLACEHOLDER, STUDIES
+from tiecast.config.run import PLACEHOLDER, PREDICTIVE_STUDIES, STUDIES
 from tiecast.errors import InputError
 from tiecast.pipeline import launch
 from tiecast.pipeline.bookkeeping import renew_stamps, reserve

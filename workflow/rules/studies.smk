@@ -103,7 +103,7 @@ rule conclude_study:
     log:
         layout.log("{dataset}", "{study}", "conclude_study"),
     wildcard_constraints:
-        study="|".join(study for study in STUDIES if study != "mechanisms"),
+        study="|".join(PREDICTIVE_STUDIES),
     conda:
         ENVIRONMENT
     threads: spare_threads

@@ -11,7 +11,7 @@ import typer
 
 from tiecast.cli.options import Cores, Out, Seed, command, with_input_options
 from tiecast.config.inputs import InputSettings
-from tiecast.config.run import STUDIES
+from tiecast.config.run import PREDICTIVE_STUDIES, STUDIES
 from tiecast.errors import TiecastError
 
 app = typer.Typer(
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 StudyChoice = StrEnum("StudyChoice", STUDIES)  # type: ignore[misc]
-PredictiveChoice = StrEnum("PredictiveChoice", [study for study in STUDIES if study != "mechanisms"])  # type: ignore[misc]
+PredictiveChoice = StrEnum("PredictiveChoice", PREDICTIVE_STUDIES)  # type: ignore[misc]
 Top = Annotated[int, typer.Option(min=1, max=1000, help="How many predictions to list per actor.")]
 Horizon = Annotated[str | None, typer.Option(help="How far ahead to predict, such as 30d, 12h or 2w.")]
 Pairs = Annotated[Path | None, typer.Option(help="A table of source, target: pairs of your own to score.")]

@@ -12,7 +12,7 @@ from tiecast.cli.inspection import inspect_input, show_inspection
 from tiecast.cli.workflow import run_config
 from tiecast.config.inputs import InputSettings
 from tiecast.config.layout import Layout
-from tiecast.config.run import STUDIES, folder_name
+from tiecast.config.run import PREDICTIVE_STUDIES, STUDIES, folder_name
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError
@@ -22,8 +22,6 @@ from tiecast.pipeline.processes import call_in_subprocess
 from tiecast.pipeline.sources import library_digest, method_folder
 from tiecast.runtime.atomic import read_json
 from tiecast.runtime.folders import cache_folder
-
-TAKE_METHODS = tuple(study for study in STUDIES if study != "mechanisms")
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,9 @@ def run_own(request: Request, out: Path, cores: int | None, extra: list[str]) ->
     datasets = {name: dataset}
     _tell_of_unused_options(request, studies)
     if request.methods:
-        dataset |= {study: {"methods": list(request.methods)} for study in studies if study in TAKE_METHODS}
+        dataset |= {
+            study: {"methods": list(request.methods)} for study in studies if study in PREDICTIVE_STUDIES
+        }
     if request.terms:
         dataset["mechanisms"] = {"terms": request.terms}
     if request.pairs:
@@ -96,7 +96,7 @@ def _folder_of(method: str) -> Path:
 def _tell_of_unused_options(request: Request, studies: list[str]) -> None:
     for option, given, users in (
         ("--pairs", request.pairs, USES_PAIRS),
-        ("--method", request.methods, TAKE_METHODS),
+        ("--method", request.methods, PREDICTIVE_STUDIES),
         ("--term", request.terms, ["mechanisms"]),
         ("--transfer-from", request.transfer_from, ["ties"]),
     ):

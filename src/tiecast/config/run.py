@@ -17,7 +17,9 @@ from tiecast.config.source import Source
 from tiecast.config.ties import TiesSettings
 
 StudyName = Literal["behavior", "ties", "links", "closure", "interactions", "mechanisms"]
-STUDIES: tuple[StudyName, ...] = get_args(StudyName)[:4]
+STUDIES: tuple[StudyName, ...] = get_args(StudyName)
+PREDICTIVE_STUDIES = tuple(study for study in STUDIES if study != "mechanisms")
+"""Those that have tests, a model and predictions."""
 RESERVED_NAMES = ("summary", "logs", "work", "downloads", "reference")
 RESERVED_FILES = ("config.yaml", "report.html", "explore.html")
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")

@@ -21,6 +21,7 @@ from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
+from tiecast.config.run import PREDICTIVE_STUDIES
 from tiecast.pipeline.launch import ADDRESS
 from tiecast.pipeline.processes import stop_with
 
@@ -37,7 +38,8 @@ PRELOADED = (
     "tiecast.studies.fitted",
     "tiecast.evaluation.conclude",
     "tiecast.models.trees",
-    *(f"tiecast.papers.{name}.experiment" for name in ("behavior", "ties", "links", "closure")),
+    *(f"tiecast.papers.{name}.experiment" for name in PREDICTIVE_STUDIES),
+    "tiecast.mechanisms.estimate",
     "tiecast.report.summary",
     "tiecast.report.drawing:prepare_fonts",
     "tiecast.report.page",

@@ -10,7 +10,7 @@ from typing import Any, Self
 from tiecast.config.base import METHOD_REFERENCE
 from tiecast.config.catalogue import Entry, read_catalogue
 from tiecast.config.layout import Layout
-from tiecast.config.run import RunSettings, merged
+from tiecast.config.run import PREDICTIVE_STUDIES, RunSettings, merged
 from tiecast.config.validation import packaged_yaml, validated
 from tiecast.errors import InputError
 from tiecast.pipeline.job import StudyJob
@@ -62,8 +62,7 @@ class Plan:
 
     @cached_property
     def predictive(self) -> list[tuple[str, str]]:
-        """Those of `studies` that have tests, a model and predictions."""
-        return [(name, study) for name, study in self.studies if study != "mechanisms"]
+        return [(name, study) for name, study in self.studies if study in PREDICTIVE_STUDIES]
 
     @cached_property
     def studied(self) -> list[str]:
@@ -111,7 +110,8 @@ class Plan:
         figures = tables.with_name("figures")
         yield PlannedJob((*pair, "draw_figures"), [layout.figures(*pair)], settings.figures, figures)
         if pair not in self.predictive:
-            yield PlannedJob((*pair, "estimate_mechanisms"), [tables, tables.with_name("effects.csv")], job)
+            told = (job, (pair[0], "interactions") in self.studies)
+            yield PlannedJob((*pair, "estimate_mechanisms"), [tables, tables.with_name("effects.csv")], told)
             return
         tested, asked = (job, settings.shards), (job, settings.shards, settings.top, self.pair_files(*pair))
         for shard in range(settings.shards):
