@@ -6,9 +6,11 @@ import sys
 
 import pandas as pd
 import pytest
+from typer.main import get_command
 
 import tiecast
 from tiecast.cli.folder import save_config
+from tiecast.cli.main import app
 from tiecast.cli.workflow import compute
 from tiecast.config.paths import workflow_root
 from tiecast.errors import InputError
@@ -115,6 +117,16 @@ def test_inspect_prints_one_json_object(call, tmp_path):
     found = json.loads(call("inspect", tmp_path / "e.csv", "--json"))
     assert [found[key] for key in ("nodes", "edges", "self_loops", "repeats")] == [2, 1, 1, 1]
     assert found["blocked"]["links"]
+
+
+def test_inspect_takes_every_option_of_run(call, behavior_run):
+    commands = get_command(app).commands
+    options = [
+        {name for option in commands[each].params for name in option.opts} for each in ("run", "inspect")
+    ]
+    assert options[0] < options[1]
+    said = call("inspect", *behavior_run[1:], "--out", "unused", "--export-splits", "--", "--dry-run")
+    assert re.search("behavior +can run", said) and "closure" not in said
 
 
 @pytest.mark.parametrize(

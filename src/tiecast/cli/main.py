@@ -12,6 +12,8 @@ import typer
 from tiecast.cli.options import Cores, Out, Seed, command, with_input_options
 from tiecast.config.inputs import InputSettings
 from tiecast.config.run import PREDICTIVE_STUDIES, STUDIES
+from tiecast.config.snapshots import SnapshotSettings
+from tiecast.config.validation import packaged_yaml, validated
 from tiecast.errors import TiecastError
 
 app = typer.Typer(
@@ -24,6 +26,8 @@ app = typer.Typer(
 )
 StudyChoice = StrEnum("StudyChoice", STUDIES)  # type: ignore[misc]
 PredictiveChoice = StrEnum("PredictiveChoice", PREDICTIVE_STUDIES)  # type: ignore[misc]
+Studies = Annotated[list[StudyChoice] | None, typer.Option(help="Only this study; may be repeated.")]
+Unused = typer.Option(hidden=True)
 Top = Annotated[int, typer.Option(min=1, max=1000, help="How many predictions to list per actor.")]
 Horizon = Annotated[str | None, typer.Option(help="How far ahead to predict, such as 30d, 12h or 2w.")]
 Pairs = Annotated[Path | None, typer.Option(help="A table of source, target: pairs of your own to score.")]
@@ -61,6 +65,10 @@ def _running_the_workflow() -> Iterator[None]:
         raise typer.Exit(130) from None
 
 
+def _chosen(studies: list[StudyChoice] | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, studies or STUDIES)))
+
+
 def _limit_threads(cores: int | None) -> None:
     """numba reads this when it is imported."""
     if cores:
@@ -87,11 +95,24 @@ def main(
 def inspect(
     files: InputSettings,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    study: Studies = None,
+    horizon: Horizon = None,
+    pairs: Pairs = None,
+    transfer_from: TransferFrom = None,
+    extra: SnakemakeArguments = None,
+    out: Annotated[Path | None, Unused] = None,
+    top: Annotated[int | None, Unused] = None,
+    method: Annotated[list[str] | None, Unused] = None,
+    term: Annotated[list[str] | None, Unused] = None,
+    export_splits: Annotated[bool, Unused] = False,
+    cores: Annotated[int | None, Unused] = None,
+    seed: Annotated[int | None, Unused] = None,
 ) -> None:
-    """Say what a file holds, what was assumed, and which studies it allows."""
+    """Say what a file holds, what was assumed, and which studies it allows. It takes every option of `run`."""
     from tiecast.cli.inspection import inspect_input, show_inspection
 
-    show_inspection(inspect_input(files), as_json)
+    snapshots = validated(SnapshotSettings, {"horizon": horizon})
+    show_inspection(inspect_input(files, snapshots, _chosen(study), pairs, bool(transfer_from)), as_json)
 
 
 @command(app, "tiecast fit contacts.csv --study links --horizon 30d --out model")
@@ -125,7 +146,9 @@ def predict(
         list[str] | None, typer.Option(metavar="ID", help="Only for this actor; may be repeated.")
     ] = None,
     pairs: Pairs = None,
-    top: Top = 10,
+    top: Studies = Annotated[list[StudyChoice] | None, typer.Option(help="Only this study; may be repeated.")]
+Unused = typer.Option(hidden=True)
+Top = 10,
     method: Methods = None,
     cores: Cores = None,
 ) -> None:
@@ -142,8 +165,10 @@ def run(
     files: InputSettings,
     out: Out,
     extra: SnakemakeArguments = None,
-    study: Annotated[list[StudyChoice] | None, typer.Option(help="Only this study; may be repeated.")] = None,
-    top: Top = 10,
+    study: Studies = None,
+    top: Studies = Annotated[list[StudyChoice] | None, typer.Option(help="Only this study; may be repeated.")]
+Unused = typer.Option(hidden=True)
+Top = 10,
     horizon: Horizon = None,
     pairs: Pairs = None,
     method: Methods = None,
@@ -162,7 +187,7 @@ def run(
     with _running_the_workflow():
         from tiecast.cli.own_run import Request, run_own
 
-        studies = tuple(dict.fromkeys(map(str, study or ())))
+        studies = _chosen(study)
         request = Request(
             files, studies, top, horizon, pairs, method or [], term or [], transfer_from, export_splits, seed
         )
@@ -174,7 +199,6 @@ def demo(out: Out, extra: SnakemakeArguments = None, cores: Cores = None, seed: 
     """Run the studies on a generated network, offline."""
     with _running_the_workflow():
         from tiecast.cli.workflow import run_config
-        from tiecast.config.validation import packaged_yaml
 
         run_config(packaged_yaml("config.yaml") | {"seed": seed}, out, cores, extra or [])
 

@@ -12,7 +12,7 @@ from tiecast.cli.inspection import inspect_input, show_inspection
 from tiecast.cli.workflow import run_config
 from tiecast.config.inputs import InputSettings
 from tiecast.config.layout import Layout
-from tiecast.config.run import PREDICTIVE_STUDIES, STUDIES, folder_name
+from tiecast.config.run import PREDICTIVE_STUDIES, folder_name
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.validation import validated
 from tiecast.errors import InputError
@@ -108,11 +108,12 @@ def _inspect_once(
     request: Request, snapshots: SnapshotSettings, saved: Path, warm_up: bool
 ) -> dict[str, Any]:
     """A rerun repeats what the last run said of the same files, and need not read them."""
-    files, studies = request.files.resolved(), request.studies or STUDIES
+    files, studies, transfer = request.files.resolved(), request.studies, bool(request.transfer_from)
     made_from = [
         files.model_dump_json(),
         snapshots.model_dump_json(),
         *studies,
+        transfer,
         checksums([*filter(Path.is_file, files.files()), *filter(None, [request.pairs])]),
         library_digest(),
     ]
@@ -123,6 +124,6 @@ def _inspect_once(
     if warm_up:
         start_server()
     inspection = call_in_subprocess(
-        "Reading the input", partial(inspect_input, files, snapshots, studies, request.pairs)
+        "Reading the input", partial(inspect_input, files, snapshots, studies, request.pairs, transfer)
     )
     return inspection | {"made_from": made_from}
