@@ -105,7 +105,7 @@ def _tests(findings: Findings, clock: str) -> str:
             ends = list_text(time_text(end, clock, with_hour=True) for end in sorted(set(tests["until"])))
             said += f". The model saw only the events up to {ends + ' UTC' if clock == 'seconds' else 'time ' + ends}"
             said += ", in turn" * several
-    return f"{said}. Validation, calibration and fitting used only what {'each' if several else 'the'} test left visible."
+    return f"{said}. Validation, calibration and fitting never saw a test's answers."
 
 
 def _comparison(findings: Findings) -> str:
