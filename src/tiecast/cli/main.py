@@ -146,9 +146,7 @@ def predict(
         list[str] | None, typer.Option(metavar="ID", help="Only for this actor; may be repeated.")
     ] = None,
     pairs: Pairs = None,
-    top: Studies = Annotated[list[StudyChoice] | None, typer.Option(help="Only this study; may be repeated.")]
-Unused = typer.Option(hidden=True)
-Top = 10,
+    top: Top = 10,
     method: Methods = None,
     cores: Cores = None,
 ) -> None:
@@ -166,9 +164,7 @@ def run(
     out: Out,
     extra: SnakemakeArguments = None,
     study: Studies = None,
-    top: Studies = Annotated[list[StudyChoice] | None, typer.Option(help="Only this study; may be repeated.")]
-Unused = typer.Option(hidden=True)
-Top = 10,
+    top: Top = 10,
     horizon: Horizon = None,
     pairs: Pairs = None,
     method: Methods = None,
