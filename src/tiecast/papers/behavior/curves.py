@@ -70,7 +70,7 @@ def dimension_sweep(network: Network, study: BehaviorStudy, seed: int) -> pd.Dat
     share, folds = sorted(study.settings.shares)[len(study.settings.shares) // 2], Folds()
     for repeat in range(SWEEP_REPEATS):
         split = replace(
-            stratified_split(network, share, derive_seed(seed, "sweep", repeat)), protocol="paper"
+            stratified_split(network, share, derive_seed(seed, "sweep"), repeat), protocol="paper"
         )
         for count in study.settings.sweep:
             method = SocioDim("EdgeCluster", study.dimensions, count=count)

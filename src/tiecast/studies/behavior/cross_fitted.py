@@ -58,6 +58,10 @@ class LogisticVoter(Voter):
     kind: str | None
     strengths: tuple[float, ...] = (1.0, 5.0, 25.0, 125.0)
 
+    @property
+    def usual(self) -> bool:
+        return self.kind is not None
+
     def _rows(self, network: Network) -> tuple[sparse.csr_array, pd.Categorical]:
         """Every actor's row, and the reason that each column belongs to."""
         if self.kind is None:

@@ -67,8 +67,8 @@ def mean_auc(truth: np.ndarray, scores: np.ndarray, weights: Weights) -> Metrics
             continue
         members, others = ranked[has], ranked[~has]
         beaten, beating = _share_below(others, members), 1 - _share_below(members, others)
-        influence[has] += rarer * (beaten - beaten.mean()) / len(members)
-        influence[~has] += rarer * (beating - beaten.mean()) / len(others)
+        for side, shares in ((has, beaten), (~has, beating)):
+            influence[side] += rarer * (shares - shares.mean()) / np.sqrt(len(shares) * max(len(shares) - 1, 1))
         total, cases = total + rarer * beaten.mean(), cases + rarer
     if not cases:
         return {}

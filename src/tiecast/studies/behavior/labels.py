@@ -99,9 +99,9 @@ class KnownLabels:
         rarity, rows = self.counts.argsort(kind="stable").argsort(), self.matrix[actors]
         return np.minimum.reduceat(rarity[rows.indices], rows.indptr[:-1])
 
-    def folds(self, actors: np.ndarray, count: int = FOLDS) -> np.ndarray:
+    def folds(self, actors: np.ndarray) -> np.ndarray:
         """A fold for each of these shuffled actors, with every label spread evenly over the folds."""
-        return self.strata(actors).argsort(kind="stable").argsort() % count
+        return self.strata(actors).argsort(kind="stable").argsort() % FOLDS
 
     def in_columns(self, values: np.ndarray, labels: pd.Index | None, unseen: float) -> np.ndarray:
         """`values`, which has a column for each of `names`, with one for each of `labels` instead."""
@@ -155,25 +155,30 @@ def _relabelled(network: Network, labels: pd.DataFrame) -> Network:
 
 
 def split_between(
-    network: Network, trained: np.ndarray, tested: np.ndarray, setting: str = ""
+    network: Network, trained: np.ndarray, tested: np.ndarray, setting: str = "", repeat: int = 0
 ) -> Split[Network]:
     """A strict split. `tested` is in random order, so cutting it short leaves a uniform sample."""
     known = known_labels(network)
     tested = tested[: min(MOST_TEST_ACTORS, MOST_TEST_CELLS // len(known.names))]
     examples = Examples(tested[:, None], known.names, truth=known.of(tested), groups=tested)
-    return Split(with_labels_of(network, trained), examples, setting=setting, trained=trained)
+    return Split(with_labels_of(network, trained), examples, setting=setting, repeat=repeat, trained=trained)
 
 
-def stratified_split(network: Network, share: float, seed: int) -> Split[Network]:
-    """Train on `share` of each label's actors. A label with two or more has one on each side."""
-    known = known_labels(network)
-    actors = known.shuffled(seed)
+def stratified_split(network: Network, share: float, seed: int, repeat: int = 0) -> Split[Network]:
+    """Train on `share` of each label's actors. A label with two or more has one on each side.
+
+    Successive repeats move along one order, as the folds of a cross-validation do, and then start another.
+    """
+    known, stride = known_labels(network), min(share, 1 - share)
+    round_, turn = divmod(repeat, round(1 / stride))
+    actors = known.shuffled(derive_seed(seed, round_))
     strata = known.strata(actors)
     sizes = np.bincount(strata)
     quotas = np.round(share * sizes)
     # Rounding must not let a smaller label draw level with the largest, or Majority would bet on the wrong one.
     quotas -= (quotas == quotas.max()) & (sizes < sizes.max())
     quotas = np.maximum(np.minimum(quotas, sizes - 1), 1)
-    trained = pd.Series(strata).groupby(strata).cumcount().to_numpy() < quotas[strata]
+    places = pd.Series(strata).groupby(strata).cumcount().to_numpy() + np.round(turn * stride * sizes)[strata]
+    trained = places % sizes[strata] < quotas[strata]
     trained[-1] &= not trained.all()
-    return split_between(network, actors[trained], actors[~trained], labelled_setting(share))
+    return split_between(network, actors[trained], actors[~trained], labelled_setting(share), repeat)

@@ -33,9 +33,8 @@ from tiecast.studies.behavior.votes import NEIGHBOURS, Votes, neighbour_votes, s
 MIX = "the mix of labels around it"
 MOST_LANDMARKS = 600
 LANDMARKS_PER_COLUMN = 32
-TEACHING_FOLDS = 10
 TEACHER_PENALTY = 0.2
-CONFIDENCE = 4.0
+CONFIDENCE = 3.0
 """How many log odds a guessed label gets for each standard deviation of the teacher's votes."""
 TAUGHT_RESTART = 0.2
 
@@ -62,6 +61,11 @@ class Poll:
 
 
 class Voter(PlainData, ABC):
+    @property
+    def usual(self) -> bool:
+        """Whether it helps on most networks. A few labels cannot weigh many votes, so the others must show more."""
+        return True
+
     def poll(self, network: Network) -> Poll:
         polls = _polls(network)
         if self not in polls:
@@ -84,6 +88,10 @@ class NeighbourVoter(Voter):
 
     steps: int = 1
     layer: Layer | None = None
+
+    @property
+    def usual(self) -> bool:
+        return self.layer is None
 
     def graph(self, network: Network) -> sparse.csr_array:
         return network.skeleton if self.layer is None else layer_matrix(without_labels(network), self.layer)
@@ -131,6 +139,10 @@ class RidgeVoter(Voter):
     evidence: Evidence
     views: tuple[str, ...]
     penalties: tuple[float, ...] = PENALTIES
+
+    @property
+    def usual(self) -> bool:
+        return self.views in (("coarse modes",), ("smoothed profile",))
 
     def view(self, network: Network, name: str, trained: np.ndarray) -> View:
         if name == "label mix":
@@ -189,7 +201,7 @@ class SelfTrainedVoter(Voter):
             guesses[shown] = known.of(shown)
             return smoothed(network.skeleton, _naive_bayes(held, guesses), TAUGHT_RESTART)
 
-        folds, votes = known.folds(trained, TEACHING_FOLDS), taught_by(trained)
+        folds, votes = known.folds(trained), taught_by(trained)
         for fold in np.unique(folds):
             votes[trained[folds == fold]] = taught_by(trained[folds != fold])[trained[folds == fold]]
         return Poll(self, "self-trained profile", votes.__getitem__, (IN_AND_AROUND,), log_odds=True)
