@@ -6,19 +6,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import LinearSVC
 
 from tiecast.dimensions.graph import simple_graph
 from tiecast.dimensions.spectrum import Spectrum
-from tiecast.studies.behavior.decisions import likeliest_labels, paper_f1, strict_f1
-from tiecast.studies.behavior.features import COARSE
+from tiecast.models.metrics import Weights, ranking_metrics
+from tiecast.studies.behavior.decisions import likeliest_labels, mean_auc, paper_f1, strict_metrics
 from tiecast.studies.behavior.label_next import HALF_RELIABLE_DEGREE, NOISE, most_informative
 from tiecast.studies.behavior.labels import KnownLabels
 from tiecast.studies.behavior.one_vs_rest import OneVsRest, logistic, squared_hinge
-from tiecast.studies.behavior.relational import fit_relational_neighbour
-from tiecast.studies.behavior.ridge import fit_ridge
-from tiecast.studies.behavior.votes import NeighbourVotes, SpreadVotes
+from tiecast.studies.behavior.ridge import SHARPNESS, fit_ridge, gaussian_features
+from tiecast.studies.behavior.views import COARSE, smoothed
+from tiecast.studies.behavior.votes import neighbour_votes, relaxed_beliefs
 
 KARATE = simple_graph(nx.to_scipy_sparse_array(nx.karate_club_graph()))
 
@@ -33,7 +34,15 @@ def problem(rows=200, columns=30):
 def karate_labels(label_by_actor):
     matrix = np.zeros((34, 2), np.float32)
     matrix[list(label_by_actor), list(label_by_actor.values())] = 1
-    return KnownLabels(pd.Index(["a", "b"]), sparse.csr_array(matrix))
+    return KnownLabels(pd.Index(["a", "b"]), sparse.csr_array(matrix), pd.RangeIndex(34).astype("str"))
+
+
+def values(metrics):
+    return {name: versions[0] for name, versions in metrics.items()}
+
+
+def even(rows, seed=None):
+    return Weights(np.ones(len(rows)), np.arange(len(rows)), seed)
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -48,7 +57,7 @@ def karate_labels(label_by_actor):
 )
 def test_one_vs_rest_agrees_with_scikit_learn(form, c, loss, oracle):
     features, truth = problem()
-    fits = (oracle.set_params(C=c).fit(features.astype(float), label) for label in truth.T)
+    fits = (oracle.fit(features.astype(float), label, np.full(len(label), c)) for label in truth.T)
     expected = np.column_stack([fit.decision_function(features) for fit in fits])
     solver = OneVsRest(form(features), truth, loss)
     assert np.abs(solver.fit(c).margins(form(features)) - expected).mean() < 0.05
@@ -62,37 +71,61 @@ def test_a_label_that_all_or_none_have_is_predicted_so(loss):
     assert (margins * [1, -1] > 0.9).all()
 
 
-def test_left_out_predictions_equal_refits():
-    features, truth = problem(40, 8)
-    centred, targets = features - features.mean(axis=0), truth - truth.mean(axis=0)
+@pytest.mark.parametrize("columns", [8, 60])
+def test_left_out_predictions_equal_refits(columns):
+    features, truth = problem(40, columns)
     fit = fit_ridge(features, truth, (0.5,))
-    assert fit.predict(features) == pytest.approx(
-        Ridge(0.5).fit(features, targets).predict(features), abs=1e-4
-    )
+    expected = Ridge(0.5).fit(features, truth).predict(features) - truth.mean(axis=0)
+    assert fit.predict(features) == pytest.approx(expected, abs=1e-4)
     for row in range(40):
-        refit = Ridge(0.5, fit_intercept=False).fit(np.delete(centred, row, 0), np.delete(targets, row, 0))
-        assert fit.left_out[row] == pytest.approx(refit.predict(centred[[row]])[0], abs=1e-4)
+        rows, others = np.delete(features, row, 0), np.delete(truth, row, 0)
+        expected = Ridge(0.5).fit(rows, others).predict(features[[row]])[0] - others.mean(axis=0)
+        assert fit.left_out[row] == pytest.approx(expected, abs=1e-3)
+
+
+def test_gaussian_features_give_the_kernel():
+    rows = problem(40, 8)[0]
+    features = gaussian_features(rows[:20])(rows)
+    assert features @ features[:20].T == pytest.approx(rbf_kernel(rows, rows[:20], SHARPNESS), abs=1e-3)
+
+
+def test_smoothing_is_personalised_pagerank():
+    rows, looped = problem(34, 3)[0], KARATE.toarray() + np.eye(34)
+    walk = looped / np.sqrt(np.outer(looped.sum(axis=0), looped.sum(axis=0)))
+    expected = np.linalg.solve(np.eye(34) - 0.5 * walk, 0.5 * rows)
+    assert smoothed(KARATE, rows, 0.5) == pytest.approx(expected, abs=1e-3)
 
 
 def test_wvrn_reaches_the_harmonic_solution():
     known = karate_labels({0: 0, 3: 0, 8: 1, 33: 1})
-    free, laplacian = known.unlabelled, np.diag(KARATE.sum(axis=1)) - KARATE.toarray()
+    free, laplacian = np.flatnonzero(~known.labelled), np.diag(KARATE.sum(axis=1)) - KARATE.toarray()
     harmonic = np.linalg.solve(laplacian[np.ix_(free, free)], (KARATE @ known.matrix).toarray()[free])
-    assert fit_relational_neighbour(KARATE, known)(free) == pytest.approx(harmonic, abs=0.02)
+    assert relaxed_beliefs(KARATE, known)[free] + known.rates == pytest.approx(harmonic, abs=0.02)
 
 
-@pytest.mark.parametrize(
-    "make", [NeighbourVotes, lambda *parts: SpreadVotes(*parts, np.random.default_rng(0))]
-)
-def test_no_vote_hears_the_actors_own_label(make):
+@pytest.mark.parametrize("steps", [1, 2])
+def test_no_vote_hears_the_actors_own_label(steps):
     others = {actor: actor % 2 for actor in range(1, 20)}
     votes = []
     for label in (0, 1):
         known = karate_labels(others | {0: label})
         vars(known)["rates"] = np.float32([0.5, 0.5])
-        votes.append(np.array(make(KARATE, known)(np.array([0, 1]))))
-    assert votes[0][:, 0] == pytest.approx(votes[1][:, 0], abs=1e-5)
-    assert votes[0][:, 1] != pytest.approx(votes[1][:, 1], abs=1e-5)
+        votes.append(neighbour_votes(KARATE, known, steps)(np.array([0, 1])))
+    assert votes[0][0] == pytest.approx(votes[1][0], abs=1e-5)
+    assert votes[0][1] != pytest.approx(votes[1][1], abs=1e-5)
+
+
+def test_mean_auc_agrees_with_scikit_learn_and_varies_as_a_full_bootstrap_does():
+    features, truth = problem(400)
+    scores = (truth + np.random.default_rng(1).normal(size=truth.shape)).round(1)
+    each = [roc_auc_score(has, ranked) for has, ranked in zip(truth.T, scores.T, strict=True)]
+    expected = np.average(each, weights=truth.sum(axis=0))
+    assert mean_auc(truth, scores, even(features))["auc"] == pytest.approx([expected])
+    quick = mean_auc(truth[:, :1], scores[:, :1], even(features, 0))["auc"]
+    assert quick == pytest.approx(
+        ranking_metrics(truth[:, 0], scores[:, 0], even(features, 0))["auc"], abs=0.01
+    )
+    assert quick.std() > 0.015
 
 
 @given(st.integers(0, 999))
@@ -104,7 +137,7 @@ def test_paper_protocol_agrees_with_scikit_learn(seed):
         f"{mean}_f1": f1_score(truth, given_labels, average=mean, zero_division=0)
         for mean in ("micro", "macro")
     }
-    assert paper_f1(truth, scores) == pytest.approx(expected)
+    assert values(paper_f1(truth, scores, even(truth))) == pytest.approx(expected)
 
 
 def test_strict_rule_gives_everyone_a_label_and_the_rest_to_the_surest():
@@ -115,8 +148,9 @@ def test_strict_rule_gives_everyone_a_label_and_the_rest_to_the_surest():
 
 def test_strict_protocol_is_not_told_who_has_more_labels():
     truth, scores = np.array([[1, 1, 0], [1, 0, 0]], dtype=bool), np.array([[0.9, 0.2, 0], [0.9, 0.8, 0]])
-    assert paper_f1(truth, scores) == pytest.approx({"micro_f1": 1, "macro_f1": 2 / 3})
-    assert strict_f1(truth, scores, 1.5) == pytest.approx({"micro_f1": 2 / 3, "macro_f1": 1 / 2})
+    assert values(paper_f1(truth, scores, even(truth))) == pytest.approx({"micro_f1": 1, "macro_f1": 2 / 3})
+    expected = {"micro_f1": 2 / 3, "macro_f1": 1 / 2, "precision": 2 / 3, "recall": 2 / 3}
+    assert values(strict_metrics(truth, scores, 1.5, even(truth))) == pytest.approx(expected)
 
 
 def test_label_next_is_the_greedy_variance_reduction():

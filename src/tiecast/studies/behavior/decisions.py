@@ -68,7 +68,9 @@ def mean_auc(truth: np.ndarray, scores: np.ndarray, weights: Weights) -> Metrics
         members, others = ranked[has], ranked[~has]
         beaten, beating = _share_below(others, members), 1 - _share_below(members, others)
         for side, shares in ((has, beaten), (~has, beating)):
-            influence[side] += rarer * (shares - shares.mean()) / np.sqrt(len(shares) * max(len(shares) - 1, 1))
+            influence[side] += (
+                rarer * (shares - shares.mean()) / np.sqrt(len(shares) * max(len(shares) - 1, 1))
+            )
         total, cases = total + rarer * beaten.mean(), cases + rarer
     if not cases:
         return {}

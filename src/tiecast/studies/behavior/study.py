@@ -124,7 +124,9 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
         repeats = self.settings.repeats or (1 if len(dataset.links) > LARGE_NETWORK_LINKS else REPEATS)
         for share in sorted(set(self.settings.shares)):
             for repeat in range(repeats):
-                yield stratified_split(self.prepared(dataset), share, derive_seed(seed, self.name, share), repeat)
+                yield stratified_split(
+                    self.prepared(dataset), share, derive_seed(seed, self.name, share), repeat
+                )
 
     def answered(self, dataset: Network, visible: Network, examples: Examples) -> Split[Network]:
         rows = visible.positions_in(dataset)

@@ -57,7 +57,11 @@ class Weighing(PlainData):
             [np.ones_like(rates), logit(rates), ties * _log_degrees(network)[actors[rows]], *scales]
         )
         link = partial(_one_of, truth.shape[1]) if known.exclusive else _each_alone
-        lassos = [LASSO if voter.usual else STRICT_LASSO for voter, each in zip(voters, scales, strict=True) for _ in each]
+        lassos = [
+            LASSO if voter.usual else STRICT_LASSO
+            for voter, each in zip(voters, scales, strict=True)
+            for _ in each
+        ]
         found = _fit_logistic(terms, logit(rates), truth.ravel()[cells], counts, link, lassos)
         context, *weights = np.split(found, np.cumsum([CONTEXT_TERMS, *map(len, scales)])[:-1])
         kept = [place for place, each in enumerate(weights) if each.any()]
@@ -128,7 +132,12 @@ def _one_of(n_labels: int, margins: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def _fit_logistic(
-    terms: np.ndarray, offsets: np.ndarray, truth: np.ndarray, weights: np.ndarray, link: Link, lassos: list[float]
+    terms: np.ndarray,
+    offsets: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+    link: Link,
+    lassos: list[float],
 ) -> np.ndarray:
     """Votes get no negative weight: that would learn the trace that leaving out leaves, not the network."""
     from scipy.optimize import minimize
@@ -137,7 +146,10 @@ def _fit_logistic(
     # In these units a coefficient's standard error is about 1, so one lasso suits every vote.
     scales = np.sqrt(np.square(terms) @ information + 1)
     standard, is_vote = terms / scales[:, None], np.arange(len(terms)) >= CONTEXT_TERMS
-    lasso, ridge = np.append(np.zeros(CONTEXT_TERMS), lassos), np.where(is_vote, 1 / (information.sum() + 1), scales**-2)
+    lasso, ridge = (
+        np.append(np.zeros(CONTEXT_TERMS), lassos),
+        np.where(is_vote, 1 / (information.sum() + 1), scales**-2),
+    )
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         margins = coefficients @ standard + offsets
