@@ -34,7 +34,7 @@ def problem(rows=200, columns=30):
 def karate_labels(label_by_actor):
     matrix = np.zeros((34, 2), np.float32)
     matrix[list(label_by_actor), list(label_by_actor.values())] = 1
-    return KnownLabels(pd.Index(["a", "b"]), sparse.csr_array(matrix), pd.RangeIndex(34).astype("str"))
+    return KnownLabels(pd.Index(["a", "b"]), sparse.csr_array(matrix), np.arange(34))
 
 
 def values(metrics):

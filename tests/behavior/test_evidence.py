@@ -12,7 +12,7 @@ import tiecast
 from tiecast.dimensions.store import DimensionStore
 from tiecast.network.build import build_network
 from tiecast.studies.behavior.evidence import Evidence
-from tiecast.studies.behavior.labels import known_labels
+from tiecast.studies.behavior.labels import KnownLabels
 from tiecast.studies.behavior.stacked import voters_for
 
 N, KNOWN = 400, 260
@@ -169,16 +169,20 @@ def test_labels_collected_by_quota_do_not_set_the_rates(rng):
 
 
 @pytest.mark.parametrize("n_known", [80, KNOWN])
-def test_no_voter_hears_an_actors_own_label(n_known, rng):
-    """In cliques, with items that few share, a vote that heard random labels would tell them."""
-    pairs = [(a, b) for a in ACTORS for b in range(a + 1, a - a % 10 + 10)]
-    items = pd.DataFrame({"node": ACTORS.repeat(4), "item": rng.integers(600, size=4 * N).astype(str)})
-    events, attributes = pd.DataFrame(pairs, columns=["source", "target"]), {"clique": ACTORS // 10}
-    network = network_of(events, attributes, known=ACTORS[:n_known], items=items)
-    known = known_labels(network)
-    for voter in voters_for(network, Evidence.of(network, DimensionStore())):
-        votes = voter.poll(network).votes(known.actors)
-        assert roc_auc_score(known.of(known.actors)[:, 1], votes[:, 1]) < 0.5 + 1.7 / n_known**0.5, voter
+def test_no_voter_hears_an_actors_own_label(n_known, rng, monkeypatch):
+    # The folds and the rates are held still, since they follow the labels without telling any.
+    monkeypatch.setattr(KnownLabels, "folds", lambda self, actors: actors % 4)
+    monkeypatch.setattr(KnownLabels, "rates", np.float32([0.6, 0.4]))
+    events, attributes, items = ties(rng, 0.7), ATTRIBUTES["number"](rng), words(rng)
+    before, after = (
+        network_of(events, attributes, classes, ACTORS[:n_known], items=items)
+        for classes in (CLASSES, CLASSES ^ (ACTORS == 0))
+    )
+    everyone = np.arange(N)
+    for voter in voters_for(before, Evidence.of(before, DimensionStore())):
+        poll = voter.poll(before)
+        change = np.abs(poll.voter.poll(after).votes(everyone) - poll.votes(everyone))
+        assert change[0].max() < 1e-3 * change.max(), poll.name
 
 
 def test_an_explanation_names_the_attribute_and_adds_up(rng):

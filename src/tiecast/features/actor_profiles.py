@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import ndtri
 
 from tiecast.dimensions.eigen import leading_eigenpairs
 from tiecast.dimensions.products import scaled, times, unit_rows
@@ -105,7 +106,8 @@ def _encoded(values: pd.Series, curved: bool) -> Profile:
         return Profile(indicators, np.full(len(names), name, object), indicators, names)
     ranks = values.rank().to_numpy(float, na_value=np.nan) - 0.5
     ranks = np.nan_to_num(ranks / max((~missing).sum(), 1), nan=0.5)
-    columns = {name: np.sqrt(12) * (ranks - 0.5)} | ({f"{name}: missing": missing} if missing.any() else {})
+    # Normal scores keep the tails apart, which is where a rare class tends to lie.
+    columns = {name: ndtri(ranks)} | ({f"{name}: missing": missing} if missing.any() else {})
     terms = plain = sparse.csr_array(np.column_stack(list(columns.values())))
     if curved and values.nunique() > 2:
         # Each value is shared between the two nearest knots, which makes its effect piecewise linear.

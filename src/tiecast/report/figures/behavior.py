@@ -6,6 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from tiecast.evaluation.findings import leading_rows
+from tiecast.evaluation.intervals import INTERVAL
+from tiecast.evaluation.wording import figure_text, interval_text, percent_text
 from tiecast.report.figures.base import (
     BLUE,
     GREY,
@@ -14,12 +17,21 @@ from tiecast.report.figures.base import (
     PALETTE,
     Chart,
     colour_of,
+    dots_with_intervals,
     line_with_band,
     log_axis,
     panels,
 )
 
 METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
+LABEL_METRICS = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "auc": "AUC",
+    "average_precision": "Average precision",
+}
+MOST_LABELS_DRAWN = 12
+SOURCES = {"Ties alone": "Ties alone", "Attributes alone": "Attributes alone", "Selected": "Both"}
 OTHER_COLOURS = {"NetMF": "#332288", "DeepWalk": "#882255", "SpectralClustering": "#999933"}
 EXAMPLE_PLACES = {
     1: (4, 1),
@@ -34,9 +46,55 @@ EXAMPLE_PLACES = {
 }
 
 
+def per_label(table: pd.DataFrame) -> Figure:
+    """Of many labels, an even spread from the rarest to the commonest."""
+    labels = table["label"].unique()
+    labels = labels[:: (len(labels) - 1) // MOST_LABELS_DRAWN + 1]
+    table = table[table["label"].isin(labels)]
+    table = table.assign(
+        label=table["label"].str.slice(0, 30) + table["rate"].map(percent_text).map(" ({})".format)
+    )
+    figure, axes = panels(4, 2, size=(4.0, 0.9 + 0.22 * len(labels)))
+    for panel, (metric, title) in zip(axes, LABEL_METRICS.items(), strict=True):
+        dots_with_intervals(panel, table[table["metric"] == metric], "label")
+        panel.set(xlabel=title, xlim=(0, 1))
+    return figure
+
+
+def rarest_label_finding(table: pd.DataFrame) -> str:
+    rows = table[table["label"] == table["label"].iloc[0]].set_index("metric")
+    return (
+        f"The rarest label, “{rows['label'].iloc[0]}”, is held by {percent_text(rows['rate'].iloc[0])} of the "
+        f"labelled actors. The model ranks them with AUC {interval_text(*rows.loc['auc', INTERVAL])}, and gives "
+        f"the label to {percent_text(rows['value']['recall'])} of them."
+    )
+
+
+def _sources(metrics: pd.DataFrame) -> pd.DataFrame:
+    rows = leading_rows(metrics)
+    rows = rows[(rows["metric"] == "auc") & rows["method"].isin(SOURCES)]
+    return rows.set_index("method").reindex(list(SOURCES)).dropna().rename(index=SOURCES).reset_index()
+
+
+def evidence_sources(metrics: pd.DataFrame) -> Figure | None:
+    if len(rows := _sources(metrics)) < len(SOURCES):
+        return None
+    figure, (axes,) = panels(size=(5.0, 1.8))
+    dots_with_intervals(axes, rows)
+    axes.axvline(0.5, color=GREY, linewidth=1)
+    axes.set(xlabel="AUC")
+    return figure
+
+
+def sources_finding(metrics: pd.DataFrame) -> str:
+    ties, attributes, both = map(figure_text, _sources(metrics)["value"])
+    return f"The ties alone give AUC {ties}, attributes and items alone {attributes}, and both {both}."
+
+
 def f1_curves(table: pd.DataFrame, protocol: str) -> Figure | None:
     table = table[
-        (table["protocol"] == protocol) & ~table["method"].str.endswith((" updated", " logistic", "Selected"))
+        (table["protocol"] == protocol)
+        & ~table["method"].str.endswith((" updated", " logistic", " alone", "Selected"))
     ]
     if table.empty:
         return None
@@ -146,6 +204,23 @@ def labelling_curves(table: pd.DataFrame) -> Figure:
 
 
 FIGURES = (
+    Chart(
+        "per_label",
+        "per_label",
+        per_label,
+        "Each label with its share of the labelled actors, the rarest first. By chance, AUC is 0.5 and average "
+        "precision is that share. Of more than twelve labels some are shown, and per_label.csv has all.",
+        main=True,
+        finding=rarest_label_finding,
+    ),
+    Chart(
+        "ties_or_attributes",
+        "metrics",
+        evidence_sources,
+        "If both together do no better than the attributes alone, the network adds nothing. The line is chance.",
+        main=True,
+        finding=sources_finding,
+    ),
     Chart(
         "f1_paper",
         "f1_curves",

@@ -19,12 +19,15 @@ from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.behavior.evidence import Evidence
 from tiecast.studies.behavior.labels import FOLDS, known_labels, without_labels
 from tiecast.studies.behavior.one_vs_rest import OneVsRest, logistic
+from tiecast.studies.behavior.ridge import PENALTIES, fit_ridge
 from tiecast.studies.behavior.views import named_columns, profiles, reason_for
-from tiecast.studies.behavior.voters import MIX, Poll, Voter, neighbour_voters
+from tiecast.studies.behavior.voters import Poll, Voter, neighbour_voters
 from tiecast.studies.behavior.votes import Votes, neighbour_votes
 
+MIX = "the mix of labels around it"
+STRENGTHS = (1.0, 5.0, 25.0, 125.0)
 MOST_WEIGHTS = 4_000_000
-TREES = BoostedTrees(max_leaves=16, min_leaf=20, feature_share=0.3, options={"max_bin": 63})
+TREES = BoostedTrees(max_leaves=16, min_leaf=20, feature_share=0.3)
 
 
 def cross_fitted(
@@ -47,16 +50,57 @@ def cross_fitted(
     return votes
 
 
+def _labels_around(network: Network, evidence: Evidence, hidden: np.ndarray) -> Votes:
+    """All the neighbours' votes side by side, without the labels of the `hidden` actors.
+
+    Leaving out an actor's own label is not enough for a model that learns from these votes: the label would
+    still reach the model through its neighbours' rows.
+    """
+    known = known_labels(network)
+    shown = known.without(hidden)
+    heard = [
+        neighbour_votes(voter.graph(network), shown, voter.steps) for voter in neighbour_voters(evidence)
+    ]
+    # Of two classes, the first is only the mirror image of the second.
+    return lambda actors: np.hstack(
+        [np.empty((len(actors), 0), np.float32), *(votes(actors)[:, known.two_classes :] for votes in heard)]
+    )
+
+
+@dataclass(frozen=True)
+class MixVoter(Voter):
+    """A ridge regression that learns which labels go with which neighbours' labels, alike or not."""
+
+    evidence: Evidence
+    penalties: tuple[float, ...] = PENALTIES
+
+    @property
+    def usual(self) -> bool:
+        return False
+
+    def learn(self, network: Network) -> Poll:
+        known = known_labels(network)
+        trained = known.training_actors(self.evidence.store.seed)
+        folds, penalties, around, ridges = known.folds(trained), self.penalties, [], []
+        for fold in range(FOLDS):
+            around.append(_labels_around(network, self.evidence, trained[folds == fold]))
+            shown = trained[folds != fold]
+            ridges.append(fit_ridge(around[fold](shown), known.of(shown), penalties))
+            penalties = (ridges[0].penalty,)
+        votes = cross_fitted(trained, folds, lambda fold, actors: ridges[fold].predict(around[fold](actors)))
+        return Poll(replace(self, penalties=penalties), "label mix", votes, (MIX,))
+
+
 @dataclass(frozen=True)
 class LogisticVoter(Voter):
-    """A logistic regression on sparse rows, with the one of `strengths` (C) that predicts held-out folds best.
+    """A logistic regression on the rows of the profile `kind` or, with None, on who the actor's neighbours are.
 
-    The rows are those of the profile `kind` or, with None, say who the actor's neighbours are.
+    Its C rises through `STRENGTHS` for as long as held-out folds gain, and `strength` is where it stopped.
     """
 
     evidence: Evidence
     kind: str | None
-    strengths: tuple[float, ...] = (1.0, 5.0, 25.0, 125.0)
+    strength: float | None = None
 
     @property
     def usual(self) -> bool:
@@ -78,9 +122,8 @@ class LogisticVoter(Voter):
         known, (matrix, reasons) = known_labels(network), self._rows(without_labels(network))
         trained = known.training_actors(self.evidence.store.seed)
         uses = np.bincount(matrix[trained].indices, minlength=matrix.shape[1])
-        used = np.sort(
-            np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), MOST_WEIGHTS // len(known.names))]
-        )
+        most = min(np.count_nonzero(uses), MOST_WEIGHTS // len(known.names))
+        used = np.sort(np.argsort(-uses, kind="stable")[:most])
         matrix, codes, folds = matrix[:, used], reasons.codes[used], known.folds(trained)
         rows, truth = matrix[trained], known.of(trained)
         means = rows.sum(axis=0) / len(trained)
@@ -93,14 +136,16 @@ class LogisticVoter(Voter):
             )
 
         best = -np.inf
-        for strength in self.strengths:
+        # Each fit starts from the last, so a saved choice is reached by the same path.
+        for strength in (each for each in STRENGTHS if each <= (self.strength or np.inf)):
             found = [problem.fit(strength, tolerance=1e-3).weights for problem in problems]
             # The stack will scale the votes, so only their correlation with the labels counts.
             departures = expit(votes_with(found)(trained) + logit(known.rates))
             departures -= departures.mean(axis=0)
-            if (merit := np.sum(departures * truth) / (np.linalg.norm(departures) + 1e-9)) <= best:
+            merit = np.sum(departures * truth) / (np.linalg.norm(departures) + 1e-9)
+            if merit <= best and self.strength is None:
                 break
-            best, chosen, weights = merit, replace(self, strengths=(strength,)), found
+            best, chosen, weights = merit, replace(self, strength=strength), found
 
         def parts(actors: np.ndarray) -> np.ndarray:
             masks = (codes[:, None] == code for code in range(len(reasons.categories)))
@@ -131,19 +176,14 @@ class TreeVoter(Voter):
         table, reason_of = named_columns(without_labels(network), self.evidence)
         values, trained = table.to_numpy(np.float32), known.training_actors(seed)
         folds, truth = known.folds(trained), known.of(trained)
-        # Of two classes, the first is only the mirror image of the second.
         labels = range(known.two_classes, len(known.names))
         signs = np.array([[-1, 1]]) if known.two_classes else np.eye(len(labels))
-        # A whole fold is hidden from its neighbours too. Trees could otherwise read an actor's label from
-        # how its count of labels differs from its neighbours' counts.
-        graphs = [(voter.graph(network), voter.steps) for voter in neighbour_voters(self.evidence)]
-        shown = [known.without(trained[folds == fold]) for fold in range(FOLDS)]
-        heard = [[neighbour_votes(graph, each, steps) for graph, steps in graphs] for each in shown]
-        reason_of = reason_of + [MIX] * (len(graphs) * len(labels))
+        around = [_labels_around(network, self.evidence, trained[folds == fold]) for fold in range(FOLDS)]
+        reason_of = reason_of + [MIX] * around[0](trained[:0]).shape[1]
         reasons = tuple(dict.fromkeys(reason_of))
 
         def columns(fold: int, actors: np.ndarray) -> Columns:
-            rows = np.hstack([values[actors], *(votes(actors)[:, labels] for votes in heard[fold])])
+            rows = np.hstack([values[actors], around[fold](actors)])
             return {str(number): column for number, column in enumerate(rows.T)}
 
         def grown(fold: int) -> list[Blend]:
@@ -161,20 +201,13 @@ class TreeVoter(Voter):
 
         def votes(fold: int, actors: np.ndarray) -> np.ndarray:
             inputs = columns(fold, actors)
-            return (
-                np.column_stack([blend.margins(inputs) for blend in blends[fold]]) - baselines[fold]
-            ) @ signs
+            margins = np.column_stack([blend.margins(inputs) for blend in blends[fold]])
+            return (margins - baselines[fold]) @ signs
 
         def parts(fold: int, actors: np.ndarray) -> np.ndarray:
             inputs = columns(fold, actors)
             found = [blend.explain(inputs, lambda number: reason_of[int(number)]) for blend in blends[fold]]
             return np.transpose([list(why.contributions.values()) for why in found]) @ signs
 
-        return Poll(
-            self,
-            "trees",
-            cross_fitted(trained, folds, votes),
-            reasons,
-            cross_fitted(trained, folds, parts),
-            log_odds=True,
-        )
+        whole, apart = cross_fitted(trained, folds, votes), cross_fitted(trained, folds, parts)
+        return Poll(self, "trees", whole, reasons, apart, log_odds=True)

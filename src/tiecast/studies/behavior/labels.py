@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from tiecast.errors import InputError
+from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.models.base import Examples
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
@@ -27,11 +28,11 @@ _label_free: WeakKeyDictionary[Network, Network] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class KnownLabels:
-    """`matrix` is all actors × `names`, with ones in the rows of the labelled actors. `ids` are all actors'."""
+    """`matrix` is all actors × `names`, with ones in the rows of the labelled actors. `keys` hash their ids."""
 
     names: pd.Index
     matrix: sparse.csr_array
-    ids: pd.Index
+    keys: np.ndarray
 
     @cached_property
     def labelled(self) -> np.ndarray:
@@ -75,24 +76,19 @@ class KnownLabels:
         return self.matrix[actors].toarray() > 0
 
     def without(self, actors: np.ndarray) -> "KnownLabels":
-        shown = np.ones((len(self.ids), 1), np.float32)
+        shown = np.ones((len(self.keys), 1), np.float32)
         shown[actors] = 0
         matrix = (self.matrix * shown).tocsr()
         matrix.eliminate_zeros()
-        return KnownLabels(self.names, matrix, self.ids)
+        return KnownLabels(self.names, matrix, self.keys)
 
     def shuffled(self, seed: int) -> np.ndarray:
         """The labelled actors in a random order that is keyed on their ids, so that new actors leave it alone."""
-        keys = pd.util.hash_array(self._id_hashes ^ np.uint64(derive_seed(seed, "order")))
-        return self.actors[np.argsort(keys, kind="stable")]
-
-    @cached_property
-    def _id_hashes(self) -> np.ndarray:
-        return pd.util.hash_array(self.ids.take(self.actors).to_numpy(object), categorize=False)
+        return self.actors[np.argsort(keyed_uniform(seed, self.keys[self.actors]), kind="stable")]
 
     def training_actors(self, seed: int) -> np.ndarray:
         """The labelled actors in random order; a uniform sample of them if there are very many."""
-        return self.shuffled(seed)[: self.most_trained]
+        return self.shuffled(derive_seed(seed, "training"))[: self.most_trained]
 
     def strata(self, actors: np.ndarray) -> np.ndarray:
         """Each of these labelled actors' rarest label, as its place in the order of rarity."""
@@ -124,7 +120,7 @@ def known_labels(network: Network) -> KnownLabels:
     codes, names = pd.factorize(network.labels["label"], sort=True)
     entries = (np.ones(len(codes), np.float32), (network.labels["node"].to_numpy(), codes.astype(np.int32)))
     matrix = sparse.csr_array(entries, shape=(network.n_actors, len(names)))
-    return KnownLabels(pd.Index(names), matrix, network.ids)
+    return KnownLabels(pd.Index(names), matrix, actor_keys(without_labels(network)))
 
 
 def unlabelled_actors(network: Network) -> np.ndarray:

@@ -40,12 +40,12 @@ def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, .
         spreads, axes = _eigenpairs(centred.T @ centred)
         rotated = centred @ axes
     pulls, fits = rotated.T @ targets, []
-    shrinkages = 1 / (spreads + np.array(penalties, np.float32)[:, None])
-    leverages = (shrinkages @ np.square(rotated).T + 1 / count)[..., None]
+    squares = np.square(rotated)
     # Without an actor, the rates fall exactly where it has the label. A vote is measured from those rates.
     shift = targets / max(count - 1, 1)
-    for penalty, shrinkage, leverage in zip(penalties, shrinkages, leverages, strict=True):
-        weights = pulls * shrinkage[:, None]
+    for penalty in penalties:
+        shrinkage = 1 / (spreads + penalty)
+        weights, leverage = pulls * shrinkage[:, None], (squares @ shrinkage + 1 / count)[:, None]
         left_out = (rotated @ weights - leverage * targets) / np.maximum(1 - leverage, 1e-6) + shift
         error = float(np.mean(np.square(left_out - targets)))
         fits.append(Ridge(axes @ weights, means, left_out, error, penalty))

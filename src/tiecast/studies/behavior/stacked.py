@@ -21,7 +21,7 @@ from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.base import actors_of
-from tiecast.studies.behavior.cross_fitted import LogisticVoter, TreeVoter
+from tiecast.studies.behavior.cross_fitted import LogisticVoter, MixVoter, TreeVoter
 from tiecast.studies.behavior.evidence import Evidence, require
 from tiecast.studies.behavior.labels import known_labels, unlabelled_actors, without_labels
 from tiecast.studies.behavior.views import named_columns, profiles, reason_for
@@ -65,7 +65,7 @@ def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
     voters += [RidgeVoter(Evidence(evidence.store), views) for views in EMBEDDINGS]
     voters += [*neighbour_voters(evidence), RidgeVoter(replace(evidence, attributes=()), ("position",))]
     if n_labels <= FEW_LABELS:
-        voters.append(RidgeVoter(evidence.ties_alone(), ("label mix",)))
+        voters.append(MixVoter(evidence.ties_alone()))
         if entries * n_trained / network.n_actors * n_labels <= MOST_WORK:
             voters.append(LogisticVoter(evidence.ties_alone(), None))
     # Two steps reach enough labels in a dense network; a sparse one needs more.

@@ -127,7 +127,9 @@ def named_columns(network: Network, evidence: Evidence) -> tuple[pd.DataFrame, l
         parts.append(
             (_item_counts(network, evidence), [reason_for(evidence, kind, "") for kind in evidence.items])
         )
-    return pd.concat([table for table, _ in parts], axis=1), [reason for _, some in parts for reason in some]
+    joined = pd.concat([table for table, _ in parts], axis=1)
+    in_one_block = pd.DataFrame(joined.to_numpy(np.float32), columns=joined.columns, copy=False)
+    return in_one_block, [reason for _, some in parts for reason in some]
 
 
 @per_object

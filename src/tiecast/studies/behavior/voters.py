@@ -30,7 +30,6 @@ from tiecast.studies.behavior.views import (
 )
 from tiecast.studies.behavior.votes import NEIGHBOURS, Votes, neighbour_votes, spread_votes
 
-MIX = "the mix of labels around it"
 MOST_LANDMARKS = 600
 LANDMARKS_PER_COLUMN = 32
 TEACHER_PENALTY = 0.2
@@ -103,13 +102,8 @@ class NeighbourVoter(Voter):
             return Poll(self, "labels two steps away", votes, ("the labels two steps away",))
         if self.layer is None:
             return Poll(self, "labels one step away", votes, (NEIGHBOURS,), graph=graph)
-        return Poll(
-            self,
-            f"labels along {self.layer.name}",
-            votes,
-            (f"the labels along its {self.layer.name}",),
-            graph=graph,
-        )
+        name, reason = f"labels along {self.layer.name}", f"the labels along its {self.layer.name}"
+        return Poll(self, name, votes, (reason,), graph=graph)
 
 
 def neighbour_voters(evidence: Evidence) -> list[NeighbourVoter]:
@@ -132,8 +126,7 @@ class SpreadVoter(Voter):
 class RidgeVoter(Voter):
     """A ridge regression, on the one of `views` and with the one of `penalties` of least leave-one-out error.
 
-    The views of `KERNEL_REASONS` go through a Gaussian kernel. On the view "label mix", it learns
-    which labels go with which neighbours' labels, alike or not.
+    The views of `KERNEL_REASONS` go through a Gaussian kernel, and the others are node embeddings.
     """
 
     evidence: Evidence
@@ -144,22 +137,15 @@ class RidgeVoter(Voter):
     def usual(self) -> bool:
         return self.views in (("coarse modes",), ("smoothed profile",))
 
-    def view(self, network: Network, name: str, trained: np.ndarray) -> View:
-        if name == "label mix":
-            heard = [voter.poll(network).votes for voter in neighbour_voters(self.evidence)]
-            return lambda actors: np.hstack([votes(actors) for votes in heard])
-        if name not in KERNEL_REASONS:
-            return embedding(without_labels(network), name, self.evidence.store)
-        rows = kernel_rows(without_labels(network), name, self.evidence)
-        features = gaussian_features(
-            rows[trained[: min(MOST_LANDMARKS, LANDMARKS_PER_COLUMN * rows.shape[1])]]
-        )
-        return lambda actors: features(rows[actors])
+    def _view(self, network: Network, name: str, trained: np.ndarray) -> View:
+        if name in KERNEL_REASONS:
+            return _kernel_view(network, name, self.evidence, trained)
+        return embedding(without_labels(network), name, self.evidence.store)
 
     def learn(self, network: Network) -> Poll:
         known = known_labels(network)
         trained = known.training_actors(self.evidence.store.seed)
-        views = {name: self.view(network, name, trained) for name in self.views}
+        views = {name: self._view(network, name, trained) for name in self.views}
         fits = {
             name: fit_ridge(view(trained), known.of(trained), self.penalties) for name, view in views.items()
         }
@@ -174,7 +160,13 @@ class RidgeVoter(Voter):
             return found
 
         chosen = replace(self, views=(name,), penalties=(ridge.penalty,))
-        return Poll(chosen, name, votes, ((KERNEL_REASONS | {"label mix": MIX}).get(name, COMMUNITIES),))
+        return Poll(chosen, name, votes, (KERNEL_REASONS.get(name, COMMUNITIES),))
+
+
+def _kernel_view(network: Network, name: str, evidence: Evidence, trained: np.ndarray) -> View:
+    rows = kernel_rows(without_labels(network), name, evidence)
+    features = gaussian_features(rows[trained[: min(MOST_LANDMARKS, LANDMARKS_PER_COLUMN * rows.shape[1])]])
+    return lambda actors: features(rows[actors])
 
 
 @dataclass(frozen=True)
@@ -190,9 +182,7 @@ class SelfTrainedVoter(Voter):
     def learn(self, network: Network) -> Poll:
         known, bare, name = known_labels(network), without_labels(network), "smoothed profile"
         trained = known.training_actors(self.evidence.store.seed)
-        features = RidgeVoter(self.evidence, (name,)).view(network, name, trained)(
-            np.arange(network.n_actors)
-        )
+        features = _kernel_view(network, name, self.evidence, trained)(np.arange(network.n_actors))
         held = sparse.hstack([profile.terms > 0 for profile in profiles(bare, self.evidence).values()], "csr")
 
         def taught_by(shown: np.ndarray) -> np.ndarray:
@@ -211,10 +201,5 @@ def _naive_bayes(held: sparse.csr_array, guesses: np.ndarray) -> np.ndarray:
     """Each actor's centred log likelihood under each label, with its own guess taken out of the counts."""
     counts, (actors, terms) = held.T @ guesses + 0.5, held.nonzero()
     each = np.log(np.maximum(counts[terms] - guesses[actors], 0.5) / counts.sum(axis=0))
-    summed = (
-        sparse.csr_array(
-            (np.ones(len(actors), np.float32), (actors, np.arange(len(actors)))), (len(guesses), len(actors))
-        )
-        @ each
-    )
+    summed = np.column_stack([np.bincount(actors, column, len(guesses)) for column in each.T])
     return summed - summed.mean(axis=1, keepdims=True)
