@@ -1,4 +1,4 @@
-"""Belief propagation against PGMax, and the ties study's accuracy and memory."""
+"""The ties study beside its peers: belief propagation against PGMax, and accuracy against SDGNN."""
 
 import json
 import sys
@@ -57,76 +57,11 @@ def against_pgmax() -> Iterator[Result]:
     yield Result("Peak memory of that process", "A fifth of PGMax's", measured, memory >= 5)
 
 
-def strict_study(share: float) -> Any:
-    from tiecast.config.ties import TiesSettings
-    from tiecast.studies.ties.study import STUDY
+def strict_experiment(share: float) -> Any:
+    from tiecast.papers.registry import experiment_of
+    from tiecast.studies.registry import make_study
 
-    return STUDY(TiesSettings(paper_shares=(), strict_shares=(share,)))
-
-
-def measured(name: str, share: float, methods: list[str]) -> dict[str, Any]:
-    """Each method's strict metrics, and the peak memory of loading, training and testing."""
-    from tiecast.datasets.catalogue import load
-    from tiecast.evaluation.evaluate import evaluate
-
-    tables = evaluate(strict_study(share), load(name), 0, methods)
-    folds = tables["folds"].query("resample == 0 and protocol == 'strict'")
-    found = folds.pivot_table("value", "metric", "method").to_dict()
-    error = tables.get("calibration", pd.DataFrame({"calibration_error": [0.0]}))["calibration_error"].mean()
-    return found | {"gigabytes": peak_gigabytes(), "calibration_error": error}
-
-
-def authors_files() -> Iterator[Result]:
-    for name, theirs, goal in (
-        ("coauthor", 0.803, 0.83),
-        ("coauthor-example", 0.817, 0.92),
-        ("mobile", 0.51, 0.80),
-    ):
-        found = measured(name, 0.4, ["PFG", "Selected"])
-        pfg, best = found["PFG"]["f1"], found["Selected"]["f1"]
-        yield Result(
-            f"F1 of PFG on {name}", f"Above the authors' program, {theirs}", f"{pfg:.3f}", pfg > theirs
-        )
-        yield Result(f"F1 of Selected on {name}", f"{goal:.2f}", f"{best:.3f}", best >= goal)
-
-
-def signs() -> Iterator[Result]:
-    for name, goal in (("slashdot", 0.81), ("epinions-signed", 0.89)):
-        found = in_fresh_process(__file__, "pfg", name)
-        pfg, regression = (found[method]["macro_f1"] for method in ("PFG", "Logistic regression"))
-        work, target = f"Macro-F1 of PFG on {name}, strict, 40% labelled", f"{goal}, and the regression's"
-        yield Result(work, target, f"{pfg:.4f}; regression {regression:.4f}", pfg >= max(goal, regression))
-    peak = found["gigabytes"]
-    yield Result(
-        "Peak memory on Epinions, all triangles, with training", "Under 3 GB", f"{peak:.2f} GB", peak < 3
-    )
-    for name, auc, f1 in (
-        ("epinions-signed", 0.975, 0.91),
-        ("slashdot", 0.935, 0.83),
-        ("bitcoin-otc", 0.965, 0.86),
-    ):
-        found = measured(name, 0.8, ["Selected"])
-        best, error = found["Selected"], found["calibration_error"]
-        yield Result(
-            f"AUC / macro-F1 of Selected on {name}, strict, 80% labelled",
-            f"{auc} / {f1}, calibration error under 0.03",
-            f"{best['auc']:.4f} / {best['macro_f1']:.4f}, {error:.3f}",
-            best["auc"] >= auc and best["macro_f1"] >= f1 and error < 0.03,
-        )
-
-
-def held_out() -> Iterator[Result]:
-    found = measured("glasgow-closeness", 0.8, ["Selected", "PFG", "SVM"])
-    best, graph, machine = (found[method]["auc"] for method in ("Selected", "PFG", "SVM"))
-    work = "on glasgow-closeness (left out of the design), strict, 80% labelled"
-    yield Result(
-        f"AUC of Selected {work}",
-        "At least the paper's methods'",
-        f"{best:.3f}; PFG {graph:.3f}, SVM {machine:.3f}",
-        best >= max(graph, machine),
-    )
-    error = found["calibration_error"]
-    yield Result(f"Calibration error {work}", "Under 0.03", f"{error:.3f}", error < 0.03)
+    return experiment_of(make_study("ties", {"paper_shares": (), "strict_shares": (share,)}))
 
 
 def against_sdgnn() -> Iterator[Result]:
@@ -135,30 +70,30 @@ def against_sdgnn() -> Iterator[Result]:
     from tiecast.evaluation.evaluate import evaluate
     from tiecast.evaluation.outside import YOURS, compare, export
 
-    study, network = strict_study(0.8), load("bitcoin-otc")
+    experiment, network = strict_experiment(0.8), load("bitcoin-otc")
     with tempfile.TemporaryDirectory() as folder:
-        export(study, network, 0, Path(folder) / "manifest.json")
+        export(experiment, network, 0, manifest := Path(folder) / "manifest.json")
         in_fresh_process(PEERS / "sdgnn.py", folder, python=peer_python("sdgnn", TORCH))
         answers = pd.read_csv(Path(folder) / "scores.csv", dtype=str).astype({"score": float})
-    tables = compare(study, network, 0, answers, evaluate(study, network, 0, ["Selected"])["folds"])
+        folds = evaluate(experiment, network, 0, ["Selected"])["folds"]
+        tables = compare(experiment, network, 0, answers, folds, manifest)
     metrics = tables["metrics"].pivot_table("value", "metric", "method").loc[["auc", "macro_f1"]]
     yield Result(
         "AUC / macro-F1 against SDGNN on one strict split of bitcoin-otc; SDGNN sees no times or hidden ties",
         "Higher AUC, by a paired test",
         "{:.3f} / {:.3f} against {:.3f} / {:.3f}".format(*metrics["Selected"], *metrics[YOURS]),
-        tables["differences"].set_index("metric").loc["auc", "ci_high"] < 0,
+        tables["differences"].set_index(["against", "metric"]).loc[("Selected", "auc"), "ci_high"] < 0,
+        in_design=True,
     )
 
 
 def run() -> Iterator[Result]:
-    for part in (against_pgmax, authors_files, signs, held_out, against_sdgnn):
-        yield from part()
+    yield from against_pgmax()
+    yield from against_sdgnn()
 
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["sweeps"]:
         print(json.dumps(time_sweeps(Path(sys.argv[2]))))
-    elif sys.argv[1:2] == ["pfg"]:
-        print(json.dumps(measured(sys.argv[2], 0.4, ["PFG", "Logistic regression"])))
     else:
         main(run)

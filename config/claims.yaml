@@ -4,7 +4,8 @@
 # the paper's own `datasets` and of the `stand_ins`. With `method` and `minus`, it reads the paired
 # difference between two methods instead. The claim holds on a row if the interval lies within
 # `at_least` and `at_most`, and fails if it lies wholly outside. `strict` repeats a comparison under
-# the strict protocol, and a `note` says what a test cannot show. docs/reproducing.md says how
+# the strict protocol, a `note` says what a test cannot show, and `revised` says how a test was
+# changed after its results were seen. docs/reproducing.md says how
 # rows and datasets add up to a verdict.
 
 behavior:
@@ -214,25 +215,25 @@ closure:
   - id: men-close-more
     slide: 12, 15
     claim: Triads of men close more often than triads of women.
-    published: P(111) above P(000)
+    published: higher for three men than for three women
     stand_ins: [enron-mail, glasgow]
     test: {table: closure_tests, where: {statistic: men_minus_women}, at_least: 0}
   - id: leaders-close-more
     slide: 14, 15
     claim: Triads of three opinion leaders close more often than triads of none.
-    published: P(111) above P(000)
+    published: higher for three leaders than for none
     stand_ins: [epinions-timed, collegemsg, mathoverflow]
     test: {table: closure_tests, where: {statistic: leaders_111_minus_000}, at_least: 0}
   - id: rich-get-richer
     slide: "28"
     claim: A triad closes more often if A is an opinion leader.
-    published: P(1XX) above P(0XX)
+    published: higher if A is a leader
     stand_ins: [epinions-timed, collegemsg, mathoverflow]
     test: {table: closure_tests, where: {statistic: leaders_1XX_minus_0XX}, at_least: 0}
   - id: ordinary-middles
     slide: "28"
     claim: As on Weibo, a triad closes less often if its middle is an opinion leader.
-    published: P(X1X) below P(X0X)
+    published: lower if the middle is a leader
     stand_ins: [epinions-timed, collegemsg, mathoverflow]
     test: {table: closure_tests, where: {statistic: leaders_X1X_minus_X0X}, at_most: 0}
   - id: triadfg-f1

@@ -19,11 +19,11 @@ class TiesSettings(Settings):
     strict_shares: tuple[Share, ...] = Field(default=(0.8,), min_length=1)
     """Shares of the labels that are shown under the strict protocol. The report leads with the largest."""
     repeats: int | None = Field(default=None, ge=1)
-    """Splits per share. By default 5, or one with a bootstrap where over 20,000 ties are labelled."""
+    """Splits per share. By default 5, or one where over 20,000 ties are labelled."""
     ablations: bool = False
     """Refit PFG without each theory and without the social dimensions, at the smallest strict share."""
     transfer_from: tuple[str, ...] = ()
-    """Labelled datasets whose theory weights TranFG shares."""
+    """Labelled datasets to learn from too. With one, the study predicts even where no tie is labelled."""
     transfer_shares: tuple[Share, ...] = ()
     """Further strict shares at which only PFG and TranFG run, for the transfer curve."""
     labelling_curve: bool = False

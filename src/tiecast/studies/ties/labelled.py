@@ -22,7 +22,7 @@ from tiecast.studies.ties.scheme import Scheme
 Features = Callable[[np.ndarray, np.ndarray], Columns]
 """From every tie's label, and the numbers of some unlabelled ties, to those ties' features."""
 
-FOLDS = 10
+FOLDS, FEW_FOLDS, LARGE = 10, 3, 100_000
 _originals: WeakKeyDictionary[Dataset, Dataset] = WeakKeyDictionary()
 """For each copy that `with_hidden` made, the dataset whose scheme and evidence it shares."""
 
@@ -98,7 +98,9 @@ class LabelledTies:
         draws = self.draws(self.unit, self.scheme.seed, "folds")[self.known]
         order = np.argsort(draws, kind="stable")
         starts = np.flatnonzero(np.append(True, np.diff(draws[order]) > 0))
-        cuts = np.unique(starts[np.arange(1, FOLDS) * len(starts) // FOLDS])
+        # Each fold costs a pass over the network, and labels that lie far apart hardly miss one another.
+        count = FEW_FOLDS if len(self.labels) > max(LARGE, 100 * len(self.known)) else FOLDS
+        cuts = np.unique(starts[np.arange(1, count) * len(starts) // count])
         return [fold for fold in np.split(self.known[order], cuts) if len(fold)]
 
     def training_folds(self, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -154,6 +156,10 @@ def _evidence(dataset: Dataset, scheme: Scheme) -> Evidence:
     )
 
 
+def n_ties(dataset: Dataset) -> int:
+    return len(dataset.variables if isinstance(dataset, ReadyGraph) else dataset.links)
+
+
 def encoded(dataset: Dataset, types: tuple[str, ...]) -> np.ndarray:
     """Each tie's place in `types`, or -1 where its type is unknown."""
     known = dataset.known_types
@@ -164,9 +170,7 @@ def encoded(dataset: Dataset, types: tuple[str, ...]) -> np.ndarray:
             f"Some ties are of the type {names[places.argmin()]!r}, and the model knows only {', '.join(types)}. "
             "Rename the types, or fit a model on this network."
         )
-    labels = np.full(
-        len(dataset.variables if isinstance(dataset, ReadyGraph) else dataset.links), -1, np.int8
-    )
+    labels = np.full(n_ties(dataset), -1, np.int8)
     labels[known.index] = places[codes]
     return labels
 

@@ -9,8 +9,10 @@ from tiecast.models.queries import actor_rows
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.runtime.arrays import blocks, top_per_group
-from tiecast.studies.base import Tables
+from tiecast.runtime.cache import per_object
+from tiecast.studies.base import Tables, actors_of
 from tiecast.studies.ties.base import BLOCK, most_untied
+from tiecast.studies.ties.labelled import n_ties
 from tiecast.studies.ties.layout import find_ties
 from tiecast.studies.ties.scheme import types_of
 from tiecast.studies.ties.splits import examples_of
@@ -18,16 +20,9 @@ from tiecast.studies.ties.splits import examples_of
 LISTED_TO_LABEL = 200
 
 
-def _unlabelled(dataset: Dataset, labels: pd.Index, actors: np.ndarray | None = None) -> Examples:
-    """A directed tie belongs to its source, and an undirected one to both ends."""
-    if isinstance(dataset, ReadyGraph):
-        return examples_of(dataset, np.flatnonzero(~dataset.variables["known"]), labels)
-    links = dataset.links
-    wanted = links["label"].isna().to_numpy() if "label" in links else np.ones(len(links), bool)
-    if actors is not None:
-        asked = np.bincount(actors, minlength=dataset.n_actors) > 0
-        wanted = wanted & (asked[links["source"]] | (asked[links["target"]] & (not dataset.directed)))
-    return examples_of(dataset, np.flatnonzero(wanted), labels)
+def _unlabelled(dataset: Dataset, labels: pd.Index) -> Examples:
+    rows = np.delete(np.arange(n_ties(dataset)), dataset.known_types.index)
+    return examples_of(dataset, rows, labels)
 
 
 def _probabilities(dataset: Dataset, model: Model, examples: Examples) -> np.ndarray:
@@ -62,12 +57,27 @@ def _reasons(dataset: Dataset, model: Model, examples: Examples, columns: np.nda
     return pd.concat(parts, ignore_index=True) if parts else pd.Series([""] * len(examples), dtype="str")
 
 
+@per_object
+def _all_predictions(
+    dataset: Dataset, model: Model, labels: tuple[str, ...]
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Any one answer costs a pass over the network, so the whole table is kept, with each row's actors."""
+    examples = _unlabelled(dataset, pd.Index(labels, dtype="str"))
+    probabilities = _probabilities(dataset, model, examples)
+    return _listing(
+        dataset, model, examples, probabilities.argmax(axis=1), probabilities.max(axis=1)
+    ), examples.actors
+
+
 def likeliest_types(
     dataset: Dataset, model: Model, labels: pd.Index, actors: np.ndarray | None
 ) -> pd.DataFrame:
-    examples = _unlabelled(dataset, labels, actors)
-    probabilities = _probabilities(dataset, model, examples)
-    return _listing(dataset, model, examples, probabilities.argmax(axis=1), probabilities.max(axis=1))
+    """A directed tie belongs to its source, and an undirected one to both ends."""
+    table, ends = _all_predictions(dataset, model, tuple(labels))
+    if actors is None:
+        return table.copy()
+    asked = np.isin(ends[:, :1] if actors_of(dataset).directed else ends, actors).any(axis=1)
+    return table[asked].reset_index(drop=True)
 
 
 def labelling_order(probabilities: np.ndarray) -> np.ndarray:
