@@ -151,6 +151,7 @@ def test_transfer_predicts_with_too_few_labels_to_test_and_keeps_the_targets_nam
     assert len(result.predictions) == len(truth) - len(shown)
     assert auc_of(result.model, target, truth.drop(shown), "boss") > 0.9
     assert "unknown" in result.summary
+    assert not result.model.omissions
     assert not result.beats_chance
 
 

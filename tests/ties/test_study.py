@@ -51,7 +51,7 @@ def test_every_method_scores_chance_on_random_types():
     tables = run(
         generate(SyntheticSettings.chance(), 0), methods=EVERY_METHOD, strict_shares=(0.5,), repeats=1
     )
-    assert len(strict(tables)) == len(EVERY_METHOD) + 2
+    assert len(strict(tables)) == len(EVERY_METHOD) + 3
     assert (strict(tables) - 0.5).abs().max() < 0.04
     assert tables["theory_tests"].set_index("statistic").loc[
         "balance_over_shuffled", "value"
@@ -137,6 +137,7 @@ def test_many_types(n_types, directed):
     network = network_of(rows, directed=directed)
     tables = run(network, repeats=1)
     assert strict(tables)["Selected"] > 0.75
+    assert strict(tables)["Usual types"] > 0.65
     assert len(tables["predictions"]) == network.links["label"].isna().sum()
     assert tables["predictions"]["probability"].between(1 / n_types, 1).all()
 

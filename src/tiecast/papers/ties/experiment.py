@@ -16,7 +16,7 @@ from tiecast.models.queries import queries_of
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.papers.ties.labelling import labelling_curve
-from tiecast.papers.ties.methods import AttributeSvm, PfgByGradient, TranFg
+from tiecast.papers.ties.methods import AttributeSvm, PfgByGradient, TranFg, UsualTypes
 from tiecast.papers.ties.theories import OBSERVATIONS, theory_tests
 from tiecast.studies.base import SELECTED, Split, Tables, actors_of, labelled_setting
 from tiecast.studies.ties.base import too_many_untied
@@ -44,12 +44,10 @@ class TiesExperiment(Experiment[Dataset, TiesStudy]):
             yield from (replace(own, protocol="paper"), own)
             return
         strict = {*settings.strict_shares, *(settings.transfer_shares if settings.transfer_from else ())}
-        # Where no tie has a mirror, the two protocols draw the same splits and share their fits.
-        alike = dataset.two_mode or not dataset.directed
+        # In an undirected network, the two protocols draw the same splits and share their fits.
+        alike = not (dataset.directed or dataset.two_mode)
         for share in sorted({*settings.paper_shares, *strict}):
-            shared = (
-                alike and share in strict and (not dataset.two_mode or study.ties(dataset).unit != "source")
-            )
+            shared = alike and share in strict
             if share in settings.paper_shares and not shared:
                 yield from (
                     replace(each, protocol="paper") for each in study.repeated(dataset, share, seed, False)
@@ -64,6 +62,8 @@ class TiesExperiment(Experiment[Dataset, TiesStudy]):
         offered = study.offered(dataset)
         chosen = {*settings.methods, *offered, *["PFG"] * bool(settings.ablations or settings.transfer_from)}
         methods: dict[str, Model] = {study.baseline: Majority()}
+        if isinstance(dataset, Network):
+            methods[study.simple_rules[0]] = UsualTypes(study.scheme)
         methods |= {name: method(study.scheme) for name, method in METHODS.items() if name in chosen}
         for order, name in enumerate(settings.transfer_from):
             source = partial(self._source_ties, name)

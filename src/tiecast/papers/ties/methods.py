@@ -1,4 +1,4 @@
-"""The paper's methods that never make the predictions: its SVM, its gradient learner, and TranFG."""
+"""The methods that are only compared with: a simple rule, and the paper's SVM, gradient learner and TranFG."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,16 +10,40 @@ from tiecast.errors import NotApplicable
 from tiecast.factorgraph.likelihood import fit_likelihood
 from tiecast.factorgraph.model import FactorGraph
 from tiecast.factorgraph.pseudolikelihood import fit_pseudolikelihood
+from tiecast.models.base import Examples, Model
 from tiecast.models.blend import Blend, Columns
 from tiecast.models.linear import Regression
+from tiecast.network.ready_graph import Dataset
 from tiecast.studies.ties.attributes import LEADER_PATTERNS
 from tiecast.studies.ties.factors import MIRRORS, SUCCESSION
-from tiecast.studies.ties.labelled import LabelledTies
+from tiecast.studies.ties.label_features import PRIOR_TIES, types_by_actor
+from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of
+from tiecast.studies.ties.layout import find_ties
 from tiecast.studies.ties.methods import TieRegression
 from tiecast.studies.ties.pfg import L2, PFG_PARTS, Pfg, attributes_of
+from tiecast.studies.ties.scheme import Scheme
 
 SOURCE_EXAMPLES = 20_000
 SOURCE_PARTS = tuple(part for part in PFG_PARTS if part != "dimensions")
+
+
+@dataclass(frozen=True, eq=False)
+class UsualTypes(Model):
+    """The types that the source usually gives, times those that the target usually gets. A known mirror decides."""
+
+    scheme: Scheme
+
+    def score(self, network: Dataset, examples: Examples) -> np.ndarray:
+        ties = ties_of(network, scheme_of(network, self.scheme))
+        if (layout := ties.layout) is None:
+            raise NotApplicable("A ready-made factor graph has no actors with usual types.")
+        rows, shares = find_ties(layout.network, examples.actors), ties.shares
+        counts = list(types_by_actor(layout, ties.labels, len(shares)).values())
+        given, received = counts[0].T[layout.source[rows]], counts[-1].T[layout.target[rows]]
+        usual = (given + PRIOR_TIES * shares) * (received + PRIOR_TIES * shares) / shares
+        mirrored = layout.of_mirror(ties.labels, -1)[rows, None] == np.arange(len(shares))
+        scores = usual / usual.sum(axis=1, keepdims=True) + 10 * mirrored
+        return (scores / scores.sum(axis=1, keepdims=True))[:, np.argsort(ties.scheme.types)]
 
 
 @dataclass(frozen=True, eq=False)

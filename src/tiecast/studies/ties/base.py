@@ -97,17 +97,16 @@ class TieModel(Model):
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
         margins = np.empty((len(examples), len(self.scheme.types)))
         for view, rows, places in self._asked(network, examples):
-            found = self._remembered(view, rows)
+            lasting = view.evidence is self.ties(network).evidence
+            found = self._remembered(view, rows) if lasting else self.margins(view, rows)
             margins[places >= 0] = found[places[places >= 0]]
         return normalized(self._by_label(margins, examples.labels, IMPOSSIBLE))
 
     def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
-        tables = [
-            pd.DataFrame(self.inputs(view, rows))
-            .take(places[places >= 0])
-            .set_axis(np.flatnonzero(places >= 0))
-            for view, rows, places in self._asked(network, examples)
-        ]
+        tables = []
+        for view, rows, places in self._asked(network, examples):
+            here = np.flatnonzero(places >= 0)
+            tables.append(pd.DataFrame(self.inputs(view, rows)).take(places[here]).set_axis(here))
         return pd.concat(tables).sort_index() if tables else pd.DataFrame()
 
     def explain(self, network: Dataset, examples: Examples) -> Explanation:
@@ -128,11 +127,6 @@ def _margins_so_far(ties: LabelledTies, model: TieModel) -> np.ndarray:
     return np.full((len(ties.unknown), len(ties.shares)), np.nan)
 
 
-def tie_numbers(dataset: Dataset, examples: Examples) -> np.ndarray:
-    """-1 for a pair that is not tied."""
-    return examples.actors[:, 0] if isinstance(dataset, ReadyGraph) else find_ties(dataset, examples.actors)
-
-
 def _located(
     dataset: Dataset, ties: LabelledTies, examples: Examples
 ) -> Iterator[tuple[LabelledTies, np.ndarray]]:
@@ -140,7 +134,9 @@ def _located(
 
     Each copy takes one batch, small enough to leave the network much as it is.
     """
-    numbers = tie_numbers(dataset, examples)
+    numbers = (
+        examples.actors[:, 0] if isinstance(dataset, ReadyGraph) else find_ties(dataset, examples.actors)
+    )
     yield ties, numbers
     if isinstance(dataset, ReadyGraph) or (numbers >= 0).all():
         return

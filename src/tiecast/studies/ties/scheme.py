@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+import pandas as pd
+
 from tiecast.config.ties import TiesSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import InputError
@@ -17,6 +19,7 @@ from tiecast.runtime.plain_data import PlainData
 from tiecast.studies.ties.attributes import levels_of
 
 MOST_TIES_FOR_FLAGS = 1_000_000
+FEWEST_TO_SUSPECT_WEIGHTS = 5
 ENDS = ["source", "target"]
 ColumnLevels = tuple[tuple[str, tuple[str, ...] | None], ...]
 
@@ -107,7 +110,15 @@ def withheld(network: Network) -> tuple[list[str], list[str]]:
             )
             if giveaways(ties.assign(tied=(onward + 2 * back).astype(str))):
                 relations.append(layer.name)
-    return giveaways(network.events), relations
+    columns, counts = giveaways(network.events), network.known_types.value_counts()
+    # An honest weight easily parts a handful of labels by luck, and transfer then needs it most.
+    if "weight" in columns and counts[1:].sum() < FEWEST_TO_SUSPECT_WEIGHTS:
+        columns = [name for name in columns if name != "weight" or _has_negatives(network.events[name])]
+    return columns, relations
+
+
+def _has_negatives(column: pd.Series) -> bool:
+    return bool((pd.to_numeric(column, errors="coerce") < 0).any())
 
 
 @per_object

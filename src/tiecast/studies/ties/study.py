@@ -60,7 +60,7 @@ def label_problem(dataset: Dataset) -> str | None:
 
 class TiesStudy(Study[Dataset, TiesSettings]):
     name, columns, baseline = "ties", ("source", "target", "label"), "Majority"
-    listed_by_actor = False
+    simple_rules, listed_by_actor = ("Usual types",), False
 
     @property
     def scheme(self) -> Scheme:
@@ -73,14 +73,12 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         if isinstance(dataset, ReadyGraph) and dataset.variables["known"].all():
             return "The factor graph hides no label, so there is nothing to infer."
         problem = label_problem(dataset)
-        if not (
-            problem and self.settings.transfer_from and isinstance(dataset, Network) and len(dataset.links)
-        ):
+        if problem is None or not self.settings.transfer_from or isinstance(dataset, ReadyGraph):
             return problem
+        if not len(dataset.links) or len(types_of(dataset)) > MOST_TYPES:
+            return problem
+        # A run is planned before its sources are read, and then none is matched or refused.
         matched, refused = self._transfers(dataset)
-        if len(types_of(dataset)) > MOST_TYPES:
-            return problem
-        # A run is planned before its sources are read, and then neither is known.
         return None if matched else next(iter(refused.values()), None)
 
     def source(self, name: str) -> Dataset:
@@ -105,9 +103,9 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         if not label_problem(dataset):
             return None
         return (
-            f"This network has too few labelled ties for a test ({len(dataset.known_types):,}), so the accuracy of "
-            "these predictions is unknown. They rest on another network's labels, and their probabilities assume "
-            "that each type is as common here as there."
+            "This network has too few labelled ties of different types for a test, so the accuracy of these "
+            "predictions is unknown. They rest on another network's labels, and their probabilities assume that "
+            "each type is about as common here as there."
         )
 
     def headline(self, dataset: Dataset) -> str:
@@ -122,12 +120,10 @@ class TiesStudy(Study[Dataset, TiesSettings]):
 
     def offered(self, dataset: Dataset) -> dict[str, Model]:
         """Every method that may become a candidate, transfer first."""
-        transfers = {
-            f"{TRANSFERRED} from {name}" if order else TRANSFERRED: Transferred(
-                self.scheme, self.sources[name]
-            )
-            for order, name in enumerate(self._transfers(dataset)[0])
-        }
+        transfers = {}
+        for order, name in enumerate(self._transfers(dataset)[0]):
+            title = f"{TRANSFERRED} from {name}" if order else TRANSFERRED
+            transfers[title] = Transferred(self.scheme, self.sources[name])
         names = [name for name in CANDIDATES if name in self.settings.methods] or ["Logistic regression"]
         return {**transfers, **{name: CANDIDATES[name](self.scheme) for name in names}}
 
@@ -135,11 +131,10 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         """With few examples of the rarer types, validation would choose by noise, so fewer methods compete."""
         offered = list(self.offered(dataset).items())
         minority = 0 if label_problem(dataset) else self.ties(dataset).minority
-        if minority < FEWEST_TO_DOUBT_TRANSFER:
-            return dict(offered[:1])
-        return dict(
-            offered if minority >= FEWEST_TO_CHOOSE else offered[: len(self._transfers(dataset)[0]) + 1]
-        )
+        if minority >= FEWEST_TO_CHOOSE:
+            return dict(offered)
+        n_transfers = len(self._transfers(dataset)[0]) if minority >= FEWEST_TO_DOUBT_TRANSFER else 0
+        return dict(offered[: n_transfers + 1])
 
     def completed(self, dataset: Dataset, model: Model, seed: int) -> Model:
         if isinstance(dataset, Network) and isinstance(model, TieModel):
@@ -148,19 +143,17 @@ class TiesStudy(Study[Dataset, TiesSettings]):
 
     def validation(self, dataset: Dataset, seed: int) -> Split[Dataset]:
         """Choosing and calibrating need far fewer ties than the final fit, so a large network gives a sample."""
-        if not label_problem(dataset):
-            ties = self.ties(dataset)
-            share, unit = 1 - np.clip(FOR_VALIDATION / len(ties.known), 0.1, 0.25), splits.strict_unit(ties)
-            most = min(
-                self.settings.most_examples, int(np.clip(len(ties.known) / 10, FOR_VALIDATION, MANY_LABELS))
-            )
-            split = splits.hold_out(dataset, ties, unit, share, 0, seed, most)
-            if len(split.examples):
-                shown = self.ties(split.visible)
-                return replace(
-                    split, known=splits.answered_examples(dataset, shown, shown.examples(most), unit)
-                )
-        raise NotApplicable("Too few ties are labelled to set some aside for validation.")
+        too_few = NotApplicable("Too few ties are labelled to set some aside for validation.")
+        if label_problem(dataset):
+            raise too_few
+        ties = self.ties(dataset)
+        unit, n_known = splits.strict_unit(ties), len(ties.known)
+        most = min(max(n_known // 10, FOR_VALIDATION), MANY_LABELS, self.settings.most_examples)
+        split = splits.hold_out(dataset, ties, unit, 1 - np.clip(most / n_known, 0.1, 0.25), 0, seed, most)
+        if not len(split.examples):
+            raise too_few
+        shown = self.ties(split.visible)
+        return replace(split, known=splits.answered_examples(dataset, shown, shown.examples(most), unit))
 
     def splits(self, dataset: Dataset, seed: int) -> Iterator[Split[Dataset]]:
         if isinstance(dataset, ReadyGraph):
@@ -178,13 +171,8 @@ class TiesStudy(Study[Dataset, TiesSettings]):
         ties = self.ties(dataset)
         unit = splits.strict_unit(ties) if strict else "tie"
         for repeat in range(self.settings.repeats or (1 if len(ties.known) > MANY_LABELS else REPEATS)):
-            if len(
-                (
-                    split := splits.hold_out(
-                        dataset, ties, unit, share, repeat, seed, self.settings.most_examples
-                    )
-                ).examples
-            ):
+            split = splits.hold_out(dataset, ties, unit, share, repeat, seed, self.settings.most_examples)
+            if len(split.examples):
                 yield split
 
     def _own_split(self, graph: ReadyGraph) -> Split[Dataset]:
@@ -229,19 +217,21 @@ class TiesStudy(Study[Dataset, TiesSettings]):
             for kind, names in zip(("column", "relation"), withheld(dataset), strict=True)
             for name in names
         ]
-        if "until" in dataset.events and "label" in dataset.events:
-            labelled = dataset.events.loc[
-                dataset.events["label"].notna(), ["source", "target"]
-            ].drop_duplicates()
-            pairs = labelled.to_numpy()[(labelled["source"] != labelled["target"]).to_numpy()]
-            if (find_ties(dataset, pairs) < 0).any():
-                standing = "in the last wave" if dataset.waves else "at the end"
-                rows.append(
-                    ("ties that have ended", f"Only ties that stand {standing} are learned from and typed.")
-                )
-        return rows + [
-            (f"transfer from {name}", reason) for name, reason in self._transfers(dataset)[1].items()
-        ]
+        if _has_ended_labels(dataset):
+            standing = "in the last wave" if dataset.waves else "at the end"
+            rows.append(
+                ("ties that have ended", f"Only ties that stand {standing} are learned from and typed.")
+            )
+        refused = self._transfers(dataset)[1]
+        return rows + [(f"transfer from {name}", reason) for name, reason in refused.items()]
+
+
+def _has_ended_labels(network: Network) -> bool:
+    events = network.events
+    if "until" not in events or "label" not in events:
+        return False
+    labelled = events[events["label"].notna() & (events["source"] != events["target"])]
+    return bool((find_ties(network, labelled[["source", "target"]].to_numpy()) < 0).any())
 
 
 STUDY = TiesStudy
