@@ -63,7 +63,7 @@ class AttributeSvm(TieRegression):
 class PfgByGradient(Pfg):
     """PFG's weights, moved along the likelihood's gradient."""
 
-    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Pfg:
         start = Pfg(ties.scheme).learn(ties, most, seed)
         groups = {"features": list(start.slopes)}
         graph = start.graph(ties, most, groups, hidden_too=True)

@@ -194,7 +194,7 @@ def undirected_usage(layout: Layout, usage: Mapping[str, np.ndarray]) -> Named:
     lesser, greater = np.where(turned, layout.pairs.T[::-1], layout.pairs.T)
     ends = {"less connected actor": lesser, "better connected actor": greater}
     traffic = layout.traffic + layout.of_mirror(layout.traffic)
-    strength = sum(np.bincount(end, layout.traffic, n_actors) for end in (layout.source, layout.target))
+    strength = np.bincount(layout.pairs.ravel(), layout.traffic.repeat(2), n_actors)
     common = np.expm1(usage[f"{COMMON}: common_neighbors"]).round()
     yield f"{DEGREES}: ratio", degree[greater] / degree[lesser]
     for side, end in ends.items():

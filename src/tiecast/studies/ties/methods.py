@@ -100,6 +100,7 @@ class StackedTies(TieRegression):
         return super().training_inputs(ties, most) | ties.training(features, most)
 
     def inputs(self, ties: LabelledTies, rows: np.ndarray) -> Columns:
+        assert self.graph is not None
         from_graph = _from_graph(ties, inference(ties, self.graph), rows)
         return super().inputs(ties, rows) | ties.evidence.extras(ties.labels, rows) | from_graph
 

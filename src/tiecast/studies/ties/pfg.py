@@ -63,7 +63,7 @@ class Pfg(TieModel):
     factor_weights: Mapping[str, np.ndarray] = field(default_factory=dict)
     traces: Mapping[str, Sequence[float]] = field(default_factory=dict, metadata={"stored": False})
 
-    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> "Pfg":
         return _learned(ties, self.parts_used, most)
 
     def _standardised(self, name: str, values: np.ndarray) -> np.ndarray:

@@ -56,7 +56,7 @@ def with_details(why: Explanation, ties: LabelledTies, examples: Examples) -> Ex
             label_between(pairs[:, 1], pairs[:, 0]), [f"the reverse tie is {name}" for name in types]
         ),
     }
-    neighbours = {
+    neighbours: dict[str, Callable[[int, int], np.ndarray]] = {
         COMMON: partial(_common_neighbours, network.skeleton, pairs),
         TRIANGLES: in_labelled_triangles,
     }

@@ -185,7 +185,8 @@ class Transferred(TieModel):
         return np.add.reduce([share * model.margins(ties, rows) for share, model in self.members])
 
     def parts(self, ties: LabelledTies, rows: np.ndarray) -> Explanation:
-        baseline, totals = np.zeros(len(ties.shares)), {}
+        baseline = np.zeros(len(ties.shares))
+        totals: Columns = {}
         for share, model in self.members:
             found = model.parts(ties, rows)
             baseline += share * found.baseline
