@@ -51,7 +51,7 @@ def test_every_method_scores_chance_on_random_types():
     tables = run(
         generate(SyntheticSettings.chance(), 0), methods=EVERY_METHOD, strict_shares=(0.5,), repeats=1
     )
-    assert len(strict(tables)) == len(EVERY_METHOD) + 3
+    assert {*EVERY_METHOD, "Selected", "Usual types"} <= set(strict(tables).index)
     assert (strict(tables) - 0.5).abs().max() < 0.04
     assert tables["theory_tests"].set_index("statistic").loc[
         "balance_over_shuffled", "value"
@@ -117,6 +117,7 @@ def test_a_partial_reports_to_list_gives_the_other_employees_managers():
         ),
         repeats=5,
     )
+    assert strict(tables)["Selected"] > strict(tables)["Heaviest use"] > 0.65
     first = tables["candidates"].query("rank == 1").astype({"source": int, "target": int})
     assert set(first["source"]) == set(boss) - listed
     assert set(first["label"]) == {"manager"}

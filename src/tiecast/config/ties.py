@@ -13,7 +13,7 @@ class TiesSettings(Settings):
     """Which type is each tie?"""
 
     methods: tuple[MethodName | MethodReference, ...] = ("SVM", "Logistic regression", "PFG", "Stacked")
-    """The methods to compare, beside the Majority baseline and the rule "Usual types"."""
+    """The methods to compare, beside the Majority baseline and the simple rules."""
     paper_shares: tuple[Share, ...] = (0.4,)
     """Shares of the labels that are shown under the paper's protocol, which draws single ties."""
     strict_shares: tuple[Share, ...] = Field(default=(0.8,), min_length=1)

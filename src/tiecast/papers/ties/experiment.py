@@ -16,7 +16,7 @@ from tiecast.models.queries import queries_of
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.papers.ties.labelling import labelling_curve
-from tiecast.papers.ties.methods import AttributeSvm, PfgByGradient, TranFg, UsualTypes
+from tiecast.papers.ties.methods import AttributeSvm, HeaviestUse, PfgByGradient, TranFg, UsualTypes
 from tiecast.papers.ties.theories import OBSERVATIONS, theory_tests
 from tiecast.studies.base import SELECTED, Split, Tables, actors_of, labelled_setting
 from tiecast.studies.ties.base import too_many_untied
@@ -62,8 +62,7 @@ class TiesExperiment(Experiment[Dataset, TiesStudy]):
         offered = study.offered(dataset)
         chosen = {*settings.methods, *offered, *["PFG"] * bool(settings.ablations or settings.transfer_from)}
         methods: dict[str, Model] = {study.baseline: Majority()}
-        if isinstance(dataset, Network):
-            methods[study.simple_rules[0]] = UsualTypes(study.scheme)
+        methods |= self._simple_rules(dataset)
         methods |= {name: method(study.scheme) for name, method in METHODS.items() if name in chosen}
         for order, name in enumerate(settings.transfer_from):
             source = partial(self._source_ties, name)
@@ -75,6 +74,15 @@ class TiesExperiment(Experiment[Dataset, TiesStudy]):
                     study.scheme, tuple(each for each in PFG_PARTS if each != part)
                 )
         return methods
+
+    def _simple_rules(self, dataset: Dataset) -> dict[str, Model]:
+        if label_problem(dataset) or (ties := self.study.ties(dataset)).layout is None:
+            return {}
+        usual, heaviest = self.study.simple_rules
+        rules: dict[str, Model] = {usual: UsualTypes(ties.scheme)}
+        if len(ties.shares) == 2 and np.ptp(ties.layout.traffic) > 0:
+            rules[heaviest] = HeaviestUse(ties.scheme)
+        return rules
 
     def _source_ties(self, name: str) -> LabelledTies:
         return self.study.ties(self.study.source(name))

@@ -1,4 +1,4 @@
-"""The methods that are only compared with: a simple rule, and the paper's SVM, gradient learner and TranFG."""
+"""The methods that are only compared with: simple rules, and the paper's SVM, gradient learner and TranFG."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -35,8 +35,8 @@ class UsualTypes(Model):
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
         ties = ties_of(network, scheme_of(network, self.scheme))
-        if (layout := ties.layout) is None:
-            raise NotApplicable("A ready-made factor graph has no actors with usual types.")
+        layout = ties.layout
+        assert layout is not None
         rows, shares = find_ties(layout.network, examples.actors), ties.shares
         counts = list(types_by_actor(layout, ties.labels, len(shares)).values())
         given, received = counts[0].T[layout.source[rows]], counts[-1].T[layout.target[rows]]
@@ -44,6 +44,24 @@ class UsualTypes(Model):
         mirrored = layout.of_mirror(ties.labels, -1)[rows, None] == np.arange(len(shares))
         scores = usual / usual.sum(axis=1, keepdims=True) + 10 * mirrored
         return (scores / scores.sum(axis=1, keepdims=True))[:, np.argsort(ties.scheme.types)]
+
+
+@dataclass(frozen=True, eq=False)
+class HeaviestUse(Model):
+    """Of two types, the focus type goes to the ties that carry the largest share of their source's traffic."""
+
+    scheme: Scheme
+
+    def score(self, network: Dataset, examples: Examples) -> np.ndarray:
+        ties = ties_of(network, scheme_of(network, self.scheme))
+        layout = ties.layout
+        assert layout is not None
+        rows, totals = (
+            find_ties(layout.network, examples.actors),
+            layout.sum_by_actor(layout.traffic, layout.source),
+        )
+        share = layout.traffic[rows] / np.maximum(totals[layout.source[rows]], 1e-9)
+        return np.column_stack([1 - share, share])[:, np.argsort(ties.scheme.types)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ def label_problem(dataset: Dataset) -> str | None:
 
 class TiesStudy(Study[Dataset, TiesSettings]):
     name, columns, baseline = "ties", ("source", "target", "label"), "Majority"
-    simple_rules, listed_by_actor = ("Usual types",), False
+    simple_rules, listed_by_actor = ("Usual types", "Heaviest use"), False
 
     @property
     def scheme(self) -> Scheme:
