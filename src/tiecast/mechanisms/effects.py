@@ -58,6 +58,8 @@ class Outcome:
         """Rows with the `COLUMNS`, for the terms that can be estimated. The others get a note."""
         estimable = {}
         for column, term in enumerate(self.terms, self.n_baselines):
+            if not term.reported:
+                continue
             if flaw := self.fit.flaws.get(column):
                 notes.append((f"{term.name} in {self.name}", self._reason(term, flaw)))
             else:
@@ -98,6 +100,7 @@ class Outcome:
             "cases": self.cases,
             "cases_fitted": self.fitted,
             "alternatives": "all" if self.draws is None else f"{self.draws} sampled",
+            "terms": ", ".join(term.name for term in self.terms),
             "log_likelihood": likelihood,
             "aic": 2 * np.count_nonzero(self.fit.covariance.diagonal()) - 2 * likelihood,
         }

@@ -131,7 +131,8 @@ def _outcome(
     if cut == events.times[-1]:
         cut = events.times[max(np.searchsorted(events.times, cut) - 1, 0)]
     earlier = int(np.searchsorted(events.times, cut, "right"))
-    outcome = Outcome(name, design, terms, cases=len(every), fitted=len(events), draws=draws, earlier=earlier)
+    cases, fitted = (len(part) // (1 if every.history.network.directed else 2) for part in (every, events))
+    outcome = Outcome(name, design, terms, cases, fitted, draws, earlier)
     return outcome, every[every.times > cut]
 
 

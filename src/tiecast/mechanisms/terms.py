@@ -16,6 +16,7 @@ from tiecast.network.network import Network
 
 Notes = list[tuple[str, str]]
 """What was left out or assumed, and why: the rows of the table `skipped`."""
+Values = Callable[[Dyads], np.ndarray | pd.Series]
 MOST_CATEGORIES = 12
 ONWARD, BACK = "from the source to the target", "from the target to the source"
 DOUBLING = "each doubling of 1 + the"
@@ -30,14 +31,16 @@ class Term:
         of: whose property it is.
         attribute: the actors' attribute that it reads, if any.
         draws: the kind of draw that finds alternatives in which it is large; see `alternatives.SHARES`.
+        reported: false for a control, which is held equal but gets no row among the effects.
     """
 
     name: str
     unit: str
-    values: Callable[[Dyads], np.ndarray | pd.Series]
+    values: Values
     of: Literal["pair", "source", "target"] = "pair"
     attribute: str | None = None
     draws: str = "anyone"
+    reported: bool = True
 
     def of_either_end(self) -> "Term":
         """For a tie without a direction, a property of one actor is summed over the two."""
@@ -76,18 +79,22 @@ def _structural(network: Network) -> dict[str, Term]:
             name, f"the target being {holder}", lambda d: d.target_has(name), "target", draws="popular"
         )
 
-    received, sent = (
-        f"{DOUBLING} {ties} that the target has received",
-        f"{DOUBLING} {ties} that the source has sent",
-    )
+    def volume(
+        name: str, actor: Literal["source", "target"], way: str, counts: Values, draws: str = "anyone"
+    ) -> Term:
+        unit = f"{DOUBLING} {ties} that the {actor} has {way}"
+        return Term(name, unit, lambda d: doublings(counts(d)), actor, draws=draws)
+
     terms = [
         contact("inertia", ONWARD, "pair_events"),
         contact("reciprocity", BACK, "reverse_events"),
         paths("closure", f"two-step paths {ONWARD}", "paths"),
         paths("cycle", f"two-step paths {BACK}", "cycles"),
         paths("shared_partners", "common neighbours", "common_neighbours"),
-        Term("popularity", received, lambda d: doublings(d.received), "target", draws="popular"),
-        Term("activity", sent, lambda d: doublings(d.sent), "source"),
+        volume("popularity", "target", "received", lambda d: d.received, draws="popular"),
+        volume("activity", "source", "sent", lambda d: d.sent),
+        volume("target_activity", "target", "sent", lambda d: d.reversed().sent),
+        volume("source_popularity", "source", "received", lambda d: d.reversed().received),
         role("leader", "an opinion leader"),
         role("spanner", "a structural hole spanner"),
     ]
@@ -176,6 +183,7 @@ def chosen_terms(network: Network, names: Sequence[str] | None) -> tuple[list[Te
     Raises:
         InputError: for a name that is no term, or that refers to something the network lacks.
     """
+    controls = _controls(network) if names is None else []
     names, notes = _default_names(network) if names is None else (names, [])
     terms: dict[str, Term] = {}
     for name in names:
@@ -194,7 +202,18 @@ def chosen_terms(network: Network, names: Sequence[str] | None) -> tuple[list[Te
                     "as the mean where a number is needed.",
                 )
             )
-    return list(terms.values()), notes
+    if controls:
+        reason = "Held equal too, so that busy actors do not pass for reciprocity. To see an odds ratio, use --term."
+        notes.append((list_text(term.name for term in controls), reason))
+    return [*terms.values(), *controls], notes
+
+
+def _controls(network: Network) -> list[Term]:
+    """Where the active are also the popular, a tie from the target marks it as popular, even if nobody replies."""
+    if not network.directed or network.two_mode:
+        return []
+    names = ["target_activity", *["source_popularity"] * network.waves]
+    return [replace(_structural(network)[name], reported=False) for name in names]
 
 
 def _named(network: Network, name: str) -> list[Term]:

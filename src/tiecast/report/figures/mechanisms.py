@@ -86,21 +86,15 @@ def draw_mixing(mixing: pd.DataFrame) -> Figure:
         shades[rows, columns] = np.log2(cells["ratio"].clip(1 / DEEPEST_RATIO, DEEPEST_RATIO))
         image = axes.imshow(shades, cmap="RdBu", vmin=-depth, vmax=depth, aspect="auto")
         clear = ~cells["observed"].between(cells["rewired_low"], cells["rewired_high"])
-        for row, column, count, bold in zip(rows, columns, cells["observed"], clear, strict=True):
-            style = {
-                "color": "white" if abs(shades[row, column]) > 0.6 * depth else INK,
-                "weight": 700 if bold else 400,
-            }
-            axes.text(
-                column, row, f"{count:,}", style, ha="center", va="center", size=8 if len(targets) < 8 else 6
-            )
+        for row, column, count, starred in zip(rows, columns, cells["observed"], clear, strict=True):
+            colour = "white" if abs(shades[row, column]) > 0.6 * depth else INK
+            style = {"color": colour, "ha": "center", "va": "center", "size": 8 if len(targets) < 8 else 6}
+            axes.text(column, row, f"{count:,}{'*' * starred}", style)
         axes.set_xticks(range(len(targets)), [_short(name, 16) for name in targets], rotation=40, ha="right")
         axes.set_yticks(range(len(sources)), [_short(name, 16) for name in sources])
         axes.set(title=_short(str(attribute)), xlabel="target", ylabel="source")
         axes.grid(visible=False)
-    bar = figure.colorbar(
-        image, ax=all_axes, label="ties, as a multiple of those in rewired networks", aspect=30
-    )
+    bar = figure.colorbar(image, ax=all_axes, label="observed / rewired", aspect=30)
     bar.set_ticks([-3, -2, -1, 0, 1, 2, 3], labels=["1/8", "1/4", "1/2", "1", "2", "4", "8"])
     return figure
 
@@ -157,7 +151,7 @@ FIGURES = [
         "mixing",
         draw_mixing,
         "Ties between the groups of each attribute, shaded by how they compare with rewired networks in which every "
-        "actor keeps its degrees. A bold count lies outside their 95% range.",
+        "actor keeps its degrees. A count with a star lies outside their 95% range.",
         main=True,
         finding=mixing_finding,
     ),
