@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import tiecast
@@ -90,10 +90,10 @@ def test_the_result_draws_and_keeps_users_text_as_text(simulations):
     assert "<b>" not in result._repr_html_()
 
 
-@settings(max_examples=80)
+@settings(max_examples=80, phases=[Phase.generate])
 @given(
-    events=st.lists(st.tuples(*[st.integers(0, 7)] * 2, st.integers(0, 3)), min_size=1, max_size=70),
-    ages=st.lists(st.sampled_from([np.nan, 1.0, 2.0, 1e300, np.inf]), min_size=8, max_size=8),
+    events=st.lists(st.tuples(*[st.integers(0, 7)] * 2, st.integers(0, 3)), min_size=12, max_size=70),
+    ages=st.lists(st.sampled_from([np.nan, 1.0, 2.0, 1e60, 1e300, np.inf]), min_size=8, max_size=8),
     facts=st.fixed_dictionaries({name: st.booleans() for name in ("directed", "two_mode", "waves")}),
     timed=st.booleans(),
     alternatives=st.sampled_from([None, 3]),

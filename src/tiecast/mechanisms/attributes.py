@@ -6,7 +6,7 @@ import pandas as pd
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 
-MISSING = "(missing)"
+MISSING, LARGEST = "(missing)", 1e120
 MOST_ATTRIBUTES = 20
 """How many attributes get a term or a mixing table without being named."""
 
@@ -32,6 +32,6 @@ def categories(network: Network, attribute: str) -> tuple[np.ndarray, list[str]]
 
 @per_object
 def quantities(network: Network, attribute: str) -> np.ndarray:
-    """As floats, with NaN for whatever is missing or infinite."""
+    """As floats, with NaN for whatever is missing, or too large to be squared."""
     values = network.nodes[attribute].to_numpy(dtype=float, na_value=np.nan)
-    return np.where(np.isfinite(values), values, np.nan)
+    return np.where(np.abs(values) < LARGEST, values, np.nan)

@@ -120,7 +120,7 @@ def estimate_mechanisms(
         raise InputError(
             f"It takes a Network, not a {type(network).__name__}. Get one from read_network or load."
         )
-    names = [terms] if isinstance(terms, str) else terms
+    names = [terms] if isinstance(terms, str) else list(terms) if isinstance(terms, Iterable) else terms
     chosen = validated(MechanismsSettings, settings | {"terms": names})
     if reason := blocker(network):
         raise NotApplicable(reason)

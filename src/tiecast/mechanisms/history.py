@@ -30,9 +30,8 @@ class History:
     @cached_property
     def role_times(self) -> np.ndarray:
         """When leaders and spanners are found anew: after each tenth of the events."""
-        return np.unique(
-            self.log.times[np.arange(1, ROLE_UPDATES) * len(self.log) // ROLE_UPDATES][: len(self.log)]
-        )
+        tenths = np.arange(1, ROLE_UPDATES) * len(self.log) // ROLE_UPDATES
+        return np.unique(self.log.times[tenths]) if len(self.log) else self.log.times
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,13 +86,15 @@ def methods(tables: Mapping[str, pd.DataFrame]) -> str:
         "The formation and the survival of ties were modelled by logistic regression on terms from the wave before"
         if "turnover" in tables
         else "The choice of each event's target was modelled by a conditional logit on terms from strictly earlier "
-        "events (a relational event model)"
+        "events (a relational event model; Butts 2008)"
     )
     sizes = (
         f"{row['outcome']} ({row['cases_fitted']:,} of {row['cases']:,} cases, with {row['alternatives']} alternatives)"
         for row in outcomes
     )
+    terms = f" The terms were {outcomes[0]['terms']}." if outcomes else ""
     return (
-        f"{model}, for {list_text(sizes) or 'no outcome'}. The 95% intervals are from dyadic cluster-robust standard "
-        "errors, which allow for repeated actors and pairs, or from the model-based ones where those are larger."
+        f"{model}, for {list_text(sizes) or 'no outcome'}.{terms} The 95% intervals are from dyadic cluster-robust "
+        "standard errors (Aronow, Samii & Assenova 2015), which allow for repeated actors and pairs, or from the "
+        "model-based ones where those are larger."
     )

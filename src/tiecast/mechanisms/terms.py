@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -28,7 +27,7 @@ class Term:
 
     Attributes:
         unit: the change that its odds ratio is for, as a phrase that can begin a sentence.
-        of: whose property it is.
+        of: whose property it is: "pair", "source" or "target".
         attribute: the actors' attribute that it reads, if any.
         draws: the kind of draw that finds alternatives in which it is large; see `alternatives.SHARES`.
         reported: false for a control, which is held equal but gets no row among the effects.
@@ -37,7 +36,7 @@ class Term:
     name: str
     unit: str
     values: Values
-    of: Literal["pair", "source", "target"] = "pair"
+    of: str = "pair"
     attribute: str | None = None
     draws: str = "anyone"
     reported: bool = True
@@ -79,9 +78,7 @@ def _structural(network: Network) -> dict[str, Term]:
             name, f"the target being {holder}", lambda d: d.target_has(name), "target", draws="popular"
         )
 
-    def volume(
-        name: str, actor: Literal["source", "target"], way: str, counts: Values, draws: str = "anyone"
-    ) -> Term:
+    def volume(name: str, actor: str, way: str, counts: Values, draws: str = "anyone") -> Term:
         unit = f"{DOUBLING} {ties} that the {actor} has {way}"
         return Term(name, unit, lambda d: doublings(counts(d)), actor, draws=draws)
 
@@ -127,25 +124,23 @@ def _difference(network: Network, attribute: str) -> list[Term]:
     return [Term(f"difference:{attribute}", unit, difference, attribute=attribute)]
 
 
-def _of_actor(network: Network, attribute: str, end: Literal["source", "target"]) -> list[Term]:
+def _actor_term(end: str, attribute: str, suffix: str, unit: str, values: np.ndarray) -> Term:
+    column = int(end == "target")
+    return Term(f"{end}:{attribute}{suffix}", unit, lambda d: values[d.pairs[:, column]], end, attribute)
+
+
+def _of_actor(network: Network, attribute: str, end: str) -> list[Term]:
     """A number as it is, or a term for each category but the commonest, which the others are set against."""
-
-    def term(name: str, unit: str, values: np.ndarray) -> Term:
-        return Term(name, unit, lambda d: values[d.pairs[:, int(end == "target")]], end, attribute)
-
+    whose = f"the {end}'s {attribute}"
     if pd.api.types.is_numeric_dtype(network.nodes[attribute]):
-        return [
-            term(f"{end}:{attribute}", f"each unit of the {end}'s {attribute}", _filled(network, attribute))
-        ]
+        return [_actor_term(end, attribute, "", f"each unit of {whose}", _filled(network, attribute))]
     codes, names = categories(network, attribute)
     counts = np.bincount(codes[network.first_target :] if end == "target" else codes[: network.n_sources])
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    reference = names[order[0]] + " or a rare one" * (len(order) > MOST_CATEGORIES)
+    against = f"rather than {names[order[0]]}{' or a rare one' * (len(order) > MOST_CATEGORIES)}"
     return [
-        term(
-            f"{end}:{attribute}={names[code]}",
-            f"the {end}'s {attribute} being {names[code]} rather than {reference}",
-            codes == code,
+        _actor_term(
+            end, attribute, f"={names[code]}", f"{whose} being {names[code]} {against}", codes == code
         )
         for code in sorted(order[1:MOST_CATEGORIES])
     ]
@@ -229,22 +224,25 @@ def _named(network: Network, name: str) -> list[Term]:
         raise InputError(f"{name!r} is not a term. The terms are {list_text(known)}.")
     kind, make = FAMILIES[family]
     subjects = _subjects(network, kind)
+    if family in ("source", "target") and "=" in subject and subject not in subjects:
+        attribute, _, category = (part.strip() for part in subject.partition("="))
+        attribute = _matching(name, "attribute", attribute, _subjects(network, "attribute"))
+        codes, names = categories(network, attribute)
+        category = _matching(name, "category", category, names)
+        unit = f"the {family}'s {attribute} being {category}"
+        return [_actor_term(family, attribute, f"={category}", unit, codes == names.index(category))]
+    return make(network, _matching(name, kind, subject, subjects))
+
+
+def _matching(term: str, kind: str, wanted: str, known: Sequence[str]) -> str:
+    """In any letter case, unless one has exactly that spelling."""
     matches = (
-        [subject]
-        if subject in subjects
-        else [own for own in subjects if own.casefold() == subject.casefold()]
+        [wanted] if wanted in known else [name for name in known if name.casefold() == wanted.casefold()]
     )
-    if matches:
-        return make(network, matches[0])
-    if family in ("source", "target") and "=" in subject:
-        categories_terms = _named(network, f"{family}:{subject.partition('=')[0]}")
-        if found := [
-            term for term in categories_terms if term.name.casefold() == f"{family}:{subject}".casefold()
-        ]:
-            return [replace(found[0], unit=found[0].unit.partition(" rather than ")[0])]
-        subjects = [term.name.partition(":")[2] for term in categories_terms]
-    has = list_text(subjects, most=12) or "none"
-    raise InputError(f"The term {name!r} needs the {kind} {subject!r}, but the network has {has}.")
+    if not matches:
+        has = list_text(known, most=12) or "none"
+        raise InputError(f"The term {term!r} needs the {kind} {wanted!r}, but the network has {has}.")
+    return matches[0]
 
 
 def _subjects(network: Network, kind: str) -> list[str]:
