@@ -20,11 +20,12 @@ from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import map_threads, thread_count
 
 PROMINENT = 200
-FARTHER = 150
+FARTHER = 250
 """How many actors are found by longer walks, for a source that has fewer than this within two steps."""
 ALIKE = 60
 """How many are found by each kind of profile, and by the embedding."""
-WALKED_STEPS = 6
+WALKED_STEPS = 12
+FADING = 0.7
 SHORTEST_LIST = 20
 STEPS_PER_CANDIDATE = 25
 BLOCK = 300_000
@@ -78,10 +79,9 @@ class Candidates:
         onward = within_budget(onward, uses, STEPS_PER_CANDIDATE * budget, shortest, self._pull)
         leaders = np.argsort(-appeal, kind="stable")[: max(PROMINENT, shortest)]
         everyone = sparse.csr_array((np.ones(len(leaders)), leaders, [0, len(leaders)]), shape=(1, n_actors))
+        self._stay = unit_matrix(np.arange(n_actors), n_actors)
         # One product takes a step onward from a middle actor, stays at a direct one, or adds the prominent.
-        stacked = sparse.vstack(
-            [onward, unit_matrix(np.arange(n_actors), n_actors), everyone], "csr", np.float32
-        )
+        stacked = sparse.vstack([onward, self._stay, everyone], "csr", np.float32)
         stacked.data *= self.targets[stacked.indices]
         self._second, self._onward = stacked, onward
 
@@ -112,14 +112,16 @@ class Candidates:
         remote = np.flatnonzero(self._remote[sources])
         if not len(remote):
             return leads
-        farther = 0.01 * best_aligned(network, sources[remote], alike)
+        farther = sparse.csr_array((len(remote), network.n_actors), dtype=np.float32)
         if not network.two_mode:
             walks = near = self._middles[sources[remote]]
-            for _ in range(WALKED_STEPS):
-                walks = strongest(walks, self._onward, self._widest, tie_breaks(network)) / 2
+            # A shorter list is filled by shorter walks.
+            for _ in range(2 + WALKED_STEPS * self._widest // FARTHER):
+                walks = strongest(walks, self._onward, self._widest, tie_breaks(network)) * FADING
                 near = near + walks
-            everyone = unit_matrix(np.arange(network.n_actors), network.n_actors)
-            farther = farther + strongest(near, everyone, self._widest, tie_breaks(network))
+            farther = strongest(near, self._stay, self._widest, tie_breaks(network))
+        if self._widest > 2 * ALIKE:
+            farther = farther + 0.01 * best_aligned(network, sources[remote], ALIKE)
         return leads + unit_matrix(remote, len(sources)).T.tocsr() @ farther
 
     def _block(self, network: Network, sources: np.ndarray, leads: sparse.csr_array) -> Block:

@@ -16,7 +16,7 @@ from tiecast.features.keys import actor_keys
 from tiecast.features.profile_features import attributes_of, profile_columns, telling_attributes
 from tiecast.features.relations import layers_of
 from tiecast.features.similarity import similarity_features
-from tiecast.features.walks import resolution_for, surroundings, walk_features
+from tiecast.features.walks import WalkLimits, surroundings, walk_features
 from tiecast.graph.entries import as_rows
 from tiecast.graph.pair_features import FARTHEST, FEATURES, INDICES, structure_of
 from tiecast.network.network import Network
@@ -48,7 +48,7 @@ class PairFeatures(PlainData):
             is undirected, a pair has the same features both ways round.
         dimensions: gives the EdgeCluster dimensions, for the group "dimensions".
         attributes: the features of the attributes that get a column. This and the rest are set by `adapted`.
-        resolution: how far walks are followed.
+        walks: how far walks are followed.
         needs: what a network must have for the features to mean the same, in words.
     """
 
@@ -56,19 +56,14 @@ class PairFeatures(PlainData):
     ordered: bool = True
     dimensions: DimensionStore = field(default_factory=DimensionStore)
     attributes: tuple[str, ...] | None = None
-    resolution: int | None = None
+    walks: WalkLimits | None = None
     needs: tuple[str, ...] = ()
 
     def adapted(self, network: Network) -> Self:
         """With the choices fixed that depend on the network, so that a later one gets the same features."""
         attributes = telling_attributes(network)
-        groups = tuple(
-            group for group in self.groups if group != "walks" or network.two_mode or not network.timed
-        )
         needs = _evidence(network, attributes)
-        return replace(
-            self, groups=groups, attributes=attributes, resolution=resolution_for(network), needs=needs
-        )
+        return replace(self, attributes=attributes, walks=WalkLimits.of(network), needs=needs)
 
     def of(self, network: Network, examples: PairExamples, twin: Network | None = None) -> Columns:
         """Float32 columns, which are kept for as long as both the network and the examples live.
@@ -86,7 +81,7 @@ class PairFeatures(PlainData):
                 "one was read, with the same tables and options, or fit a new model."
             )
         known, columns = _computed(examples).setdefault(network, {}), {}
-        choices = {"dimensions": self.dimensions, "profile": self.attributes, "walks": self.resolution}
+        choices = {"dimensions": self.dimensions, "profile": self.attributes, "walks": self.walks}
         source, ends = twin or network, None
         for group in self.groups:
             if (key := (group, self.ordered, choices.get(group))) not in known:
@@ -179,9 +174,9 @@ def _relations(network: Network, pairs: np.ndarray, _: PairFeatures) -> Columns:
 
 
 def _walks(network: Network, pairs: np.ndarray, features: PairFeatures) -> Columns:
-    resolution = features.resolution or resolution_for(network)
-    return walk_features(network, pairs, resolution) | _by_end(
-        surroundings(network, resolution).items(), pairs
+    limits = features.walks or WalkLimits.of(network)
+    return walk_features(network, pairs, limits) | _by_end(
+        surroundings(network, limits.return_resolution).items(), pairs
     )
 
 

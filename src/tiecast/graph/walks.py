@@ -13,34 +13,41 @@ LANES = 32
 """How many walks advance side by side, where they cover the same ground."""
 
 
-def walk_chances(ties: sparse.csr_array, pairs: np.ndarray, steps: int, resolution: int) -> np.ndarray:
-    """(steps, pairs): the chance that a walk from the first actor stands at the second after 1, 2, ... steps.
+class RandomWalks:
+    """Walks that take each tie of a symmetric matrix in proportion to its positive weight."""
 
-    A walk takes each tie in proportion to its weight. It is given up at an actor where its chance per tie is
-    below one over `resolution`, so a step reads at most that many ties however large the network is.
-    """
-    degrees = np.diff(ties.indptr)
-    shares = (ties.data / np.repeat(ties.sum(axis=1), degrees)).astype(np.float32)
-    floors = np.minimum(degrees * (CERTAIN / resolution) + 1, 2 * CERTAIN - 1).astype(np.int32)
-    order = np.argsort(pairs[:, 0], kind="stable")
-    sources, targets = pairs[order].T
-    bounds = np.flatnonzero(np.diff(sources, prepend=-1, append=-1))
-    walkers, targets = as_rows(sources[bounds[:-1]]), as_rows(targets)
-    lanes = LANES if ties.nnz < 8 * resolution and len(walkers) > 4 else 1
-    found = np.zeros((steps, len(pairs)), np.int32)
+    def __init__(self, ties: sparse.csr_array) -> None:
+        self._ties, self._degrees = unsigned(ties), np.diff(ties.indptr)
+        self.strengths = ties.sum(axis=1, dtype=np.float64).astype(np.float32)
+        self._shares = (ties.data / np.repeat(self.strengths, self._degrees)).astype(np.float32)
 
-    def work(start: int, stop: int) -> None:
-        chances, visited = (
-            np.zeros((2, len(degrees), lanes), np.int32),
-            np.empty((2, len(degrees) + 1), np.uint32),
-        )
-        scratch = chances, visited, np.zeros(len(degrees), np.bool_), np.empty(lanes, np.float32)
-        _walk(*unsigned(ties), shares, floors, walkers[start:stop], bounds[start:], targets, *scratch, found)
+    def chances(self, pairs: np.ndarray, steps: int, resolution: int) -> np.ndarray:
+        """(steps, pairs): the chance that a walk from the first actor is at the second after 1, 2, ... steps.
 
-    map_ranges(work, len(walkers), max(8 * LANES, -(-len(walkers) // thread_count())))
-    chances = np.empty(found.shape, np.float32)
-    chances[:, order] = found * np.float32(1 / CERTAIN)
-    return chances
+        A walk is given up at an actor where its chance per tie is below one over `resolution`, so a step reads
+        at most that many ties however large the network is.
+        """
+        floors = np.minimum(self._degrees * (CERTAIN / resolution) + 1, 2 * CERTAIN - 1).astype(np.int32)
+        order, n_actors = np.argsort(pairs[:, 0], kind="stable"), len(floors)
+        sources, targets = pairs[order].T
+        bounds = np.flatnonzero(np.diff(sources, prepend=-1, append=-1))
+        walkers, targets = as_rows(sources[bounds[:-1]]), as_rows(targets)
+        lanes = LANES if len(self._shares) < 8 * resolution and len(walkers) > 2 else 1
+        found = np.zeros((steps, len(pairs)), np.int32)
+
+        def work(start: int, stop: int) -> None:
+            chances, visited = (
+                np.zeros((2, n_actors, lanes), np.int32),
+                np.empty((2, n_actors + 1), np.uint32),
+            )
+            scratch = chances, visited, np.zeros(n_actors, np.bool_), np.empty(lanes, np.float32)
+            tasks = walkers[start:stop], bounds[start:], targets
+            _walk(*self._ties, self._shares, floors, *tasks, *scratch, found)
+
+        map_ranges(work, len(walkers), max(8 * LANES, -(-len(walkers) // thread_count())))
+        chances = np.empty(found.shape, np.float32)
+        chances[:, order] = found * np.float32(1 / CERTAIN)
+        return chances
 
 
 @kernel

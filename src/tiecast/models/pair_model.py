@@ -24,10 +24,16 @@ from tiecast.network.ready_graph import Dataset
 Sample = tuple[Network, Examples]
 """A snapshot, and answered pairs of its actors. Their `weights` say how many pairs each stands for."""
 
-NON_LINK_MASS = 10
+NON_LINK_MASS = 100
 """Non-links are weighted to at most this many times the links, and the odds are corrected afterwards."""
 ENOUGH_LINKS = 1000
-TREES = BoostedTrees(n_trees=80, learning_rate=0.1)
+TREES = BoostedTrees(
+    n_trees=100,
+    learning_rate=0.12,
+    max_leaves=32,
+    l2=20.0,
+    options={"extra_trees": True, "max_delta_step": 2},
+)
 
 
 def seen(network: Dataset) -> Network:

@@ -72,7 +72,8 @@ def past_intervals(network: Network, count: int) -> list[Step]:
 
 def training_steps(network: Network, intervals: int, seed: int) -> list[Step]:
     """What to learn from: the last intervals or, failing those, hidden links."""
-    folds = min(FOLDS, -(-ENOUGH_HIDDEN * FOLDS // max(len(network.links), 1)))
+    enough = -(-ENOUGH_HIDDEN * FOLDS // max(len(network.links), 1))
+    folds = min(FOLDS, max(enough, affordable(network, intervals)))
     return past_intervals(network, intervals) or [hidden_step(network, seed, fold) for fold in range(folds)]
 
 

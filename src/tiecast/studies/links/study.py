@@ -25,9 +25,11 @@ from tiecast.studies.links.metrics import link_metrics
 from tiecast.studies.links.model import LinkModel
 from tiecast.studies.links.predictions import top_links
 from tiecast.studies.links.splits import answered_split, strict_split, validation_split
-from tiecast.studies.links.steps import forward_steps, prepared, tested_steps, training_steps
+from tiecast.studies.links.steps import forward_steps, past_intervals, prepared, tested_steps, training_steps
 
 FEWEST_LINKS = 20
+WELL_CALIBRATED = 1000
+"""With fewer links the model can overfit, so its probabilities need calibrating even without times."""
 BLEND = "Boosted trees + regression"
 
 
@@ -78,7 +80,12 @@ class LinksStudy(Study[Network, LinksSettings]):
         return {BLEND: self.blend}
 
     def validation(self, dataset: Network, seed: int) -> Split[Network]:
-        step = training_steps(prepared(dataset), 1, self.dimensions.seed)[0]
+        network = prepared(dataset)
+        if not self.own and len(network.links) >= WELL_CALIBRATED and not past_intervals(network, 1):
+            raise NotApplicable(
+                "There is nothing to choose, and hidden links are what the model is fitted to."
+            )
+        step = training_steps(network, 1, self.dimensions.seed)[0]
         if step.number and not any(forward_steps(step.snapshot)):
             raise NotApplicable("Validation needs an interval to test on and an earlier one to learn from.")
         return validation_split(step, self.dimensions.seed)
