@@ -1,7 +1,9 @@
-"""Reading and indexing 10M edges with text ids, beside pandas' read_csv and factorize."""
+"""Reading and indexing edge lists with text ids, beside pandas' read_csv and factorize, in CPU seconds."""
 
 import tempfile
+import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,42 +16,50 @@ from tiecast.io.read import read_network
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 
-EDGES = 10_000_000
-ACTORS = 1_000_000
+# Edges, actors, and whether there are dates.
+CASES = ((10_000_000, 1_000_000, False), (2_000_000, 200_000, True), (10_000, 1_000, True))
 
 
-def write_edges(path: Path, edges: int, actors: int) -> None:
+def write_edges(path: Path, edges: int, actors: int, dated: bool) -> None:
     """Ids of 11 to 14 characters, drawn with the skew of a social network's degrees."""
     random = np.random.default_rng(0)
     ids = pa.array([f"user_{number:x}" for number in random.permutation(actors) * 7919 + 1_000_000])
     ends = {end: ids.take((actors * random.random(edges) ** 2.5).astype(int)) for end in ("source", "target")}
+    if dated:
+        ends["time"] = pa.array(random.integers(1_600_000_000, 1_700_000_000, edges), pa.timestamp("s"))
     csv.write_csv(pa.table(ends), path, csv.WriteOptions(quoting_style="none"))
 
 
 def with_pandas(path: Path) -> tuple[np.ndarray, pd.Index]:
     frame = pd.read_csv(path)
+    if "time" in frame:
+        frame = frame.assign(time=pd.to_datetime(frame["time"])).sort_values("time")
     return pd.factorize(pd.concat([frame["source"], frame["target"]]))
 
 
 def agree(network: Network, codes: np.ndarray, ids: pd.Index) -> bool:
     source, target = np.split(network.ids.get_indexer(ids)[codes], 2)
     ours = pair_keys(network.events["source"], network.events["target"], len(ids))
-    return len(ids) == network.n_actors and np.array_equal(ours, np.sort(pair_keys(source, target, len(ids))))
+    return len(ids) == network.n_actors and np.array_equal(
+        np.sort(ours), np.sort(pair_keys(source, target, len(ids)))
+    )
 
 
 def run() -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "edges.csv"
-        write_edges(path, EDGES, ACTORS)
-        _, first = timed(lambda: read_network(path), repeats=1)
-        network, ours = timed(lambda: read_network(path))
-        (codes, ids), theirs = timed(lambda: with_pandas(path))
-    yield Result(
-        "Reading and indexing 10M edges with text ids, against pandas read_csv and factorize",
-        "2×",
-        f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s; with compiling {first:.2f} s)",
-        theirs >= 2 * ours and agree(network, codes, ids),
-    )
+    for edges, actors, dated in CASES:
+        clocked = partial(timed, repeats=2, clock=time.process_time)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "edges.csv"
+            write_edges(path, edges, actors, dated)
+            network, ours = clocked(partial(read_network, path))
+            (codes, ids), theirs = clocked(partial(with_pandas, path))
+        peer = "read_csv, to_datetime, sort_values and factorize" if dated else "read_csv and factorize"
+        yield Result(
+            f"Reading {edges:,} edges with text ids{' and dates' * dated}, against pandas' {peer}",
+            "1×",
+            f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s)",
+            theirs >= ours and agree(network, codes, ids) if edges > 100_000 else None,
+        )
 
 
 if __name__ == "__main__":

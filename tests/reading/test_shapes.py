@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import permutations
 
 import networkx as nx
 import numpy as np
@@ -99,6 +100,16 @@ SETTLED = {
             ",,.0", ",,"
         ),
     ),
+    "nominations before the id": (
+        NAMES,
+        lines(row.split(",")[::-1] for row in wide(NAMES, "ego,friend1,friend2,friend3\n").split()),
+    ),
+    "ids from savetxt": (
+        NUMBERS,
+        lines(([f"{float(end):.18e}" for end in tie] for tie in ties(NUMBERS)), " "),
+    ),
+    "a plain first nomination": (NUMBERS, wide(NUMBERS, "ego,alter,alter2,alter3\n", ".")),
+    "adjacency list with colons": (NAMES, re.sub(r"(?m)^(\w+),", r"\1:", lists(NAMES, ", "))),
     "adjacency list": (NAMES, lists(NAMES, ";")),
     "adjacency list with spaces": (NAMES, "# made today\n" + lists(NAMES, " ")),
     "cells with commas": (NAMES, in_cells(NAMES, ", ")),
@@ -112,7 +123,7 @@ AMBIGUOUS = {
     "all pairs, valued": (NAMES, dyads(NAMES, "ego,alter,closeness\n", (0, 3))),
     "all pairs, as labels": (NAMES, dyads(NAMES, "source,target,label\n")),
     "all pairs, several ties": (NAMES, dyads(NAMES, "ego,alter,advice,friend\n", ("0,1", "1,0"))),
-    "matrix with other names": (NAMES, matrix(NAMES, [name.upper() for name in NAMES])),
+    "matrix with other names": (NAMES, matrix(NAMES, [name * 2 for name in NAMES])),
     "numbered adjacency list": (NUMBERS, lists(NUMBERS, " ")),
     "nominations padded with 0": (NUMBERS, wide(NUMBERS, "ego,alter1,alter2,alter3\n", "0")),
     "a negative code": (NUMBERS, "ego,alter\n101,-99\n" + lines(ties(NUMBERS))),
@@ -149,10 +160,30 @@ def test_ratings_beside_nominations_are_no_targets(read, rows):
     assert sorted(rows(read(content).network, columns=["source", "target"])) == ties(COUNTED)
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("0,1,0\n0,0,1\n1,1,0\n", (3, 4, True)),
+        ("0 2 0 1\n0 0 3 0\n1 1 0 0\n0 0 5 0\n", (4, 6, True)),
+        ("0 5 9 7\n5 0 3 0\n9 3 0 2\n7 0 2 0\n", (4, 5, False)),
+        (",a,b,c,d\na\nb,1\nc,0,1\nd,1,0,0\n", (4, 3, False)),
+        (",A,B,C\nann,1,2,3\nbo,4,5,1\ncy,2,2,2\ndi,1,1,1\n", (7, 12, True)),
+    ],
+)
+def test_small_valued_and_half_filled_matrices(follow, content, expected):
+    network = follow(content)[0].network
+    assert (network.n_actors, len(network.links), network.directed) == expected
+
+
 def test_codes_in_a_matrix(read):
     content = ",a,b,c,d\na,0,1,0,10\nb,1,0,1,10\nc,9,9,0,10\nd,10,10,10,0\n"
     assert "'9' (2), '10' (6)" in " ".join(read(content).notes)
     assert read(content, missing="9,10").summary().items() >= {"nodes": 4, "edges": 3}.items()
+
+
+@pytest.mark.parametrize("content", [lines(TIED), matrix(COUNTED, [f"V{at}" for at in COUNTED])])
+def test_a_matrix_with_a_bad_cell_is_no_edge_list(refusal, content):
+    assert "'#REF!'" in refusal(content.replace(",0,0\n", ",#REF!,0\n", 1))
 
 
 def test_an_actor_may_have_the_number_of_a_code(read):
@@ -213,6 +244,7 @@ MEMBERS = [("1", "1"), ("1", "2"), ("2", "2"), ("3", "1"), ("4", "3")]
         "user_id,item_id,timestamp,state_label,features\n"
         + lines((*pair, 5, 0, 0.1, 0.2) for pair in MEMBERS),
         "donor_id,charity_id\n" + lines(MEMBERS),
+        "name,club\n" + lines(MEMBERS),
         "% bip unweighted\n" + lines(MEMBERS, " "),
         "%%MatrixMarket matrix coordinate pattern general\n4 3 5\n" + lines(MEMBERS, " "),
         ",1,2,3\n1,1,1,0\n2,0,1,0\n3,1,0,0\n4,0,0,1\n",
@@ -254,12 +286,20 @@ WIDE = lines(
         "ego,alter,date,wave\n" + lines((*row[:2], f"2020-01-1{at}", row[2]) for at, row in enumerate(LONG)),
         "ego,alter,wave1,wave2,wave3\n" + WIDE,
         "ego,alter,t1,t2,t3\n" + WIDE,
+        "i,j,year,ally\n"
+        + lines((*tie, w, int((*tie, w) in LONG)) for w in (1, 2, 3) for tie in permutations("abcd", 2)),
     ],
 )
 def test_each_wave_stands_alone(follow, content):
     reading, _ = follow(content)
     assert [len(reading.network.before(wave).links) for wave in (1, 2, 3)] == [3, 2, 1]
     assert [wave["ties"] for wave in reading.summary()["waves"]] == [3, 2, 1]
+
+
+def test_nominations_of_several_waves(read, rows):
+    network = read("id,friend1_w1,friend2_w1,friend1_w2,friend2_w2\na,b,c,c,\nb,a,,,\nc,a,,b,\n").network
+    assert rows(network, "links", ["source", "target"]) == [("a", "c"), ("b", "a"), ("c", "b")]
+    assert rows(network, "absences") == [("b", 2, False)]
 
 
 def test_a_file_for_each_wave(write):
@@ -313,11 +353,18 @@ def test_a_friend_list_that_names_each_pair_once(follow):
     assert (stopped, reading.summary()["tie_types"]) == (True, {"friend": 4, "other": 1})
 
 
-@pytest.mark.parametrize("header", ["onset,terminus,tail,head", "Start,End,Source,Target", "time,until,i,j"])
+@pytest.mark.parametrize(
+    "header",
+    ["onset,terminus,tail,head", "Start,End,Source,Target", "time,until,i,j", "start_year,end_year,u,v"],
+)
 def test_a_tie_that_ends_after_the_last_start_stands(read, rows, header):
     reading = read(f"{header}\n0,2,7,8\n1,5,8,9\n2,Inf,9,7\n")
     assert rows(reading.network, "links", ["source", "target"]) == [("8", "9"), ("9", "7")]
     assert "Of 3 ties, 2 stand" in " ".join(reading.notes)
+
+
+def test_from_and_to_may_be_dates(read, rows):
+    assert rows(read("a,b,from,to\nx,y,1970-01-02,1970-01-04\n").network) == [("x", "y", 86_400, 259_200)]
 
 
 def test_the_end_of_a_call_ends_no_tie(read, rows):

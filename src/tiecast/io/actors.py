@@ -9,6 +9,7 @@ from tiecast.io.cells import Roster, split_cells
 from tiecast.io.columns import Columns
 from tiecast.io.edges import Edges
 from tiecast.io.guessing import find_columns
+from tiecast.io.header import counts_rows
 from tiecast.io.matrix_layout import listed_entries
 from tiecast.io.table import Table, as_text, counted, examples, quoted
 from tiecast.io.tie_types import other_than
@@ -70,7 +71,9 @@ def read_nodes(table: Table, spec: str | None, roster: Roster, two_mode: bool) -
 def read_labels(table: Table, roster: Roster, edges: Edges, unlisted_ties: bool) -> pd.DataFrame:
     """A table of ids alone flags actors. --unlisted says what the rest are, unless it speaks of `unlisted_ties`."""
     spec = table.options.label_columns if not table.from_matrix else None
-    bare = sum(map(any, table.sample)) == 1 or (len(split_names(spec)) == 1 and "=" not in str(spec))
+    first = table.sample[0] if table.options.unlisted and table.width else []
+    indexed = first[:1] == [""] and counts_rows(first[1:])  # As R writes a vector.
+    bare = sum(map(any, table.sample)) == 1 + indexed or spec == "node"
     columns = find_columns(table, FLAGGED if bare else LABELS, spec, actors=roster.ids)
     table, unlisted = columns.table, table.options.unlisted
     labels = _ids(columns, roster).to_frame("node").assign(label="flagged" if bare else columns["label"])

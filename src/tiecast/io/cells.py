@@ -10,14 +10,14 @@ import pandas as pd
 from tiecast.io.columns import Columns
 from tiecast.io.table import LIST_MARK, Table, examples, quoted
 from tiecast.io.values import note_lookalikes
-from tiecast.io.vocabulary import MISSING, Shape
+from tiecast.io.vocabulary import NO_NUMBER, Shape
 from tiecast.network.ids import index_ids, rows_of
 
 LONGEST_ID = 1000
 ALMOST_NONE = 0.1
 ADDRESS = r"[^\s<>,;]+@[^\s<>,;]+\.\w+"
-# R writes 100000 so. A spreadsheet's rounded ids have a capital E.
-R_NUMBER = r"[1-9](\.\d{1,4})?e\+(0[5-9]|1[0-4])"
+# R writes 100000 as 1e+05, and NumPy 7 as 7.000e+00. A spreadsheet's rounded ids have a capital E.
+R_NUMBER = r"\d(\.\d+)?e\+(0\d|1[0-4])"
 WHOLE_NUMBER = rf"-?\d+(\.0)?|{R_NUMBER}"
 
 
@@ -102,7 +102,7 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
         targets = (receives > 0) & ((sends == 0) | (table.options.list_separator is not None))
         meant = split_cells(table, ids, targets, columns["target"], spaced=not two_mode)
     sends, receives = sends[meant.index], receives[meant.index]
-    missing = meant.isin(MISSING | table.missing)
+    missing = meant.isin(NO_NUMBER | table.missing)
     if not all(part.str.fullmatch(WHOLE_NUMBER).all() for part in (meant[:9][~missing[:9]], meant[~missing])):
         # Among names, `NA` may be one. It is not if it sends no tie, and stands in several rows.
         repeated = (receives > 1) | columns.lists | (table.options.missing is not None)
@@ -118,14 +118,15 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
 
 def _whole_numbers(ids: pd.Series, floats: bool) -> pd.Series:
     if (scientific := ids[ids.str.fullmatch(R_NUMBER)]).size:
-        ids = ids.replace({text: f"{float(text):.0f}" for text in scientific})
+        plain = {text: f"{float(text):.0f}" for text in scientific if float(text).is_integer()}
+        ids = ids.map(plain).astype("str").fillna(ids)
     return ids.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True) if floats else ids
 
 
 def _missing_numbers(columns: Columns, ids: pd.Series, sends: np.ndarray, receives: np.ndarray) -> pd.Series:
     """Which cells are no answer, where ids are numbers. A code such as 9 may be an actor's number too."""
     table = columns.table
-    missing = ids.isin(MISSING | table.missing)
+    missing = ids.isin(NO_NUMBER | table.missing)
     suspects = (missing & ids.str.isdecimal()) | (ids.str.fullmatch(r"-\d+|9{2,}|0") & (sends == 0))
     if not suspects.any() or suspects.all():
         return missing
@@ -153,7 +154,7 @@ def _missing_numbers(columns: Columns, ids: pd.Series, sends: np.ndarray, receiv
 
 def _addresses(cell: str) -> list[str]:
     """The addresses without their display names. A recipient who has no address keeps the name."""
-    found = []
+    found, cell = [], re.sub(r"(?i)^(\[|\w*\(?\{)|(\]|\}\)?)$|undisclosed.recipients:?", "", cell)
     for part in filter(None, (part.strip(" ,") for part in re.findall(r'(?:"[^"]*"|[^;])+', cell))):
         found += [address.strip("'") for _, address in getaddresses([part]) if "@" in address] or [part]
     return found or [""]
@@ -196,7 +197,12 @@ def split_cells(
             return pd.concat([rest, parts]).sort_index(kind="stable")
         # `Lee, Ann` is one name, though others share its parts.
         recurring = parts.nunique() < 0.8 * len(parts) and (mark != "," or longest > 2)
-        if mark != " " and len(joined) > 1 and (known > 0.2 or recurring):
+        common = (
+            mark in ";|"
+            and 5 * len(joined) > lists.sum()
+            and not cells[~lists].str.contains(mark, regex=False).any()
+        )
+        if mark != " " and len(joined) > 1 and (known > 0.2 or recurring or common):
             raise table.error_at_first(
                 column[column.isin(joined)],
                 f"could be a list. Give --list-separator {mark!r} if it is, or --list-separator '' if not.",

@@ -19,7 +19,10 @@ DIRECTION_NAMES = ("type", "direction", "tipo", "typ", "тип", "类型")
 
 @dataclass
 class Columns:
-    """A table with the position of each role and attribute. The `free` columns have no meaning yet."""
+    """A table with the position of each role and attribute. The `free` columns have no meaning yet.
+
+    The `stacked` ones were made from several columns of the file, which were `lists` of targets or `waves`.
+    """
 
     table: Table
     shape: Shape
@@ -29,6 +32,7 @@ class Columns:
     named_by_user: frozenset[str] = frozenset()
     waves: bool = False
     lists: bool = False
+    stacked: tuple[int, ...] = ()
 
     def __contains__(self, role: str) -> bool:
         return role in self.roles
@@ -48,9 +52,15 @@ class Columns:
         """The option that gives a column this role, and leaves the others as they are."""
         if self.table.heading(at) and "," not in self.table.heading(at) and not self.named_by_user:
             return f"{self.shape.option} {role}={self.table.heading(at)}"
-        names = {place: name for name, place in (self.attributes | self.roles).items() if name != role}
-        roles = [role if place == at else names.get(place, "skip") for place in range(self.table.width)]
-        return f"{self.shape.option} {','.join(roles[: max([at, *names]) + 1])}"
+        return self.by_position({at: role})
+
+    def by_position(self, more: dict[int, str]) -> str:
+        """The option that names the columns in order: with `more`, and otherwise as they are."""
+        names = {at: name for name, at in (self.attributes | self.roles).items()} | more
+        if not set(self.shape.required) & set(names.values()):
+            names = dict(enumerate(self.shape.required)) | names
+        words = [names.get(at, "skip").replace("direction", "skip") for at in range(max(names) + 1)]
+        return f"{self.shape.option} {','.join(words)}"
 
 
 def named_columns(
@@ -123,7 +133,14 @@ def _from_header(columns: Columns, hint: str) -> None:
             words = table.cells[at].unique()
             if any(words) and all(re.fullmatch(f"|{DIRECTED}|{UNDIRECTED}", word.lower()) for word in words):
                 columns.assign("direction", at)
-    unnamed = not {"source", "target"} & {*columns.roles, *map(shape.role_of, table.header or [])}
+    for word, role in (("from", "time"), ("to", "until")) if "until" in shape.roles else ():
+        for at in [at for at in columns.free if key_of(table.heading(at)) == word and role not in columns]:
+            if holds_times(table, at, False):
+                columns.assign(role, at)
+    unnamed = not {"source", "target"} & {
+        *columns.roles,
+        *(shape.role_of(table.heading(at)) for at in columns.free),
+    }
     pair = shape.pair_in([table.heading(at) if at in columns.free else "" for at in range(table.width)])
     for role, at in zip(("source", "target"), pair if unnamed else (), strict=False):
         columns.assign(role, at)

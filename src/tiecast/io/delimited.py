@@ -38,6 +38,8 @@ def read_delimited(file: Table, data: bytes, shape: Shape, actors: pd.Series | N
         data, attributes = _take_dicts(data)
         lines = _first_lines(file, data, first_line)
     separator = file.options.separator or (preamble[1] or b"").decode() or _separator(lines, shape, actors)
+    if all(re.match(r"[^:,;\t]+:( |$)", line) for line in lines):  # An adjacency list, as `ann: bo, cy`.
+        data = re.sub(rb"(?m)^([^:\n]*): *", lambda start: start[1] + separator.encode(), data)
     width = Counter(len(_words(line, separator)) for line in lines).most_common(1)[0][0]
     marks = "".join(mark for mark in "#%" if mark.encode() in data)
     if marks or b"`" in data:

@@ -104,16 +104,17 @@ def _is_two_mode(columns: Columns) -> bool:
     if table.options.two_mode or table.options.one_mode or table.two_mode:
         return not table.options.one_mode
     names = [table.heading(columns.roles[end]) for end in ENDS]
-    if different := two_kinds(*names):
-        table.note(
-            f"{examples(names)} are different kinds of thing, each with its own ids (--one-mode overrules)."
-        )
     sources, targets = (table.values(columns.roles[end]) for end in ENDS)
-    if different is None and sources & targets and all(map(NUMBER.fullmatch, sources)):
+    numbered, shared = all(map(NUMBER.fullmatch, sources)), len(sources & targets)
+    # The same names in both columns are the same actors, whatever the header calls them.
+    different = (numbered or 5 * shared < min(len(sources), len(targets))) and two_kinds(*names)
+    if different is None and shared and numbered:
         raise InputError(
             f"{table.name}: {examples(names)} could number different kinds of thing. Give --two-mode if they "
             "do, or --one-mode if the same number is the same actor in both."
         )
+    if different:
+        table.note(f"{examples(names)} are different kinds of thing (--one-mode overrules).")
     return bool(different)
 
 

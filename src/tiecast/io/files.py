@@ -111,7 +111,8 @@ def _unzipped(file: Table, data: bytes, shape: Shape) -> bytes:
             for member in members
             if not member.endswith("/") and not PurePosixPath(member).name.lower().startswith((".", "readme"))
         ]
-        member = choose_part(file, files, shape, "file")
+        arrays = [member for member in files if member.endswith(".npy")]  # One is enough to name the format.
+        member = choose_part(file, arrays[:1] or files, shape, "file")
         if len(files) > 1:
             file.note(f"read {quoted(member)}, one of its {len(files)} files.")
         limits.check_expansion(file.name, archive.getinfo(member).file_size, len(data))

@@ -1,6 +1,7 @@
 """Settle by position and content the roles that no name gave, or stop where content cannot tell."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,28 @@ from tiecast.errors import InputError
 from tiecast.io.columns import Columns, named_columns
 from tiecast.io.header import counts_rows
 from tiecast.io.layouts import stack_lists, stack_recipients, stack_waves
+from tiecast.io.matrix_layout import SEEMS_A_MATRIX
 from tiecast.io.table import Table, examples
 from tiecast.io.values import holds_times, is_indicator, may_be_spreadsheet_days
-from tiecast.io.vocabulary import DATE, EDGES, LABELS, NODES, NUMBER, ROW_IDS, TIE_LABELS, Shape, key_of
+from tiecast.io.vocabulary import (
+    DATE,
+    EDGES,
+    LABELS,
+    NODES,
+    NUMBER,
+    RELATION,
+    ROW_IDS,
+    TIE_LABELS,
+    Shape,
+    key_of,
+    words_of,
+)
 
 RATINGS = ("rating", "score", "value", "vote", "trust", "sentiment")
-TIE_WORDS = ("tie", "tied", "edge", "link", "linked", "connected", "exists")
+TIE_WORDS = {"tie", "tied", "edge", "link", "linked", "connected", "exists"}
 SIGNS = ({"1", "-1"}, {"+1", "-1"}, {"1.0", "-1.0"}, {"+", "-"})
 FIGURES = re.compile(r"\W*\d[\d\W]*")
+ROWS_COMPARED = 20_000
 MOST_PAIRS_LISTED = 10_000_000
 
 
@@ -25,47 +40,51 @@ def find_columns(
     table: Table, shape: Shape, spec: str | None = None, *, actors: pd.Series | None = None, hint: str = ""
 ) -> Columns:
     """Give every column a role, make it an attribute, or say that it was left out."""
-    columns = named_columns(table, shape, spec, actors, hint)
-    table = columns.table
-    unnamed = not table.header or not set(shape.required) & columns.roles.keys()
-    if "time" in shape.roles and shape.of_pairs:
+    columns, of_ties = named_columns(table, shape, spec, actors, hint), shape in (EDGES, RELATION)
+    unnamed = not columns.table.header or not set(shape.required) & columns.roles.keys()
+    if of_ties:
         stack_lists(columns)
-    _leave_out(columns, [at for at in columns.free if not (table.cells[at] != "").any()], "empty")
-    if columns.free and table.header and not table.header[-1] and table.width - 1 in columns.free:
-        beyond = table.cells[table.width - 1]
-        raise table.error_at_first(
-            beyond[beyond != ""],
-            "stands beyond the header's last column. Put cells that hold the separator in quotes, or leave the "
-            f"rest out with {shape.option} {_as_they_are(columns)}.",
-        )
+    _leave_out(columns, "empty", lambda at: not (columns.table.cells[at] != "").any())
     _required_by_position(columns, unnamed)
-    if "time" in shape.roles and shape.of_pairs:
+    _check_extra_columns(columns, spec)
+    if of_ties:
         stack_recipients(columns)
         stack_waves(columns)
-    _optional_by_content(columns, unnamed)
     table = columns.table
-    ids = [at for at in columns.free if shape is not NODES and key_of(table.heading(at)) in ROW_IDS]
-    _leave_out(
-        columns,
-        [at for at in ids if table.cells[at].is_unique or "id" in key_of(table.heading(at))],
-        "row ids",
-    )
+    if shape is not NODES:
+        _leave_out(columns, "row ids", lambda at: key_of(table.heading(at)) in ROW_IDS)
+    _optional_by_content(columns, unnamed)
     if shape not in (EDGES, NODES):  # Only events and actors have attributes.
-        _leave_out(columns, [*columns.free, *columns.attributes.values()], "not used")
-        columns.attributes = {}
+        columns.free, columns.attributes = [*columns.free, *columns.attributes.values()], {}
+        _leave_out(columns, "not used", lambda at: True)
     for at in columns.free:
         name = table.heading(at) or f"column{at + 1}"
         columns.attributes[f"{name} ({at + 1})" if name in (*columns.attributes, *shape.roles) else name] = at
     if table.unit in ("line", "row") and len(shape.roles) > 1 and not table.nodes:
-        taken = sorted((at, role) for role, at in columns.roles.items())
-        table.note(f"took the {', '.join(f'{role} from {table.title(at)}' for at, role in taken)}.")
+        taken = sorted((at, role) for role, at in columns.roles.items() if at not in columns.stacked)
+        if taken:
+            table.note(f"took the {', '.join(f'{role} from {table.title(at)}' for at, role in taken)}.")
     return columns
 
 
-def _leave_out(columns: Columns, positions: list[int], why: str) -> None:
+def _leave_out(columns: Columns, why: str, unwanted: Callable[[int], bool]) -> None:
+    positions = list(filter(unwanted, columns.free))
     columns.free = sorted(set(columns.free) - set(positions))
     if positions and not columns.table.nodes:
         columns.table.note(f"left out {columns.table.title(*positions)} ({why}).")
+
+
+def _check_extra_columns(columns: Columns, spec: str | None) -> None:
+    table, free = columns.table, columns.free
+    if table.header and not table.header[-1] and table.width - 1 in free:
+        beyond = table.cells[table.width - 1]
+        cause = "stands beyond the header's last column. Put cells that hold the separator in quotes"
+        advice = f"or leave the rest out with {columns.by_position({})}"
+        raise table.error_at_first(beyond[beyond != ""], f"{cause}, {advice}.")
+    if columns.shape is EDGES and len(free) > 2 and not (table.options.layout or spec or table.nodes):
+        cells = [table.sample[at] for at in (columns.roles["target"], *free[:3])]
+        if all(len(set(column)) < 5 and column.count("0") > 1 for column in cells):
+            raise table.error(table.cells.index[0], SEEMS_A_MATRIX)
 
 
 def _required_by_position(columns: Columns, unnamed: bool) -> None:
@@ -76,13 +95,15 @@ def _required_by_position(columns: Columns, unnamed: bool) -> None:
             f"label; if it has that, name the column, as in {shape.option} label={free[-1] + 1}."
         )
     if shape.of_pairs and not {"source", "target"} & columns.roles.keys() and len(free) > 2:
-        first, second, third = map(table.values, free[:3])
+        first, second, third = (set(table.cells[at].iloc[:ROWS_COMPARED].unique()) for at in free[:3])
         timeless = "time" in shape.roles and "time" not in columns
         times = [holds_times(table, at, unnamed) for at in free[:3]]
         if timeless and times == [True, False, False] and not first & second:  # As SocioPatterns writes it.
             columns.assign("time", free[0])
-        elif second & third and (not first & second or (table.header and counts_rows(table.sample[free[0]]))):
-            raise _doubtful_order(columns, timeless)
+        elif _overlap(second, third) > 0.25 and not _ascends(table.sample[free[2]]):
+            counting = table.header and counts_rows(table.sample[free[0]])
+            if counting or _overlap(first, second) < 0.1:
+                raise _doubtful_order(columns, timeless)
     for role in shape.required:
         if role not in columns and free:
             columns.assign(role, free[0])
@@ -94,19 +115,27 @@ def _required_by_position(columns: Columns, unnamed: bool) -> None:
         )
 
 
+def _overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / max(len(one), len(other))
+
+
+def _ascends(cells: list[str]) -> bool:
+    return len(cells) > 5 and pd.to_numeric(pd.Series(cells), errors="coerce").is_monotonic_increasing
+
+
 def _doubtful_order(columns: Columns, timeless: bool) -> InputError:
-    table, at = columns.table, columns.free[0]
-    numbers = pd.to_numeric(pd.Series(table.sample[at]), errors="coerce")
-    choices = ["skip,source,target", "source,target,weight"]
-    if numbers.isna().any():
-        choices = ["kind,source,target", "source,target,weight"] if timeless else choices
-    elif timeless and not counts_rows(table.sample[at]):
-        clock = " --time-format periods" * may_be_spreadsheet_days(numbers.to_numpy())
-        choices[0] = f"time,source,target{clock}"
+    table, (at, *ends) = columns.table, columns.free[:3]
+    numbers = pd.to_numeric(pd.Series(table.sample[at]), errors="coerce").to_numpy(dtype=float)
+    role, clock = "skip", ""
+    if timeless and not counts_rows(table.sample[at]):
+        role = "kind" if np.isnan(numbers).any() else "time" if _ascends(table.sample[at]) else role
+        clock = " --time-format periods" * (role == "time" and may_be_spreadsheet_days(numbers))
+    after = columns.by_position({at: role, ends[0]: "source", ends[1]: "target"})
+    first = columns.by_position({at: "source", ends[0]: "target", ends[1]: "weight"})
     return table.error(
         table.cells.index[0],
-        f"the actors seem to be in the two columns after {table.title(at)}. If so, give {columns.shape.option} "
-        f"{choices[0]}; if it names the sources, give {columns.shape.option} {choices[1]}.",
+        f"the actors seem to be in {table.title(*ends)}. If so, give {after}{clock}; if {table.title(at)} names "
+        f"the sources, give {first}.",
     )
 
 
@@ -118,7 +147,7 @@ def _optional_by_content(columns: Columns, unnamed: bool) -> None:
             raise _ambiguous(columns, times[0], "is one of several that could be the time")
         if times:
             columns.assign("time", times[0])
-    if shape.of_pairs and "weight" in shape.roles and "weight" not in columns:
+    if shape in (EDGES, RELATION):
         _find_tie_indicator(columns)
     if "sign" in shape.roles and not columns.typed:
         if signs := [at for at in free if _is_rating(table, at) or (unnamed and _holds_signs(table, at))]:
@@ -127,7 +156,7 @@ def _optional_by_content(columns: Columns, unnamed: bool) -> None:
             columns.assign("label", free[0])
     for at in list(free) if unnamed and shape.optional and not columns.lists else ():
         if table.values(at) <= {"1", "1.0"} and table.cells[at].nunique() == 1:
-            _leave_out(columns, [at], "1 in every row")
+            _leave_out(columns, "1 in every row", at.__eq__)
         elif _holds_figures(table, at):
             raise _ambiguous(columns, at, "could be a time, a weight or a tie type")
         elif _holds_ids(columns, at) or (not table.header and "" in table.sample[at]):
@@ -135,35 +164,31 @@ def _optional_by_content(columns: Columns, unnamed: bool) -> None:
 
 
 def _find_tie_indicator(columns: Columns) -> None:
-    """A table of all pairs has a column that says which of them are tied."""
+    """A table of all pairs has a column that says which of them are tied. If it has times, they are waves."""
     table = columns.table
-    types = [
-        columns.roles[role]
-        for role in ("label", "sign")
-        if role in columns.roles.keys() - columns.named_by_user
-    ]
-    binary = [at for at in (*columns.free, *types) if is_indicator(table.values(at))]
-    valued = [at for at in (*columns.free, *types) if at not in binary and _has_many_zeros(table, at)]
-    named = [at for at in binary if key_of(table.heading(at)) in TIE_WORDS]
-    if not named and (not (binary or valued) or not _lists_all_pairs(columns)):
+    types = [at for role, at in columns.roles.items() if role in {"label", "sign"} - columns.named_by_user]
+    choices = [columns.roles["weight"]] if "weight" in columns else [*columns.free, *types]
+    binary = [at for at in choices if is_indicator(table.values(at))]
+    best = binary or [at for at in choices if _has_many_zeros(table, at)]
+    if not best or table.nodes or ("weight" in columns and "time" not in columns):
         return
-    best = named or binary or valued
-    if len(best) > 1 or best[0] in (*types, *valued):
+    if complete := _lists_all_pairs(columns):
+        columns.waves |= "time" in columns
+    named = [at for at in binary if {*words_of(table.heading(at))[-1:]} & TIE_WORDS]
+    if "weight" in columns or not (complete or named):
+        return
+    at, *rivals = named or best
+    if rivals or at in types or at not in binary or not (complete or len(words_of(table.heading(at))) == 1):
         raise InputError(
-            f"{table.name} lists all pairs, and {table.title(*best)} could say which are tied. Give "
-            f"{columns.option_for('weight', best[0])} if a 0 there is no tie, or {columns.shape.option} "
-            f"{_as_they_are(columns)} if every pair is one."
+            f"{table.name}: {table.title(at, *rivals)} could say which of its pairs are tied. Give "
+            f"{columns.option_for('weight', at)} if a 0 there is no tie, or {columns.by_position({})} if "
+            "every row is one."
         )
-    columns.assign("weight", best[0])
-
-
-def _as_they_are(columns: Columns) -> str:
-    roles = {at: role for role, at in columns.roles.items()} or dict(enumerate(columns.shape.required))
-    return ",".join(roles.get(at, "skip") for at in range(max(roles) + 1))
+    columns.assign("weight", at)
 
 
 def _has_many_zeros(table: Table, at: int) -> bool:
-    zeros = table.sample[at].count("0") + table.sample[at].count("0.0")
+    zeros = sum(bool(re.fullmatch(r"0([.,]0*)?([eE].00)?", cell)) for cell in table.sample[at])
     return 5 * zeros >= len(table.sample[at]) > zeros and _holds_figures(table, at)
 
 
@@ -231,17 +256,11 @@ def _ambiguous(columns: Columns, at: int, cause: str) -> InputError:
         choices.sort(key=lambda role: role != "weight")
     if not (_holds_figures(table, at) or holds_times(table, at, True)):
         choices = choices[-1:]
-    names = {place: role for role, place in columns.roles.items()}
-    specs = [
-        ",".join(role if place == at else names.get(place, "skip") for place in range(min(table.width, 12)))
-        for role in (*choices, "skip")
-        if role not in columns
-    ]
-    lists = ", or --layout lists if it holds further targets" * (
-        columns.shape is EDGES and _holds_ids(columns, at)
-    )
+    specs = [columns.by_position({at: role}) for role in (*choices, "skip") if role not in columns]
+    specs[1:] = [spec.removeprefix(f"{columns.shape.option} ") for spec in specs[1:]]
+    if columns.shape is EDGES and _holds_ids(columns, at) and not _holds_figures(table, at):
+        specs = ["--layout lists if it holds further targets,", columns.by_position({})]
     return table.error(
         filled.index[0],
-        f"{table.title(at)} ({examples(filled.iloc[:100].unique())}) {cause}. "
-        f"Say what it is: {columns.shape.option} {' or '.join(specs)}{lists}",
+        f"{table.title(at)} ({examples(filled.iloc[:100].unique())}) {cause}. Say what it is: {' or '.join(specs)}",
     )

@@ -222,8 +222,9 @@ def _foreign_rows(table: Table, actors: pd.Series | None) -> np.ndarray:
         again = (table.cells == table.header).all(axis=1).to_numpy()
         are_ids = table.cells[~again].iloc[:, :2].isin(table.header[:2]).any(axis=None)
         found["the header again"] = again & (not are_ids)
-    top = table.cells.iloc[0].tolist()
-    if table.header and all(map(UNIT.fullmatch, top[:2])) and not any(map(NUMBER.fullmatch, top)):
+    top, below = table.cells.iloc[0].tolist(), {cell for column in table.sample for cell in column[1:]}
+    is_data = any(NUMBER.fullmatch(cell) or (cell and cell in below) for cell in top)
+    if table.header and all(map(UNIT.fullmatch, top[:2])) and not is_data:
         found["the units"] = places == 0
     if table.marks:
         found["a comment"] = _comments(table, actors)

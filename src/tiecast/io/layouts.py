@@ -3,70 +3,98 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from tiecast.errors import InputError
 from tiecast.io.columns import Columns
 from tiecast.io.values import is_indicator
-from tiecast.io.vocabulary import EDGES, NUMBER, ROW_IDS, YES_NO, key_of, numbered_series
+from tiecast.io.vocabulary import EDGES, NOMINATIONS, NUMBER, YES_NO, key_of, numbered_series, words_of
 
-NOMINATIONS = re.compile(r"(.* )?(alter|friend|target|nomin\w+|choice|recipient|contact|partner)( id| name)?")
+MOST_SOURCES = 100_000
 TIME_WORDS = ("", "t", "w", "time", "year", "y", "period", "round")
 
 
 def stack_lists(columns: Columns) -> None:
     """A source and then any number of targets, as in a survey's nominations or an adjacency list."""
-    table = columns.table
-    if table.options.layout == "edges" or table.nodes or not columns.free:
+    table, told = columns.table, columns.table.options.layout == "lists"
+    if not told and (table.options.layout or table.nodes or "target" in columns.named_by_user):
         return
-    told = table.options.layout == "lists"
-    source = columns.roles.get("source", columns.free[0])
-    others = [at for at in columns.free if at != source]
-    first = [columns.roles["target"]] if "target" in columns else []
-    if not told and (len(first + others) < 2 or "target" in columns.named_by_user):
+    named = [columns.roles["target"]] if "target" in columns else []
+    # Beside `alter2`, a plain `alter` is the first.
+    series = numbered_series(
+        [table.heading(at) + " 1" * (at in named) for at in range(table.width)], range(table.width)
+    )
+    listed = {at for places in series.values() for at in places}
+    source = columns.roles.get("source", min(columns.free, key=listed.__contains__, default=0))
+    others = named + [at for at in columns.free if at != source]
+    if len(others) < 2 - told:
         return
-    sources = set(table.cells[source].iloc[:100_000].unique())
-
-    def names_actors(at: int) -> bool:
-        """Ratings from 1 to 7 look like ids too, but like few of them."""
-        known = len(table.values(at) & sources)
-        return 2 * known > len(table.values(at)) and known >= min(8, len(sources) / 2)
-
-    series = numbered_series(table.header, range(table.width)) if table.header else {}
+    sources = set(table.cells[source].iloc[:MOST_SOURCES].unique())
     found = {
         stem: places
         for stem, places in series.items()
-        if set(places) <= {*first, *others}
-        and (NOMINATIONS.fullmatch(stem) or ("wave" not in stem and not first and names_actors(places[0])))
-        and not (
-            first and first[0] not in places and not NOMINATIONS.fullmatch(table.heading(first[0]).lower())
-        )
+        if set(places) <= set(others)
         and not is_indicator(table.values(places[0]))
+        and set(named) <= set(places)
+        and (NOMINATIONS.search(stem) or _names_actors(table.values(places[0]), sources))
     }
     targets = {at: stem for stem, places in found.items() for at in places}
-    if not targets:
-        unnamed = [at for at in others if not table.heading(at)]
-        likely = first + [at for at in others if names_actors(at) or (told and at in unnamed)]
-        if not told and (len(likely) < 2 or not table.cells[source].is_unique or (first and not unnamed)):
-            return
-        if not told and all(map(NUMBER.fullmatch, sources)) and columns.shape is EDGES:
-            if len(sources) < 5:
-                return
-            raise table.error(
-                table.cells.index[0],
-                f"{table.title(*likely)} all seem to name actors. Give --layout lists if each row is a source "
-                "and its targets, or else name the columns with --columns.",
-            )
-        named = [at for at in others if table.values(at) & sources]
-        targets = dict.fromkeys([*likely, *unnamed, *(named if table.header else [])] or others, "")
-    targets = dict.fromkeys(first, next(iter(targets.values()), "")) | targets
-    if not targets:
+    if not (targets := targets or dict.fromkeys(_unnumbered_targets(columns, source, others, sources), "")):
         return
     if "source" not in columns:
         columns.assign("source", source)
     table.note(f"read as lists, with the targets in {table.title(*targets)}.")
-    _stack(columns, "target", targets, "kind" if len(found) > 1 and "kind" not in columns else None)
+    waves = {at: _wave_in(table.heading(at)) for at in targets}
+    if all(waves.values()) and len(set(waves.values())) > 1 and "time" not in columns:
+        _stack(columns, "target", waves, "time")
+        columns.waves = True
+    else:
+        _stack(columns, "target", targets, "kind" if len(found) > 1 and "kind" not in columns else None)
     columns.lists = True
+
+
+def _names_actors(values: set[str], sources: set[str]) -> bool:
+    """Ratings from 1 to 7 look like ids too, but like few of them."""
+    known = len({value.removesuffix(".0") for value in values} & sources)
+    return 2 * known > len(values) and known >= min(8, len(sources) / 2)
+
+
+def _wave_in(name: str) -> str:
+    """The 2 of `wave2` and of `w2_friend1`."""
+    found = re.search(r"\bwave (\d+)|\b[wt] (\d+) .*\d|\d.* [wt] (\d+)", " ".join(words_of(name)))
+    return "".join(found.groups("")) if found else ""
+
+
+def _unnumbered_targets(columns: Columns, source: int, others: list[int], sources: set[str]) -> list[int]:
+    """The columns of targets where no header numbers them; none if the table is no list."""
+    table, told = columns.table, columns.table.options.layout == "lists"
+    likely = [
+        at
+        for at in others
+        if not table.heading(at) or table.values(at) & sources or at == columns.roles.get("target")
+    ]
+    if told:
+        return likely or others
+    further = [at for at in likely[1:] if "target" not in columns or not table.heading(at)]
+    answers = [cell for at in further for cell in table.sample[at] if cell not in table.missing]
+    rows = len(table.sample[source])
+    if len(answers) < max(2, rows / 5) or len(set(table.sample[source])) < 0.9 * rows:
+        return []
+    known = 2 * sum(cell.removesuffix(".0") in sources for cell in answers) > len(answers)
+    ragged = len(further) > 1 and not any(map(table.heading, further)) and "" in table.sample[further[0]]
+    numbered = all(map(NUMBER.fullmatch, sources))
+    if known and not numbered:
+        return likely
+    if rows > 4 and (ragged or _names_actors(set(answers), sources)):
+        if columns.shape is not EDGES:  # No option could say so for a relation.
+            return likely if ragged else []
+        raise table.error(
+            table.cells.index[0],
+            f"{table.title(*likely)} all seem to name actors. Give --layout lists if each row is a source and "
+            "its targets, or else --layout edges.",
+        )
+    return []
 
 
 def stack_recipients(columns: Columns) -> None:
@@ -84,13 +112,11 @@ def stack_waves(columns: Columns) -> None:
     table = columns.table
     if not table.header or {"time", "weight"} & columns.roles.keys():
         return
+    series = numbered_series(table.header, columns.free)
     found = {
         stem: places
-        for stem, places in numbered_series(table.header, columns.free).items()
-        if all(
-            NUMBER.fullmatch(value) or value.lower() in YES_NO for at in places for value in table.values(at)
-        )
-        and stem not in ROW_IDS
+        for stem, places in series.items()
+        if all(NUMBER.fullmatch(value) or value.lower() in YES_NO for value in table.values(places[-1]))
     }
     timed = {stem: places for stem, places in found.items() if stem.split(" ")[-1] in TIME_WORDS}
     sure = {stem: places for stem, places in found.items() if "wave" in stem}
@@ -116,14 +142,16 @@ def stack_waves(columns: Columns) -> None:
 def _stack(columns: Columns, role: str, tags: dict[int, str], tag_role: str | None) -> None:
     """Repeat the rows for each of the columns in `tags`, which take turns in `role`, with the tag in `tag_role`.
 
-    Of a row's empty targets, one stays if it has no other, since its source is an actor all the same.
+    Of a row's empty targets, one stays if it has no other of that tag, since its source is an actor all the same.
     """
-    cells, first, width = columns.table.cells, next(iter(tags)), columns.table.width
+    cells, first = columns.table.cells, next(iter(tags))
     stacked = pd.concat([cells[at].reset_index(drop=True) for at in tags])
     names = pd.Series(list(tags.values()), dtype="str").repeat(len(cells))
     if role == "target":
         filled = (stacked != "").to_numpy().reshape(len(tags), -1).copy()
-        filled[0] |= ~filled.any(axis=0)
+        groups = np.array(list(tags.values()))
+        for tag in set(groups):
+            filled[np.argmax(groups == tag)] |= ~filled[groups == tag].any(axis=0)
         stacked, names = stacked[filled.ravel()], names[filled.ravel()]
     order = stacked.index.argsort(kind="stable")
     rows = cells.drop(columns=list(tags)).iloc[stacked.index[order]]
@@ -131,7 +159,8 @@ def _stack(columns: Columns, role: str, tags: dict[int, str], tag_role: str | No
     places = {at: place for place, at in enumerate(rows.columns)}
     header = [*map(columns.table.heading, rows.columns[:-2]), columns.table.heading(first), tag_role or ""]
     columns.table = replace(columns.table, cells=rows.set_axis(range(len(places)), axis=1), header=header)
-    columns.free = [places[at] for at in columns.free if at < width and at not in tags]
+    columns.free = [places[at] for at in columns.free if at not in tags]
     columns.attributes = {name: places[at] for name, at in columns.attributes.items()}
     columns.roles = {name: places[at] for name, at in columns.roles.items() if at not in tags}
+    columns.stacked = (places["stacked"], places["tag"])
     columns.roles |= {role: places["stacked"]} | ({tag_role: places["tag"]} if tag_role else {})

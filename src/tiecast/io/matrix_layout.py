@@ -9,16 +9,26 @@ from scipy import sparse
 
 from tiecast.errors import InputError
 from tiecast.io.delimited import TITLE_ROWS
-from tiecast.io.header import counts_rows, without_empty_rows
-from tiecast.io.layouts import NOMINATIONS
+from tiecast.io.header import UNIT, counts_rows, without_empty_rows
 from tiecast.io.matrices import matrix_table, memberships
 from tiecast.io.table import Table, counted, examples
 from tiecast.io.values import parse_weights
-from tiecast.io.vocabulary import ITEMS, MISSING, NUMBER, TOTALS, YES_NO, Shape, key_of, numbered_series
+from tiecast.io.vocabulary import (
+    ITEMS,
+    NO_NUMBER,
+    NOMINATIONS,
+    NUMBER,
+    TOTALS,
+    YES_NO,
+    Shape,
+    key_of,
+    numbered_series,
+)
 
 ZERO = re.compile(r"0([.,]0*)?(e\+00)?|false|no?|-", re.IGNORECASE)
 ONE = re.compile(r"1([.,]0*)?(e\+00)?|true|yes|y|x", re.IGNORECASE)
 CELLS_EXAMINED = 50
+SEEMS_A_MATRIX = "this seems to be a matrix. Give --layout matrix if it is, or else --layout edges."
 
 
 @dataclass(frozen=True)
@@ -62,7 +72,16 @@ def listed_entries(table: Table, shape: Shape) -> Table:
     for cells, marked in ((zeros, kept), (zeros.T, kept.T)):
         marked[np.arange(len(cells)), cells.argmax(axis=1)] |= cells.any(axis=1)
     matrix = sparse.coo_array((values[kept], np.nonzero(kept)), shape=values.shape)
-    return matrix_table(replace(table, two_mode=two_mode), matrix, side or None, top or None, first)
+    entries = matrix_table(replace(table, two_mode=two_mode), matrix, side or None, top or None, first)
+    return replace(entries, directed=False) if not two_mode and _is_triangle(grid.body) else entries
+
+
+def _is_triangle(body: pd.DataFrame) -> bool:
+    """Whether one half is filled in and the other left empty, as where each pair is given once."""
+    filled = (body.iloc[:CELLS_EXAMINED, :CELLS_EXAMINED] != "").to_numpy()
+    lower = np.tri(*filled.shape, -1, dtype=bool)
+    halves = (filled[lower], filled[~lower & ~np.eye(*filled.shape, dtype=bool)])
+    return any(one.all() and not other.any() for one, other in (halves, halves[::-1]))
 
 
 def _values(table: Table, body: pd.DataFrame) -> np.ndarray:
@@ -77,11 +96,15 @@ def _values(table: Table, body: pd.DataFrame) -> np.ndarray:
 
 
 def _is_entry(table: Table, cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell)) or cell.lower() in YES_NO or cell in MISSING or cell in table.missing
+    return (
+        bool(NUMBER.fullmatch(cell)) or cell.lower() in YES_NO or cell in NO_NUMBER or cell in table.missing
+    )
 
 
 def _are_ids(cells: list[str]) -> bool:
-    fractions = all(map(NUMBER.fullmatch, cells)) and not all(map(str.isdecimal, cells))
+    fractions = all(map(NUMBER.fullmatch, cells)) and not all(
+        re.fullmatch(r"\d+(\.0)?", cell) for cell in cells
+    )
     return len(set(cells) - {""}) == len(cells) > 1 and not fractions
 
 
@@ -91,8 +114,9 @@ def _grid(table: Table, told: bool) -> Grid | None:
     span = slice(min(used, default=0), max(used, default=0) + 1)
     rows = [list(row) for row in zip(*table.sample[span], strict=True)]
     start, top = (0, table.header[span]) if table.header is not None else _top(table, rows, told)
-    within = (cell for row in rows[start:][:CELLS_EXAMINED] for cell in row[1:])
-    if start >= len(rows) or not (told or all(_is_entry(table, cell) for cell in within)):
+    start += bool(top) and all(UNIT.fullmatch(cell) for row in rows[start : start + 1] for cell in row[:2])
+    within = [_is_entry(table, cell) for row in rows[start:][:CELLS_EXAMINED] for cell in row[1:]]
+    if start >= len(rows) or not (told or sum(within) >= 0.95 * len(within)):
         return None
     body = table.cells.iloc[start:, span]
     if key_of(body.iloc[-1, 0]) in TOTALS:
@@ -103,7 +127,7 @@ def _grid(table: Table, told: bool) -> Grid | None:
     numbered = _are_ids(side) and (cornered or len(body) != body.shape[1])
     if not numbered and all(_is_entry(table, cell) for cell in side):
         return Grid("", top, [], body)
-    corner, *names = ["", *top[:-1]] if top and not top[-1] else top or [""]  # R leaves the corner out.
+    corner, *names = ["", *top[:-1]] if top and not top[-1] else top or [""]
     return Grid(corner, names, body.iloc[:, 0].tolist(), body.iloc[:, 1:]) if told or _are_ids(side) else None
 
 
@@ -112,13 +136,17 @@ def _top(table: Table, rows: list[list[str]], told: bool) -> tuple[int, list[str
     start, top = 0, []
     for at, row in enumerate(rows[:TITLE_ROWS]):
         lone = at == start and not any(row[1:]) and not _is_entry(table, row[0])
-        if (lone and not top) or (not all(_is_entry(table, cell) for cell in row[1:]) and not (told and top)):
+        words = [not _is_entry(table, cell) for cell in row[1:] if cell]
+        if (lone and not top) or (2 * sum(words) > len(words) and not (told and top)):
             start, top = at + 1, row if row.count("") < 2 and len(set(row)) >= len(row) - 1 else []
     if top or table.options.header == "no" or start + 1 >= len(rows):
         return start, top
     # Numbers are ids if they repeat the side, stand beside an empty corner, or count the columns of a square.
     first, side = rows[start], [row[0] for row in rows[start + 1 :]]
-    repeats_side = side in (first[1:][: len(side)], first[: len(side)])
+    shifted = not first[-1] and side == first[: len(side)]  # R leaves the corner out.
+    repeats_side = shifted or (
+        side == first[1:][: len(side)] and (counts_rows(side) or not ZERO.fullmatch(first[0]))
+    )
     cornered = not first[0] and rows[start + 1][1] != ""
     counts = len(table.cells) - start == len(first) + 1 and counts_rows(first)
     ids = (_are_ids(first[1:]) or _are_ids(first[:-1])) and (repeats_side or cornered or counts)
@@ -131,7 +159,7 @@ def _is_matrix(table: Table, shape: Shape, grid: Grid) -> bool:
     level_diagonal = len(set(cells.diagonal())) == 1
     if height == width and grid.top and set(grid.top) == set(grid.side):
         return height > 3 or level_diagonal or not grid.corner
-    nominations = any(map(NOMINATIONS.fullmatch, numbered_series(header, range(len(header)))))
+    nominations = any(map(NOMINATIONS.search, numbered_series(header, range(len(header)))))
     if min(height, width) < 2 or nominations or shape.has_roles(header[:5]):
         return False
     answers = [cell for cell in cells.ravel() if cell not in table.missing]
@@ -145,12 +173,15 @@ def _is_matrix(table: Table, shape: Shape, grid: Grid) -> bool:
         return width > 2 and (binary or sparse_rows)
     if height == width and (height > 8 or (height > 2 and binary) or (height > 4 and level_diagonal)):
         return True
-    if height < 3 or not (binary or sparse_rows) or not (grid.side or (binary and width > 2)):
-        return False
-    if grid.top and grid.side and binary:
+    if height > 2 and grid.top and grid.side and binary:
         return True
-    cause = "this seems to be a matrix. Give --layout matrix if it is, or else --layout edges."
-    raise table.error(grid.body.index[0], cause)
+    square = height == width and not grid.top and (height > 4 or (height > 3 and level_diagonal))
+    named_rows = grid.top and grid.side and width > 2 and not NUMBER.fullmatch(grid.side[0])
+    unknown_header = not any(map(shape.role_of, grid.top)) and not (grid.corner and shape.pair_in(header))
+    zeroed = (grid.side and (binary or sparse_rows)) or (binary and width > 2)
+    if height > 2 and (square or zeroed or (named_rows and unknown_header)):
+        raise table.error(grid.body.index[0], SEEMS_A_MATRIX)
+    return False
 
 
 def _modes(table: Table, grid: Grid) -> tuple[bool, list[str], list[str]]:
@@ -158,10 +189,14 @@ def _modes(table: Table, grid: Grid) -> tuple[bool, list[str], list[str]]:
     options, top, side = table.options, grid.top, grid.side
     square = grid.body.shape[0] == grid.body.shape[1]
     # R calls unnamed columns V1 or X1, and writes `Ann Lee` there as `Ann.Lee`, and 101 as X101.
-    counting = [name.lstrip("VX") for name in top]
+    counting = [name.lstrip("VXvx") for name in top]
     nameless_top, nameless_side = (not ids or counts_rows(ids) for ids in (counting, side))
-    spelled = {spelling: name for name in side for spelling in (re.sub(r"\W", ".", name), f"X{name}", name)}
-    named = [spelled.get(name, name) for name in top]
+    spelled = {
+        spelling: name
+        for name in side
+        for spelling in (re.sub(r"\W", ".", name), f"X{name}", name.lower(), name)
+    }
+    named = [spelled.get(name) or spelled.get(name.lower(), name) for name in top]
     shared = len(set(named) & set(side))
     if options.two_mode or (not square and (nameless_top or nameless_side) and not options.one_mode):
         return True, side, top

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from tiecast.errors import InputError
 from tiecast.io.table import LIST_MARK, Table, counted, examples, quoted
-from tiecast.io.vocabulary import DATE, MISSING, NUMBER, YES_NO, words_of
+from tiecast.io.vocabulary import DATE, MISSING, NO_NUMBER, NUMBER, YES_NO, words_of
 from tiecast.network.clock import (
     ORDERS,
     PER_SECOND,
@@ -32,7 +32,7 @@ MOST_COMPARED = 100_000
 
 def parse_numbers(table: Table, cells: pd.Series, advice: str, codes: bool = True) -> np.ndarray:
     """Finite floats, NaN where there is no answer. `advice` ends the message about a cell that is no number."""
-    missing = cells.isin(MISSING | table.missing if codes else MISSING)
+    missing = cells.isin(NO_NUMBER | table.missing if codes else NO_NUMBER)
     known = cells.mask(missing) if missing.any() else cells
     numbers = None if table.options.decimal == "comma" else _cast(known)
     if numbers is None:
@@ -52,8 +52,8 @@ def parse_weights(table: Table, cells: pd.Series, advice: str) -> np.ndarray:
 
 def is_indicator(values: set[str]) -> bool:
     """Whether these answers say yes and no, in numbers or in words."""
-    meant = {YES_NO.get(value.lower(), value.removesuffix(".0")) for value in values}
-    return meant == {"0", "1"}
+    meant = {YES_NO.get(value.lower(), value).replace(",", ".") for value in values - NO_NUMBER}
+    return all(map(NUMBER.fullmatch, meant)) and set(map(float, meant)) == {0, 1}
 
 
 def _cast(cells: pd.Series) -> np.ndarray | None:
@@ -95,8 +95,12 @@ def answers(table: Table, cells: pd.Series) -> pd.Series:
 
 def attribute(table: Table, at: int, is_category: bool) -> pd.Series:
     """Numbers if every answer is one, or else text. Codes such as `01234` stay text."""
-    cells, values = table.cells[at], table.values(at)
-    if all(any(map(str.isdigit, value)) for value in values) and not cells.str.match(r"0\d|\d{16}").any():
+    cells, values = table.cells[at], table.values(at) - NO_NUMBER
+    if (
+        values
+        and all(any(map(str.isdigit, value)) for value in values)
+        and not cells.str.match(r"0\d|\d{16}").any()
+    ):
         with suppress(InputError):
             numbers = pd.Series(parse_numbers(table, cells, ""), index=cells.index)
             return cells.mask(numbers.isna()).str.removesuffix(".0") if is_category else numbers

@@ -7,6 +7,11 @@ from functools import lru_cache
 
 from tiecast.network.clock import MONTH
 
+
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # Within a role, an earlier word wins over a later one.
 _WORDS = {
     "source": "source src from sender ego truster trustor rater follower caller nominator respondent quelle "
@@ -14,12 +19,12 @@ _WORDS = {
     "target": "target tgt dst dest destination to recipient recipients receiver alter alters trustee ratee "
     "followee followed callee nominee targets ziel empfänger cible destinataire destino destinazione",
     "time": "wave welle time timestamp datetime date ts t stamp unixtime unixts unix epoch when created sent "
-    "onset start begin starttime startdate validfrom period year day zeit datum fecha",
+    "onset start begin starttime startdate startyear startedat validfrom period year day zeit datum fecha",
     "label": "label tietype edgetype linktype relationtype relationshiptype relation relationship type",
     "sign": "sign polarity",
     "weight": "weight w strength count frequency freq gewicht poids peso",
     "kind": "kind itemtype",
-    "until": "until terminus end stop endtime enddate validto validuntil",
+    "until": "until terminus end stop endtime enddate endyear endedat validto validuntil",
     "node": "node id user actor person vertex member name employee",
     "item": "item tag book product artist movie track group interest items tags",
     "actor label": "label labels group class category community interest tag",
@@ -28,16 +33,27 @@ _RANKS = {role: {word: rank for rank, word in enumerate(words.split())} for role
 _LAST_RANK = 1000
 _FILLERS = {"id", "ids", "node", "vertex", "user", "actor", "person", "name", "email", "address", "account"}
 # These name a source and a target only as a pair, at the start of the header.
-_PAIRS = "1,2 a,b u,v i,j x,y start,end tail,head head,tail left,right one,two ,friend "
-_PAIRS += ",friends ,neighbors ,neighbours employee,manager employee,boss parent,child"
-_PEOPLE = "customer client author student pupil member director employee reviewer buyer editor woman player "
-_PEOPLE += "friend boss child spouse colleague contact patient ally kin reader donor artist legislator"
-_THINGS = "item movie film product board group event club page article paper book artist track song course "
-_THINGS += "company firm organization organisation business repo repository tag venue committee subreddit "
-_THINGS += "hashtag project team game video place thread forum topic recipe anime isbn asin bill meeting"
+_PAIRS = _set_of(
+    "1,2 a,b u,v i,j x,y start,end tail,head head,tail left,right one,two ,friend ,friends ,neighbors "
+    ",neighbours employee,manager employee,boss parent,child"
+)
+_PEOPLE = _set_of(
+    "customer client author student pupil member director employee reviewer buyer editor woman player friend "
+    "boss child spouse colleague contact patient ally kin reader donor uid worker artist legislator"
+)
+_THINGS = _set_of(
+    "item movie film product board group event club page article paper book artist track song course company "
+    "firm organization organisation business repo repository tag venue committee subreddit hashtag project "
+    "team game video place thread forum topic recipe anime isbn asin bill meeting org task sku iid stockcode"
+)
+NOMINATIONS = re.compile(
+    r"\b(alter|friend|target|nomin\w*|choice|recipient|contact|partner)( id| name)?( w| wave| t)?$"
+)
 ROW_IDS = ("id", "edgeid", "index", "idx", "x", "unnamed0", "unnamed01", "key")
 TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N"})
+NO_NUMBER = MISSING | {"None", "none", "na", "n.a.", ".", "?", "missing", "unknown"}
+"""Among numbers, these too are no answer."""
 YES_NO = {"true": "1", "yes": "1", "y": "1", "x": "1", "false": "0", "no": "0", "n": "0", "-": "0"}
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 DATE = re.compile(
@@ -86,19 +102,21 @@ class Shape:
         after_id = plain[1:3] if plain and key_of(row[plain[0]]) in ROW_IDS else []
         for pair in (plain[:2], after_id, words[:2]) if self.of_pairs else ():
             first, second = (*(_bare(row[at]) for at in pair), "?", "?")[:2]
-            two_kinds = first in ("", *_PEOPLE.split(), *_THINGS.split()) and second in _THINGS.split()
-            numbered = (
-                first[:-1] == second[:-1] and (first[-1:], second[-1:]) == ("1", "2") and first[:-1].isalpha()
+            numbered = re.fullmatch(r"(\D+)1,(?:\1)2", f"{first},{second}")
+            things = (
+                {first, second} & _THINGS and {first, second} <= {"", *_PEOPLE, *_THINGS} and first != second
             )
-            if f"{first},{second}" in _PAIRS.split() or numbered or (two_kinds and first != second):
+            if f"{first},{second}" in _PAIRS or things or (numbered and pair is not after_id):
                 return pair
         return []
 
     def is_named_by(self, row: list[str]) -> bool:
-        """Whether this row has the words of a header."""
-        series = numbered_series(row, range(len(row))).values() if self.of_pairs else ()
+        """Whether this row has the words of a header, such as `ego`, `friend1`, `friend2`."""
+        series = numbered_series(row, range(len(row))) if self.of_pairs else {}
         nominations = any(
-            0 not in each and row[each[0]].endswith("1") and each[0] + 1 == each[1] for each in series
+            NOMINATIONS.search(stem) or (at[0] > 0 and row[at[0]].endswith("1") and at[0] + 1 == at[1])
+            for stem, at in series.items()
+            if len(at) < len(row)
         )
         return (
             self.has_roles(row) or bool(self.pair_in(row)) or (nominations and not NUMBER.fullmatch(row[0]))
@@ -140,20 +158,19 @@ def numbered_series(names: list[str], positions: Iterable[int]) -> dict[str, lis
 
 def two_kinds(source: str, target: str) -> bool | None:
     """Whether two headers name different kinds of thing, as userId and movieId do; None if they may."""
-    nouns = [
-        [word.removesuffix("id") for word in words_of(name) if word not in ("id", "name", "no", "title")]
-        for name in (source, target)
-    ]
-    if not all(nouns) or set(nouns[0]) & set(nouns[1]) or EDGES.role_of(source) or EDGES.role_of(target):
+    first, second = (
+        [w for w in words_of(name) if w not in ("id", "name", "no", "title")] for name in (source, target)
+    )
+    if not second or set(first) & set(second):
         return False
-    last = [
-        words[-1].removesuffix("s") if words[-1][:-1] in _THINGS.split() else words[-1] for words in nouns
-    ]
-    if any(word in _THINGS.split() for word in last):
+    one, other = (_bare(words[-1]) if words else "" for words in (first, second))
+    if {other, other.removesuffix("s"), _bare(target)} & _THINGS or (
+        one in _THINGS and other in ("", *_PEOPLE)
+    ):
         return True
-    a_role = re.search(r"(?:er|or|ee|to|by|of|with|\d)$", last[1]) or last[1] in (*_PEOPLE.split(), *_FILLERS)
+    a_role = re.search(r"(?:er|or|ee|ed|to|by|of|with|\d)$", other) or other in _PEOPLE or len(other) < 3
     keyed = all(key_of(name).endswith("id") for name in (source, target))
-    return None if keyed and len(last[1]) > 2 and not a_role else False
+    return None if (keyed or one in _THINGS) and not (a_role or EDGES.role_of(target)) else False
 
 
 @lru_cache(maxsize=4096)

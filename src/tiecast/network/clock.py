@@ -28,7 +28,7 @@ BLOCK_ROWS = 1000
 def shown_time(time: float, clock: Clock) -> str | int | float:
     if clock == "seconds" and time < LAST_DATE:
         return (EPOCH + timedelta(seconds=float(time))).isoformat()
-    return int(time) if float(time).is_integer() else float(time)
+    return int(time) if float(time).is_integer() and abs(time) < 2**63 else float(time)
 
 
 def on_clock(values: Any, clock: Clock, time_format: str | None, span: tuple[float, float]) -> np.ndarray:
