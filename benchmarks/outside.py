@@ -11,7 +11,7 @@ from harness import NETWORKIT, Result, in_fresh_process, main, peer_python
 
 from tiecast.config.catalogue import find_entry
 from tiecast.datasets.download import local_folder
-from tiecast.report.wording import interval_text
+from tiecast.evaluation.wording import interval_text
 
 STUDIES = ("links", "closure")
 

@@ -1,4 +1,4 @@
-"""`tiecast run` with all four studies on synthetic power-law networks, up to YouTube's and Flickr's sizes."""
+"""`tiecast run` with every study on synthetic power-law networks, up to YouTube's and Flickr's sizes."""
 
 import subprocess
 import sys
@@ -14,7 +14,6 @@ import psutil
 from harness import Result, main, write_as_user
 
 from tiecast.config.layout import Layout
-from tiecast.config.run import STUDIES
 from tiecast.network.synthetic import power_law_network
 from tiecast.runtime.atomic import read_json
 
@@ -75,7 +74,7 @@ def run() -> Iterator[Result]:
             f"{slower:.1f}× to {large['seconds']:.0f} s, {larger:.1f}× to {large['peak_mb'] / 1e3:.1f} GB",
             slower <= 15 and larger <= 12,
         )
-    for study in ("convert_dataset", "extract_dimensions", *STUDIES):
+    for study in dict.fromkeys(job.split("/")[1] for job in stages):
         jobs = [job for job in stages if job.split("/")[1] == study]
         hours = sum(at_weibos_size(costs, job, "seconds") for job in jobs) / 3600
         gigabytes = max(at_weibos_size(costs, job, "peak_mb") for job in jobs) / 1e3

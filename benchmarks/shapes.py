@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from commands import FOUR_STUDIES
 from harness import IN_ONE_PROCESS, Result, main, seconds_of
 
 from tiecast.config.paths import workflow_root
@@ -70,7 +71,7 @@ def write_case(folder: Path, name: str, count: int) -> None:
 
 def seconds_by_interface(folder: Path) -> tuple[float, float, float]:
     command = ("-m", "tiecast", "run", "edges.csv", "--labels=labels.csv", "--positive=positive", "--out=out")
-    python, whole = seconds_of(folder, "-c", IN_ONE_PROCESS), seconds_of(folder, *command)
+    python, whole = seconds_of(folder, "-c", IN_ONE_PROCESS), seconds_of(folder, *command, *FOUR_STUDIES)
     saved = ("--snakefile", workflow_root() / "Snakefile", "--configfile", "out/config.yaml")
     return python, whole, seconds_of(folder, "-m", "snakemake", *saved, "--cores", "all", "--forceall")
 

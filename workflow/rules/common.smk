@@ -116,13 +116,8 @@ def spare_threads(wildcards):
     return min(8, max(1, cores // (len(plan.studies) * settings.shards or 1)))
 
 
-def scaled(floor, per_megabyte):
-    """A resource that grows with the dataset's size on disk, and with each retry."""
-
-    def amount(wildcards, attempt):
-        files = plan.source_files(wildcards.dataset)
-        files += layout.network(wildcards.dataset).parent.glob("*.parquet")
-        size = max((file.stat().st_size for file in files if file.exists()), default=0)
-        return round(attempt * (floor + per_megabyte * size / 1e6))
-
-    return amount
+def scaled(floor, per_million):
+    """A resource that grows with the dataset's millions of rows, and with each retry."""
+    return lambda wildcards, attempt: round(
+        attempt * (floor + per_million * plan.rows(wildcards.dataset) / 1e6)
+    )

@@ -27,8 +27,8 @@ rule convert_dataset:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(1000, 60),
-        runtime=scaled(10, 0.2),
+        mem_mb=scaled(1000, 150),
+        runtime=scaled(10, 2),
     params:
         source=lambda w: own(w).source.model_dump_json(),
         seed=lambda w: settings.seed if own(w).source.synthetic else 0,

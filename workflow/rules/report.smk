@@ -10,8 +10,8 @@ rule describe_network:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, 60),
-        runtime=scaled(15, 0.2),
+        mem_mb=scaled(1000, 150),
+        runtime=scaled(15, 2),
     params:
         seed=settings.seed,
     shell:
@@ -121,8 +121,8 @@ rule export_network:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, 60),
-        runtime=scaled(15, 0.2),
+        mem_mb=scaled(1000, 150),
+        runtime=scaled(15, 2),
     params:
         settings=lambda w: settings.model_dump_json(exclude_defaults=True),
     shell:

@@ -10,8 +10,8 @@ rule split_snapshots:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, 40),
-        runtime=scaled(10, 0.1),
+        mem_mb=scaled(1000, 100),
+        runtime=scaled(10, 1),
     params:
         settings=lambda w: own(w).snapshots.model_dump_json(),
     shell:
@@ -32,8 +32,8 @@ rule extract_dimensions:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(1000, 60),
-        runtime=scaled(10, 0.5),
+        mem_mb=scaled(1000, 150),
+        runtime=scaled(10, 5),
     params:
         most=lambda w: own(w).dimensions,
         seed=settings.seed,

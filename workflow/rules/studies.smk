@@ -13,8 +13,8 @@ rule classify_behavior:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(1000, 150),
-        runtime=scaled(30, 3),
+        mem_mb=scaled(1200, 350),
+        runtime=scaled(30, 15),
     params:
         job=lambda w: study_job(w).model_dump_json(),
         shards=settings.shards,
@@ -45,8 +45,8 @@ rule fit_model:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(1000, 150),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(1200, 350),
+        runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),
         snapshots=lambda w: own(w).snapshots.model_dump_json(),
@@ -69,8 +69,8 @@ rule apply_model:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(1000, 150),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(1200, 350),
+        runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),
         top=settings.top,
@@ -108,8 +108,8 @@ rule conclude_study:
         ENVIRONMENT
     threads: spare_threads
     resources:
-        mem_mb=scaled(1000, 150),
-        runtime=scaled(30, 2),
+        mem_mb=scaled(1200, 350),
+        runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),
     shell:
@@ -131,8 +131,8 @@ rule export_splits:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, 150),
-        runtime=scaled(30, 1),
+        mem_mb=scaled(1200, 350),
+        runtime=scaled(30, 5),
     params:
         job=lambda w: study_job(w).model_dump_json(),
     shell:

@@ -15,10 +15,14 @@ from tiecast.config.validation import packaged_yaml, validated
 from tiecast.errors import InputError
 from tiecast.pipeline.job import StudyJob
 from tiecast.pipeline.sources import method_files
-from tiecast.runtime.atomic import sha256_of
+from tiecast.runtime.atomic import read_json, sha256_of
 
 USES_DIMENSIONS = ("behavior", "ties", "links")
 USES_PAIRS = ("ties", "links", "interactions")
+ROWS_PER_ACTOR = 4
+"""An actor's embeddings and predictions take about as much memory as this many events."""
+BYTES_PER_ROW = 10
+"""Few enough for a compressed file."""
 PROMISED_TABLES = ("metrics.csv", "predictions.csv")
 
 
@@ -130,6 +134,16 @@ class Plan:
             return source.local_files()
         entry = read_catalogue()[source.public]
         return [self.layout.download(entry.folder, file) for file in entry.files]
+
+    def rows(self, dataset: str) -> float:
+        """The size that a job's memory and time grow with. Until the dataset is converted, its files tell."""
+        if (manifest := self.layout.network(dataset)).exists():
+            counts = read_json(manifest)["counts"]
+            events = counts.get("events", counts["ties"])
+            return events + counts.get("items", 0) + ROWS_PER_ACTOR * counts.get("actors", 0)
+        return (
+            sum(file.stat().st_size for file in self.source_files(dataset) if file.exists()) / BYTES_PER_ROW
+        )
 
     def study_job(self, dataset: str, study: str) -> StudyJob:
         own, layout = self.settings.datasets[dataset], self.layout
