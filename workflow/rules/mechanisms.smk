@@ -13,8 +13,8 @@ rule estimate_mechanisms:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000, 150),
-        runtime=scaled(30, 1),
+        mem_mb=scaled(2000, 350),
+        runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),
         interactions=lambda w: as_json("interactions" in own(w).studies),

@@ -18,7 +18,7 @@ class MechanismsSettings(Settings):
     """How many other targets to draw for each event or source. By default all of them, or 30 in a large network."""
     cases: int = Field(100_000, ge=100)
     """The most events or ties that one outcome is fitted on. Their terms still come from the whole history."""
-    rewirings: int = Field(200, ge=10, le=10_000)
+    rewirings: int = Field(100, ge=10, le=10_000)
     """How many rewired networks to compare with; fewer in a large network."""
     predictive: bool | None = None
     """Whether to also rank the later events with a predictive model. By default, if the run has interactions."""

@@ -32,7 +32,8 @@ class Outcome:
         cases: how many events or ties there are.
         fitted: how many of them the design holds.
         draws: how many alternatives were sampled for each, or None if it holds them all.
-        earlier: how many of the design's sets come before the events that the fit is tested on.
+        cut: the time after which come the events that the fit is tested on.
+        earlier: how many of the design's sets are not after it.
         n_baselines: how many columns before those of the terms are intercepts.
     """
 
@@ -41,8 +42,9 @@ class Outcome:
     terms: Sequence[Term]
     cases: int
     fitted: int
-    draws: int | None = None
-    earlier: int = 0
+    draws: int | None
+    cut: float
+    earlier: int
     n_baselines: int = 0
 
     @cached_property

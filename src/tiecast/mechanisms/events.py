@@ -16,7 +16,7 @@ from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks
 from tiecast.runtime.randomness import derive_rng, sample_rows
 
-MOST_ROWS, MOST_VALUES, ROWS_AT_ONCE = 5_000_000, 40_000_000, 200_000
+MOST_ROWS, MOST_VALUES, ROWS_AT_ONCE = 2_000_000, 30_000_000, 200_000
 """By default a model has at most so many alternatives, and so many values of terms."""
 LATE_CHANCE, LATE_SHARE, FEWEST_LATE = 0.05, 0.15, 30
 EARLIER_SHARE = 0.8
@@ -100,6 +100,8 @@ def event_outcomes(
     history, risk = History(network, log), _risk_set(network, log, settings, notes)
     pairs = np.column_stack([log.sources, log.targets])
     possible = risk.admits(log.sources, log.targets, log.times)
+    # The events after the cut are the later ones. If many share the last time, they are.
+    cut = min(log.times[int(EARLIER_SHARE * (len(log) - 1))], np.nextafter(log.times[-1], -np.inf))
     for name, cases in ((ALL_EVENTS, possible), (FIRST_LINKS, possible & log.is_first)):
         if name == ALL_EVENTS and log.is_first.all() and any(term.name == "inertia" for term in terms):
             notes.append(
@@ -109,14 +111,21 @@ def event_outcomes(
             notes.append((name, "No event has a target that was at risk."))
         else:
             events = Events(history, risk, pairs[cases], log.times[cases], name == FIRST_LINKS)
-            yield _outcome(name, events, terms, settings, derive_rng(seed, name))
+            yield (
+                _outcome(name, events, cut, terms, settings, derive_rng(seed, name)),
+                events[events.times > cut],
+            )
 
 
 def _outcome(
-    name: str, every: Events, terms: Sequence[Term], settings: MechanismsSettings, rng: np.random.Generator
-) -> tuple[Outcome, Events]:
-    events, at_risk = every.sample(settings.cases, rng), every.risk.actors
-    draws = settings.alternatives
+    name: str,
+    every: Events,
+    cut: float,
+    terms: Sequence[Term],
+    settings: MechanismsSettings,
+    rng: np.random.Generator,
+) -> Outcome:
+    events, at_risk, draws = every.sample(settings.cases, rng), every.risk.actors, settings.alternatives
     if draws is None and len(events) * len(at_risk) > min(MOST_ROWS, MOST_VALUES // len(terms)):
         draws = DRAWS
         if "cases" not in settings.model_dump(exclude_defaults=True):
@@ -127,13 +136,10 @@ def _outcome(
         sample = draw_sample(events.history, terms, events.risk, events.pairs[:, 0], events.times, draws, rng)
         contests = events.against(terms, sample.targets, sample)
     design = Design.of(contests.starts, contests.values, contests.weights, contests.pairs)
-    cut = events.times[int(EARLIER_SHARE * (len(events) - 1))]
-    if cut == events.times[-1]:
-        cut = events.times[max(np.searchsorted(events.times, cut) - 1, 0)]
-    earlier = int(np.searchsorted(events.times, cut, "right"))
+    # The log has an undirected event twice, once as each end's choice.
     cases, fitted = (len(part) // (1 if every.history.network.directed else 2) for part in (every, events))
-    outcome = Outcome(name, design, terms, cases, fitted, draws, earlier)
-    return outcome, every[every.times > cut]
+    earlier = int(np.searchsorted(events.times, cut, "right"))
+    return Outcome(name, design, terms, cases, fitted, draws, cut, earlier)
 
 
 def _risk_set(network: Network, log: EventLog, settings: MechanismsSettings, notes: Notes) -> RiskSet:

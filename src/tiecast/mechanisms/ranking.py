@@ -6,7 +6,7 @@ import pandas as pd
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.intervals import mean_intervals
+from tiecast.evaluation.intervals import bounded, mean_intervals
 from tiecast.mechanisms.effects import FEWEST_CASES, Outcome
 from tiecast.mechanisms.events import Contests, Events
 from tiecast.mechanisms.terms import Notes
@@ -37,7 +37,7 @@ def rank_later(
     scores = {MECHANISMS: (outcome.earlier_estimates()[:, None] * contests.values).sum(axis=0)}
     if predictive:
         try:
-            scores[PREDICTIVE] = _predicted(events, contests, later.times[0], seed)
+            scores[PREDICTIVE] = _predicted(events, contests, outcome.cut, seed)
         except NotApplicable as reason:
             notes.append(("the predictive model", str(reason)))
     sizes = np.diff(contests.starts)
@@ -56,16 +56,14 @@ def rank_later(
 
 def fit_table(rankings: list[pd.DataFrame]) -> pd.DataFrame:
     """Sources are the independent cases, and each counts once."""
-    table = mean_intervals(pd.concat(rankings), ["outcome", "method", "metric"])
-    return table.assign(**{end: table[end].clip(0, 1) for end in ("ci_low", "ci_high")}).rename(
-        columns={"count": "sources"}
-    )
+    table = bounded(mean_intervals(pd.concat(rankings), ["outcome", "method", "metric"]))
+    return table.rename(columns={"count": "sources"})
 
 
-def _predicted(events: Events, contests: Contests, start: float, seed: int) -> np.ndarray:
-    """The scores of a model that was fitted on what came before `start`: of links for waves, else of interactions."""
+def _predicted(events: Events, contests: Contests, cut: float, seed: int) -> np.ndarray:
+    """The scores of a model that was fitted on the network up to `cut`: of links for waves, else of interactions."""
     network = events.history.network
-    earlier, model = _predictive_model(network, np.nextafter(start, -np.inf), seed)
+    earlier, model = _predictive_model(network, cut, seed)
     queries = pd.DataFrame(
         {"source": network.ids[contests.pairs[0]], "target": network.ids[contests.pairs[1]]}
     )

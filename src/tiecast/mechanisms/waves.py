@@ -177,26 +177,25 @@ def wave_outcomes(
     made, standing = sum(len(step.made) for step in steps), sum(len(step.standing) for step in steps)
     if made:
         cases = [step.formation(terms, min(settings.cases / made, 1), draws, rng) for step in steps]
-        fitted = sum(int(tied.sum()) for _, tied, _, _ in cases)
-        yield _outcome(FORMATION, cases, terms, made, fitted, draws), steps[-1].new_ties()
+        yield _outcome(FORMATION, cases, terms, made, draws, steps[-1].start), steps[-1].new_ties()
     else:
         notes.append((FORMATION, "No tie was seen to form."))
     if standing:
         cases = [step.survival(terms, settings.cases / standing, rng) for step in steps]
-        yield (
-            _outcome(SURVIVAL, cases, terms, standing, sum(len(tied) for _, tied, _, _ in cases), None),
-            None,
-        )
+        yield _outcome(SURVIVAL, cases, terms, standing, None, steps[-1].start), None
     else:
         notes.append((SURVIVAL, "No tie could be followed into the next wave."))
 
 
 def _outcome(
-    name: str, cases: Sequence[Cases], terms: Sequence[Term], count: int, fitted: int, draws: int | None
+    name: str, cases: Sequence[Cases], terms: Sequence[Term], count: int, draws: int | None, cut: float
 ) -> Outcome:
     values, tied, rates, pairs = (np.concatenate(columns, axis=-1) for columns in zip(*cases, strict=True))
     sizes, n_baselines = [len(case[1]) for case in cases], min(len(cases), MOST_BASELINES)
     baseline_of = (np.arange(len(cases)) * n_baselines // len(cases)).repeat(sizes)
     columns = np.vstack([baseline_of == np.arange(n_baselines)[:, None], values])
-    design = Design.logistic(columns, tied, rates, pairs)
-    return Outcome(name, design, terms, count, fitted, draws, sum(sizes[:-1]), n_baselines)
+    design, fitted = (
+        Design.logistic(columns, tied, rates, pairs),
+        int(tied.sum()) if name == FORMATION else len(tied),
+    )
+    return Outcome(name, design, terms, count, fitted, draws, cut, sum(sizes[:-1]), n_baselines)
