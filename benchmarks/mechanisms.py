@@ -124,6 +124,15 @@ def million_events(cases: int) -> None:
     print(json.dumps([seconds, peak_gigabytes()]))
 
 
+def sampling() -> Result:
+    """No model of real data is right, so sampled alternatives need not agree with all of them."""
+    mail = tiecast.load("enron-mail")
+    sampled, exact = (estimate_mechanisms(mail, alternatives=count).effects for count in (30, 1000))
+    shifts = (sampled["estimate"] - exact["estimate"]).abs() / exact["std_error"]
+    measured = f"Estimates shift by a median of {shifts.median():.1f} standard errors, and by {shifts.max():.1f} at most"
+    return Result("30 sampled alternatives against all 155, on `enron-mail`", "", measured, None, False)
+
+
 def run() -> Iterator[Result]:
     calls = tiecast.load("social-evolution")
     assert isinstance(calls, Network)
@@ -134,6 +143,7 @@ def run() -> Iterator[Result]:
     yield from speed("`social-evolution` (439 events, 84 actors)", calls, list(PUBLISHED), True)
     simulated = simulate_events(PLANTED, 200, 4000, seed=0)
     yield from speed("4,000 simulated events among 200 actors", simulated, list(PLANTED), False)
+    yield sampling()
     for cases, how in (
         (0, "by default (100,000 events an outcome)"),
         (1_000_000, "every event against 8 draws"),

@@ -100,12 +100,13 @@ def event_outcomes(
     history, risk = History(network, log), _risk_set(network, log, settings, notes)
     pairs = np.column_stack([log.sources, log.targets])
     possible = risk.admits(log.sources, log.targets, log.times)
+    repeats = (log.times > log.times[log.pairs.data][log.pair_of]).any()
     # The events after the cut are the later ones. If many share the last time, they are.
     cut = min(log.times[int(EARLIER_SHARE * (len(log) - 1))], np.nextafter(log.times[-1], -np.inf))
     for name, cases in ((ALL_EVENTS, possible), (FIRST_LINKS, possible & log.is_first)):
-        if name == ALL_EVENTS and log.is_first.all() and any(term.name == "inertia" for term in terms):
+        if name == ALL_EVENTS and not repeats and any(term.name == "inertia" for term in terms):
             notes.append(
-                (name, "No pair has a second event, so inertia has no estimate and all are first links.")
+                (name, "No pair has a later event, so inertia has no estimate and all are first links.")
             )
         elif not cases.any():
             notes.append((name, "No event has a target that was at risk."))
@@ -154,7 +155,7 @@ def _risk_set(network: Network, log: EventLog, settings: MechanismsSettings, not
     cause = "Many actors join late, so an" if settings.risk_set == "auto" else "An"
     notes.append(
         (
-            f"the {np.count_nonzero(since[log.targets] == log.times):,} events that go to a newcomer",
+            f"the {np.count_nonzero(since[log.targets] == log.times):,} events that go to an actor not seen before",
             f"{cause} actor counts as a possible target only after its first event. If all were there from the "
             "start, set risk_set to all.",
         )
