@@ -31,6 +31,7 @@ class Ridge:
 
 
 def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, ...] = PENALTIES) -> Ridge:
+    """The penalty falls for as long as the leave-one-out error does."""
     means, count = features.mean(axis=0), len(features)
     centred, targets = features - means, truth - truth.mean(axis=0, dtype=np.float32)
     if count < features.shape[1]:
@@ -43,13 +44,15 @@ def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, .
     squares = np.square(rotated)
     # Without an actor, the rates fall exactly where it has the label. A vote is measured from those rates.
     shift = targets / max(count - 1, 1)
-    for penalty in penalties:
+    for penalty in sorted(penalties, reverse=True):
         shrinkage = 1 / (spreads + penalty)
         weights, leverage = pulls * shrinkage[:, None], (squares @ shrinkage + 1 / count)[:, None]
         left_out = (rotated @ weights - leverage * targets) / np.maximum(1 - leverage, 1e-6) + shift
         error = float(np.mean(np.square(left_out - targets)))
+        if fits and error > fits[-1].error:
+            break
         fits.append(Ridge(axes @ weights, means, left_out, error, penalty))
-    return min(fits, key=lambda fit: fit.error)
+    return fits[-1]
 
 
 def gaussian_features(landmarks: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
