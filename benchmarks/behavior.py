@@ -4,6 +4,8 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -22,44 +24,54 @@ from tiecast.dimensions.graph import edge_keys
 from tiecast.dimensions.products import unit_rows
 from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.evaluate import evaluate
-from tiecast.evaluation.intervals import metric_intervals
-from tiecast.evaluation.outside import compare, open_splits
+from tiecast.evaluation.folds import Folds
+from tiecast.evaluation.intervals import INTERVAL, metric_intervals, paired_differences
+from tiecast.models.metrics import Weights
 from tiecast.network.network import Network
 from tiecast.network.synthetic import power_law_network
+from tiecast.papers.behavior.curves import share_curves
+from tiecast.papers.behavior.experiment import EXPERIMENT
 from tiecast.runtime.kernels import thread_count
+from tiecast.studies.base import Split
 from tiecast.studies.behavior.decisions import paper_f1
-from tiecast.studies.behavior.features import TieFeatures
-from tiecast.studies.behavior.labels import LabelModel, known_labels
-from tiecast.studies.behavior.published import curve_tables
-from tiecast.studies.behavior.socio_dim import fit_socio_dim
-from tiecast.studies.behavior.splits import random_split
+from tiecast.studies.behavior.labels import stratified_split
+from tiecast.studies.behavior.socio_dim import SocioDim, fit_classifier, tuned_c
+from tiecast.studies.behavior.stacked import EMBEDDINGS
 from tiecast.studies.behavior.study import STUDY
+from tiecast.studies.behavior.views import embedding
 
 PECANPY = ("pecanpy==2.0.9", "gensim==4.4.0", "numba==0.68.1", "numpy==1.26.4")
 SHARES = tuple(tenths / 10 for tenths in range(1, 10))
 
 
+@cache
+def network_of(name: str) -> Network:
+    return cast(Network, load(name))
+
+
 def measured(network: Network, method: str, **settings: Any) -> pd.DataFrame:
     """One method's metrics under the paper's protocol, over ten splits."""
     study = STUDY(BehaviorSettings.model_validate({"methods": [method], "repeats": 10, **settings}))
-    return metric_intervals(evaluate(study, network, 0, [method])["folds"]).query("protocol == 'paper'")
+    folds = evaluate(EXPERIMENT(study), network, 0, [method])["folds"]
+    return metric_intervals(folds).query("protocol == 'paper'")
 
 
-def svm_scores(dimensions: Any, split: Any) -> np.ndarray:
-    known = known_labels(split.visible)
-    scorer = fit_socio_dim(unit_rows(dimensions), known, "svm", np.random.default_rng(0))
-    return LabelModel(known, scorer).score(split.queries)
+def svm_scores(dimensions: Any, split: Split[Network]) -> np.ndarray:
+    rows = unit_rows(dimensions)
+    svm = fit_classifier(rows, split.visible, "svm", tuned_c(rows, split.visible, "svm", 0), 0)
+    return svm.margins(rows[split.examples.actors[:, 0]])
 
 
 def micro_f1(network: Network, dimensions: Any) -> float:
     """The mean of five splits at 50% labelled, in percent."""
-    splits = [random_split(network, 0.5, np.random.default_rng(seed)) for seed in range(5)]
-    return 100 * float(np.mean([paper_f1(s.truth, svm_scores(dimensions, s))["micro_f1"] for s in splits]))
+    splits = [stratified_split(network, 0.5, seed) for seed in range(5)]
+    found = [paper_f1(s.examples.answers, svm_scores(dimensions, s), Weights.of(s.examples)) for s in splits]
+    return 100 * float(np.mean([metrics["micro_f1"] for metrics in found]))
 
 
 def published_accuracy(network: Network) -> Iterator[Result]:
     metrics = measured(network, "EdgeCluster", shares=SHARES, n_dimensions=5000)
-    gaps = curve_tables(metrics, BehaviorSettings(shares=SHARES, published="blogcatalog"))[
+    gaps = share_curves(metrics, BehaviorSettings(shares=SHARES, published="blogcatalog"))[
         "against_published"
     ]
     for metric, allowed in (("micro_f1", 0), ("macro_f1", -1)):
@@ -103,8 +115,8 @@ def against_k_means(network: Network, k: int, target: int) -> Result:
 
 
 def updating(network: Network) -> Result:
-    features = TieFeatures(network, BehaviorSettings(n_dimensions=5000), DimensionStore())
-    updated, refit = (micro_f1(network, features.dimensions(f"EdgeCluster{end}")) for end in (" updated", ""))
+    methods = (SocioDim(f"EdgeCluster{end}", DimensionStore(), count=5000) for end in (" updated", ""))
+    updated, refit = (micro_f1(network, method.dimensions(network)) for method in methods)
     work = "Micro-F1 after adding BlogCatalog's last 10% by partial_fit"
     return Result(
         work, "within 1 point of a refit", f"{updated:.1f} against {refit:.1f}", updated >= refit - 1
@@ -132,12 +144,13 @@ def fit_saved_graph(path: str) -> list[float]:
 
 
 def best_accuracy(name: str, share: float, micro: float, macro: float) -> Result:
-    f1 = 100 * measured(cast(Network, load(name)), "Stacked", shares=[share]).set_index("metric")["value"]
+    f1 = 100 * measured(network_of(name), "Stacked", shares=[share]).set_index("metric")["value"]
     return Result(
         f"Stacked Micro/Macro-F1, {name}, {share:.0%} labelled, paper protocol",
         f"{micro} / {macro}",
         f"{f1['micro_f1']:.1f} / {f1['macro_f1']:.1f}",
-        f1["micro_f1"] >= micro and f1["macro_f1"] >= macro,
+        round(f1["micro_f1"], 1) >= micro and round(f1["macro_f1"], 1) >= macro,
+        True,
     )
 
 
@@ -149,8 +162,11 @@ def against_deepwalk(network: Network) -> Iterator[Result]:
         peer_seconds = in_fresh_process(script, edges, saved, thread_count(), python=python)["seconds"]
         deepwalk = np.load(saved)
 
-    views, seconds = timed(lambda: TieFeatures(network, BehaviorSettings(), DimensionStore()).views, 2)
-    f1, peer_f1 = micro_f1(network, views[1][0](np.arange(network.n_actors))), micro_f1(network, deepwalk)
+    # A copy of the network and another seed, so that nothing is served from a cache.
+    fresh, store, names = replace(network), DimensionStore(seed=1), sum(EMBEDDINGS, ())
+    views, seconds = timed(lambda: {name: embedding(fresh, name, store) for name in names}, 1)
+    f1 = micro_f1(network, views["walk modes"](np.arange(network.n_actors)))
+    peer_f1 = micro_f1(network, deepwalk)
     yield Result(
         "All of Stacked's embeddings against PecanPy's DeepWalk, BlogCatalog",
         "10×, higher F1",
@@ -160,29 +176,32 @@ def against_deepwalk(network: Network) -> Iterator[Result]:
     )
 
     study = STUDY(BehaviorSettings(methods=("Stacked",), shares=(0.5,)))
-    answers = pd.concat(
-        study.describe(split).assign(split=str(number), score=svm_scores(deepwalk, split).ravel())
-        for number, split in open_splits(study, network, 0)
-    )
-    differences = compare(study, network, 0, answers, evaluate(study, network, 0, ["Stacked"])["folds"])[
-        "differences"
-    ]
-    gain = -100 * differences.set_index("metric").loc["micro_f1", ["value", "ci_high", "ci_low"]].to_numpy()
+    folds = Folds()
+    for split in study.splits(network, 0):
+        stacked = study.method(network, "Stacked").fit(split.visible, None, 0)
+        scores = {
+            "Stacked": stacked.score(split.visible, split.examples.asked),
+            "DeepWalk": svm_scores(deepwalk, split),
+        }
+        for name, found in scores.items():
+            folds.add(name, split, split.repeat, study.measure(split, found, Weights.of(split.examples, 0)))
+    differences = paired_differences(folds.table(), "Stacked", "DeepWalk")
+    gain = 100 * differences.set_index("metric").loc["micro_f1", INTERVAL].to_numpy()
     work = "Stacked less DeepWalk, strict Micro-F1, BlogCatalog, 50% labelled, paired"
     yield Result(work, "above 0", "{:+.1f} points ({:+.1f} to {:+.1f})".format(*gain), gain[1] > 0)
 
 
 def run() -> Iterator[Result]:
     yield compiling()
-    blogcatalog = cast(Network, load("blogcatalog"))
+    blogcatalog = network_of("blogcatalog")
     yield from published_accuracy(blogcatalog)
     yield against_k_means(blogcatalog, 500, 10)
     yield against_k_means(blogcatalog, 5000, 200)
     yield updating(blogcatalog)
     yield youtube_size()
-    yield best_accuracy("blogcatalog", 0.1, 41, 25)
-    yield best_accuracy("blogcatalog", 0.9, 45, 32)
-    yield best_accuracy("ppi", 0.5, 24.5, 20)
+    yield best_accuracy("blogcatalog", 0.1, 41.3, 26.5)
+    yield best_accuracy("blogcatalog", 0.9, 46.2, 32.9)
+    yield best_accuracy("ppi", 0.5, 25.5, 21.0)
     yield from against_deepwalk(blogcatalog)
 
 

@@ -44,7 +44,10 @@ WORDS = {"accuracy": "Accuracy", "auc": "AUC", "average_precision": "Average pre
 
 
 def own_splits(name: str, network: Network) -> list[list[np.ndarray]]:
-    """The training, validation and test actors of each split that comes with the dataset."""
+    """The training, validation and test actors of each split that comes with the dataset.
+
+    Cora's lists are read from the mirror, which `TIECAST_MIRROR` names.
+    """
     folder = local_folder(find_entry(name))
     if name == "cora":
         return [

@@ -35,7 +35,7 @@ from tiecast.studies.behavior.voters import (
 from tiecast.studies.behavior.votes import holders_near
 from tiecast.studies.behavior.weighing import Weighing
 
-EMBEDDINGS = (("broad modes",), ("coarse modes",), ("NetMF 1", "NetMF 10"), ("EdgeCluster",))
+EMBEDDINGS = (("walk modes",), ("NetMF 1", "NetMF 10"), ("EdgeCluster",))
 SPARSE_DEGREE = 16
 FEW_LABELS = 20
 MOST_TREE_LABELS = 10

@@ -30,7 +30,7 @@ from tiecast.studies.behavior.evidence import Evidence
 View = Callable[[np.ndarray], np.ndarray]
 """From rows of actors to their dense features."""
 
-BROAD, COARSE = 0.4, 0.85
+COARSE = 0.85
 SKETCH_DIMENSIONS = 256
 MOST_ACTORS_STORED = 100_000
 RESTART = 0.1
@@ -53,7 +53,7 @@ def spectrum_of(network: Network, seed: int) -> Spectrum:
 
 @per_object
 def embedding(network: Network, name: str, store: DimensionStore) -> View:
-    """A node embedding of the ties: "EdgeCluster", "broad modes", "coarse modes", or "NetMF" and a window."""
+    """A node embedding of the ties: "EdgeCluster", "walk modes", or "NetMF" and a window."""
     if name == "EdgeCluster":
         affiliations = sparse.csr_array(unit_rows(store.of(network)))
         return lambda actors: affiliations[actors].toarray()
@@ -64,7 +64,7 @@ def embedding(network: Network, name: str, store: DimensionStore) -> View:
         window, count = int(name.split()[-1]), min(SKETCH_DIMENSIONS, len(spectrum.values))
         view: View = WalkSketch(spectrum, window, count, derive_rng(store.seed, "sketch", window)).rows
     else:
-        view = partial(spectrum.directions, decay={"broad modes": BROAD, "coarse modes": COARSE}[name])
+        view = partial(spectrum.directions, decay=COARSE)
     # On a large network, rows are made when asked for, since all of them would fill the memory.
     return view if network.n_actors > MOST_ACTORS_STORED else view(np.arange(network.n_actors)).__getitem__
 

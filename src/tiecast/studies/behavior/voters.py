@@ -135,7 +135,7 @@ class RidgeVoter(Voter):
 
     @property
     def usual(self) -> bool:
-        return self.views in (("coarse modes",), ("smoothed profile",))
+        return self.views in (("walk modes",), ("smoothed profile",))
 
     def _view(self, network: Network, name: str, trained: np.ndarray) -> View:
         if name in KERNEL_REASONS:
