@@ -1,4 +1,4 @@
-"""Reading and indexing edge lists with text ids, beside pandas' read_csv and factorize, in CPU seconds."""
+"""Reading and indexing edge lists, beside pandas' read_csv and factorize, in CPU seconds."""
 
 import tempfile
 import time
@@ -16,16 +16,18 @@ from tiecast.io.read import read_network
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 
-# Edges, actors, and whether there are dates.
-CASES = ((10_000_000, 1_000_000, False), (2_000_000, 200_000, True), (10_000, 1_000, True))
+CASES = {"text ids": 10_000_000, "numbered ids": 5_000_000, "text ids and dates": 2_000_000}
 
 
-def write_edges(path: Path, edges: int, actors: int, dated: bool) -> None:
-    """Ids of 11 to 14 characters, drawn with the skew of a social network's degrees."""
-    random = np.random.default_rng(0)
-    ids = pa.array([f"user_{number:x}" for number in random.permutation(actors) * 7919 + 1_000_000])
+def write_edges(path: Path, edges: int, case: str) -> None:
+    """Text ids of 11 to 14 characters, drawn with the skew of a social network's degrees."""
+    random, actors = np.random.default_rng(0), edges // 10
+    numbers = random.permutation(actors)
+    ids = pa.array(
+        [f"user_{number:x}" for number in numbers * 7919 + 1_000_000] if "text" in case else numbers
+    )
     ends = {end: ids.take((actors * random.random(edges) ** 2.5).astype(int)) for end in ("source", "target")}
-    if dated:
+    if "dates" in case:
         ends["time"] = pa.array(random.integers(1_600_000_000, 1_700_000_000, edges), pa.timestamp("s"))
     csv.write_csv(pa.table(ends), path, csv.WriteOptions(quoting_style="none"))
 
@@ -38,7 +40,7 @@ def with_pandas(path: Path) -> tuple[np.ndarray, pd.Index]:
 
 
 def agree(network: Network, codes: np.ndarray, ids: pd.Index) -> bool:
-    source, target = np.split(network.ids.get_indexer(ids)[codes], 2)
+    source, target = np.split(network.ids.get_indexer(ids.astype("str"))[codes], 2)
     ours = pair_keys(network.events["source"], network.events["target"], len(ids))
     return len(ids) == network.n_actors and np.array_equal(
         np.sort(ours), np.sort(pair_keys(source, target, len(ids)))
@@ -46,19 +48,23 @@ def agree(network: Network, codes: np.ndarray, ids: pd.Index) -> bool:
 
 
 def run() -> Iterator[Result]:
-    for edges, actors, dated in CASES:
+    for case, edges in CASES.items():
         clocked = partial(timed, repeats=2, clock=time.process_time)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "edges.csv"
-            write_edges(path, edges, actors, dated)
+            write_edges(path, edges, case)
             network, ours = clocked(partial(read_network, path))
             (codes, ids), theirs = clocked(partial(with_pandas, path))
-        peer = "read_csv, to_datetime, sort_values and factorize" if dated else "read_csv and factorize"
+        peer = (
+            "read_csv, to_datetime, sort_values and factorize"
+            if "dates" in case
+            else "read_csv and factorize"
+        )
         yield Result(
-            f"Reading {edges:,} edges with text ids{' and dates' * dated}, against pandas' {peer}",
+            f"Reading {edges:,} edges with {case}, against pandas' {peer}",
             "1×",
             f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s)",
-            theirs >= ours and agree(network, codes, ids) if edges > 100_000 else None,
+            theirs >= ours and agree(network, codes, ids),
         )
 
 

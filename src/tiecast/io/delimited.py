@@ -123,6 +123,11 @@ def _quoted_cell(separator: str) -> bytes:
     return rb'(?<![^\n %s])"(?:[^"]|"")*+' % re.escape(separator.encode())
 
 
+def _has_quotes(data: bytes) -> bool:
+    """Below the first line: many tools quote the header alone, which need not slow the rest."""
+    return data.find(b'"', data.find(b"\n") + 1) >= 0
+
+
 def _without_comments(file: Table, data: bytes, separator: str, width: int) -> bytes:
     """Blank the comments among the rows. One that has the form of a row is judged later, by its ids."""
     comments = []
@@ -152,7 +157,7 @@ def _unpadded(data: bytes, separator: str) -> bytes:
             needed = any(blanks in data for blanks in (b"  ", b" \n", b"\n "))
     else:
         padding, plain = rb'(?<![^\n%s]) +(?=")' % re.escape(separator.encode()), rb"\1"
-        needed = b'"' in data and b' "' in data
+        needed = b' "' in (data if _has_quotes(data) else data[: limits.MOST_LINE_BYTES])
     return re.sub(rb'(%s")|%s' % (_quoted_cell(separator), padding), plain, data) if needed else data
 
 
@@ -178,8 +183,9 @@ def _cells(file: Table, data: bytes, separator: str, width: int, first_line: int
     except pa.ArrowInvalid as error:
         _check_quotes(file, data, separator, first_line)
         raise InputError(f"{file.name} is not delimited text: {error}.") from None
-    blanks = {b" ", b"\t", b"\0", b'"'} - {separator.encode()}
-    cells = text_cells(table.columns, first_line, tidy=not data.isascii() or any(b in data for b in blanks))
+    blanks = {b" ", b"\t", b"\0"} - {separator.encode()}
+    tidy = not data.isascii() or _has_quotes(data) or any(blank in data for blank in blanks)
+    cells = text_cells(table.columns, first_line, tidy=tidy)
     if spanning:
         breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in table.columns)
         return cells.set_axis(cells.index + np.cumsum(breaks) - breaks)
@@ -200,7 +206,7 @@ def _parse(data: bytes, separator: str, width: int, odd: list[csv.InvalidRow]) -
         csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
         csv.ParseOptions(
             delimiter=separator,
-            newlines_in_values=b'"' in data,
+            newlines_in_values=_has_quotes(data),
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),

@@ -1,6 +1,5 @@
 """Turn tables of ties into events: the main network's files, and each relation."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,17 +11,16 @@ from tiecast.errors import InputError
 from tiecast.io import limits
 from tiecast.io.cells import tie_ends
 from tiecast.io.columns import Columns
+from tiecast.io.event_columns import add_times, add_weights
 from tiecast.io.guessing import find_columns
 from tiecast.io.matrix_layout import listed_entries
-from tiecast.io.table import Table, counted, examples, tally
-from tiecast.io.tie_types import read_types, sign_types
-from tiecast.io.values import answers, attribute, note_missing, parse_numbers, parse_times, parse_weights
-from tiecast.io.vocabulary import EDGES, NUMBER, UNDIRECTED, Shape, key_of, two_kinds
-from tiecast.network.clock import ORDERS
+from tiecast.io.table import Table, counted, examples
+from tiecast.io.tie_types import read_types
+from tiecast.io.values import answers, attribute, note_missing
+from tiecast.io.vocabulary import EDGES, NUMBER, UNDIRECTED, Shape, key_of, two_kinds, words_of
 from tiecast.network.ids import index_ids
 
 ENDS = ["source", "target"]
-DAY = 86_400
 MIRROR_PROBES = 3
 
 
@@ -64,8 +62,8 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
     rows = rows.set_axis(table.cells.index)
     if shape is EDGES and not any(table.header or ()) and table.options.header == "auto":
         _check_first_row(table, ids, rows)
-    time_format = _add_times(columns, rows)
-    tied, answered = _add_weights(columns, rows)
+    time_format = add_times(columns, rows)
+    tied, answered = add_weights(columns, rows)
     if (types := read_types(columns)) is not None:
         rows["label"] = types.array
     if "kind" in columns:
@@ -134,117 +132,6 @@ def _check_first_row(table: Table, ids: pd.Series, rows: pd.DataFrame) -> None:
         )
 
 
-def _add_times(columns: Columns, rows: pd.DataFrame) -> str | None:
-    table = columns.table
-    if "time" not in columns:
-        if "until" in columns:
-            table.note(
-                f"without a time at which each tie began, {table.title(columns.roles['until'])} is left out."
-            )
-        return None
-    at = columns.roles["time"]
-    if (columns.waves or table.options.waves) and all(
-        re.fullmatch(r"[^\W\d]+[ _.-]?\d\d?", v) for v in table.values(at)
-    ):
-        cells = table.cells.copy(deep=False)
-        cells[at] = cells[at].str.replace(r"^\D+", "", regex=True)  # W1 or `wave 2`.
-        table = replace(table, cells=cells)
-    times, written = parse_times(table, at)
-    rows["time"] = times
-    if written in ORDERS and table.options.time_format is None:
-        table.note(f"the dates are {written}.")
-    if written != "periods" and table.options.time_format is None:
-        _check_late_times(columns, times)
-    if "until" in columns:
-        until, end = parse_times(table, columns.roles["until"], written)[0], columns.roles["until"]
-        said = "until" in columns.named_by_user or key_of(table.heading(end)) in ("until", "terminus")
-        if not said and written != "periods" and (until - times < DAY).mean() > 0.9:
-            table.note(
-                f"these look like calls or meetings, so {table.title(end)} gives a duration and ends no tie "
-                f"({columns.option_for('until', end)} overrules)."
-            )
-            rows["duration"] = until - times
-        elif (until < times).any():
-            raise table.error_at_first(
-                columns["until"][until < times], "ends the tie before it starts. Correct it."
-            )
-        else:
-            rows["until"] = until
-    return written
-
-
-def _check_late_times(columns: Columns, times: np.ndarray) -> None:
-    """The last time is the network's present, so one mistyped year would leave all the other events far behind."""
-    sample = times[:: len(times) // 100_000 + 1]
-    if np.isfinite(sample).sum() < 100:
-        return
-    early, late = np.nanquantile(sample, [0.01, 0.99], method="lower")
-    stray = times > late + max(5 * (late - early), 3650 * DAY)
-    if stray.any():
-        raise columns.table.error_at_first(
-            columns["time"][stray],
-            f"lies years after all the usual times ({counted(stray.sum(), 'row')} in all), and would be the "
-            "network's present. Correct it or delete the row; if it is right, give --time-format dates.",
-        )
-
-
-def _add_weights(columns: Columns, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Which rows are ties, and which hold an answer. A weight of 0 answers that there is no tie."""
-    table = columns.table
-    named = (rows["source"].to_numpy() >= 0) & (rows["target"].to_numpy() >= 0)
-    # In an adjacency list, an id that stands alone has no ties.
-    answered = named | (
-        columns.lists and not any(table.header or ()) and (columns["target"] == "").to_numpy()
-    )
-    tied = named
-    if "change" in columns and "time" in rows:  # KONECT adds a tie with +1, and ends it with -1.
-        ended = parse_numbers(table, columns["change"], "A change is +1 or -1.") < 0
-        order = np.argsort(rows["time"].to_numpy(), kind="stable")
-        pairs = rows[ENDS].to_numpy()[order]
-        pairs = np.sort(pairs) if table.directed is False else pairs
-        until = rows["time"].where(ended).iloc[order].groupby(list(pairs.T)).bfill()
-        rows["until"], tied = until.to_numpy()[np.argsort(order)], named & ~ended
-        table.note(f"ended a tie in {counted(ended.sum(), 'row')} with -1.")
-    if "weight" in columns:
-        advice = (
-            f"Correct it, or leave weights out with {columns.option_for('skip', columns.roles['weight'])}."
-        )
-        weights = parse_weights(table, columns["weight"], advice)
-        zeros, unknown = weights == 0, np.isnan(weights)
-        # Where a table records who is not tied, a gap may be either.
-        if not (table.from_matrix or zeros.sum() > 1 or columns.waves):
-            unknown &= (
-                ~columns["weight"]
-                .isin(["", *table.missing] if table.options.missing is None else [""])
-                .to_numpy()
-            )
-        answered, tied = answered & ~unknown, tied & ~zeros & ~unknown
-        if zeros.any() and not table.from_matrix:
-            table.note(f"found no tie in {counted(zeros.sum(), 'row')} of weight 0; the actors stay.")
-        if 0 < (gaps := (np.isnan(weights) & tied).sum()) < tied.sum():
-            table.note(f"{counted(gaps, 'row')} without a weight got the weight 1.")
-        _keep_weights(columns, rows, np.nan_to_num(weights, nan=1.0), tied)
-    if not answered.all():
-        table.note(f"no tie follows from {counted((~answered).sum(), 'missing answer')}.")
-    return tied, answered
-
-
-def _keep_weights(columns: Columns, rows: pd.DataFrame, weights: np.ndarray, tied: np.ndarray) -> None:
-    table, counts = columns.table, pd.Series(weights[tied]).value_counts(sort=False).sort_index()
-    negative = (counts.index < 0).any() and not columns.typed
-    if len(counts) > 1:
-        shown = {f"{value:g}": count for value, count in counts.iloc[:10].items()}
-        span = f"from {counts.index[0]:g} to {counts.index[-1]:g}"
-        table.note(f"took as weights the values {tally(shown) if len(counts) <= 10 else span}.")
-    if negative and (table.from_matrix or set(counts.index) == {-1, 1}):
-        rows["label"] = sign_types(weights)
-    elif list(counts.index) != [1] or (tied.all() and not table.nodes):
-        rows["weight"] = weights
-        if negative:
-            option = columns.option_for("sign", columns.roles["weight"])
-            table.note(f"some weights are negative. If they mean hostile, give {option}.")
-
-
 def _renumbered(rows: pd.DataFrame, moved: np.ndarray) -> pd.DataFrame:
     places = np.append(moved, np.int32(-1))
     return rows.assign(**{end: places[rows[end]] for end in ENDS})
@@ -252,64 +139,48 @@ def _renumbered(rows: pd.DataFrame, moved: np.ndarray) -> pd.DataFrame:
 
 def joined(files: Sequence[Edges], names: Sequence[str]) -> Edges:
     """One network from several files, each a kind of event or a wave."""
-    first, table = files[0], files[0].table
-    own_waves = all(each.waves for each in files)
-    waves = (
-        own_waves or table.options.waves or (len(files) > 1 and all("wave" in name.lower() for name in names))
-    )
+    first, own_waves = files[0], all(each.waves for each in files)
     if len(files) == 1:
-        if waves and "time" not in first.events:
-            raise InputError(
-                f"--waves: {table.name} has no times. Name them with --columns, or give a file a wave."
-            )
-        return replace(first, waves=waves)
-    by_file = waves and not own_waves
-    tags = _wave_numbers(names) if by_file else names
+        if first.table.options.waves and "time" not in first.events:
+            raise InputError(f"--waves: {first.table.name} has no times. Name them with --columns.")
+        return replace(first, waves=own_waves or first.table.options.waves)
+    by_file = not own_waves and (first.table.options.waves or all("wave" in words_of(name) for name in names))
+    if not by_file and len({(each.time_format is None, each.time_format == "periods") for each in files}) > 1:
+        raise InputError(
+            f"{examples(names, 10)} must all have dates, all plain periods, or all no times. A file that is only "
+            "evidence about the others can be given as a --relation."
+        )
     ids, moves = index_ids([each.ids for each in files])
     events, untied = [], []
-    for each, moved, tag in zip(files, moves, tags, strict=True):
+    for each, moved, name, wave in zip(files, moves, names, _wave_numbers(names), strict=True):
         rows, others = _renumbered(each.events, moved), _renumbered(each.untied, moved)
         if by_file:
-            each.table.note(f"is wave {tag}{', in place of its own times' * ('time' in rows)}.")
-            rows, others = rows.assign(time=float(tag)), others.assign(time=float(tag))
-        elif (each.time_format == "periods", each.time_format is None) != (
-            first.time_format == "periods",
-            first.time_format is None,
-        ):
-            raise InputError(
-                f"{table.name} and {each.table.name} must both have dates, both plain periods, or both no times. "
-                "Give one of them as a --relation if it is evidence about the other."
-            )
+            each.table.note(f"is wave {wave}{', in place of its own times' * ('time' in rows)}.")
+            rows, others = rows.assign(time=float(wave)), others.assign(time=float(wave))
         else:
-            rows = rows.assign(kind=rows["kind"].fillna(tag) if "kind" in rows else tag)
+            rows = rows.assign(kind=rows["kind"].fillna(name) if "kind" in rows else name)
         events.append(rows)
         untied.append(others)
-    rows = pd.concat(events)
-    rows = rows.astype({name: "str" for name in rows if rows[name].dtype == object})
+    rows = pd.concat(events).fillna({"weight": 1.0})
     return Edges(
         tuple(each.tables[0] for each in files),
         ids,
-        rows.fillna({"weight": 1.0}),
+        rows.astype({name: "str" for name in rows if rows[name].dtype == object}),
         pd.concat(untied),
         np.concatenate([each.both_ways for each in files]),
         any(each.binding for each in files),
         any(each.two_mode for each in files),
-        waves,
+        by_file or own_waves,
         "periods" if by_file else first.time_format,
     )
 
 
-def _wave_numbers(names: Sequence[str]) -> list[str]:
+def _wave_numbers(names: Sequence[str]) -> np.ndarray:
     """The order given, unless the names differ only by a number: a shell lists wave10 before wave2."""
-    parts = list(zip(*(re.split(r"(\d+)", name) for name in names), strict=False))
-    varying = [part for part in parts if len(set(part)) > 1]
-    numbered = (
-        len(varying) == 1
-        and all(map(str.isdecimal, varying[0]))
-        and len(set(map(int, varying[0]))) == len(names)
-    )
-    places = np.argsort(np.argsort(list(map(int, varying[0])))) if numbered else np.arange(len(names))
-    return [str(place + 1) for place in places]
+    varying = [part for part in zip(*map(words_of, names), strict=False) if len(set(part)) > 1]
+    if len(varying) != 1 or not all(map(str.isdecimal, varying[0])):
+        return np.arange(len(names)) + 1
+    return np.argsort(np.argsort(list(map(float, varying[0])), kind="stable")) + 1
 
 
 def settle_direction(edges: Edges) -> tuple[pd.DataFrame, bool]:
@@ -327,12 +198,10 @@ def settle_direction(edges: Edges) -> tuple[pd.DataFrame, bool]:
         table.note("the file says that its ties are undirected.")
     elif not options.undirected:
         # Who manages whom has a direction, even where every pair writes to each other.
-        if (
-            edges.binding
-            or options.unlisted == "other-per-source"
-            or (options.listed == "one-way" and options.unlisted)
-            or not _has_mirrors(events)
-        ):
+        one_way_types = options.unlisted == "other-per-source" or (
+            options.unlisted and options.listed == "one-way"
+        )
+        if edges.binding or one_way_types or not _has_mirrors(events):
             return events, True
         table.note(
             "every row has an identical mirror, so ties are taken as undirected (--directed overrules)."

@@ -72,7 +72,7 @@ def as_utf8(file: Table, data: bytes) -> bytes:
     match = min(matches, key=lambda match: (*allowed, match.encoding).index(match.encoding))
     if match.encoding == "cp1252" and not told:
         file.note("read as Windows-1252 text. If names look wrong, give --encoding.")
-    data = str(match).encode().removeprefix(codecs.BOM_UTF8)
+    data = (data if match.encoding == "utf_8" else str(match).encode()).removeprefix(codecs.BOM_UTF8)
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 

@@ -146,7 +146,8 @@ def read_graphml(file: Table, data: bytes) -> Table:
 def read_gexf(file: Table, data: bytes) -> Table:
     """networkx's reader knows only some of Gephi's namespaces, and loses time stamps."""
     root = _xml(file, data)
-    graph, changing = root.findall("graph")[0], set()
+    graph = root.findall("graph")[0]
+    changing: set[str | None] = set()
     declared = [(group.get("class"), each) for group in graph.findall("attributes") for each in group]
     titles = {(part, each.get("id")): each.get("title", each.get("id")) for part, each in declared}
     defaults = [(part, each.get("title"), each.findtext("default")) for part, each in declared]
@@ -179,7 +180,7 @@ def read_gexf(file: Table, data: bytes) -> Table:
         for spell in spells(edge)
     ]
     if changing:
-        file.note(f"took the first value of {examples(sorted(changing))}, which changes over time.")
+        file.note(f"took the first value of {examples(sorted(changing, key=str))}, which changes over time.")
     return _xml_table(file, nodes, ties, "label")
 
 

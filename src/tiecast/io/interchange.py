@@ -50,12 +50,10 @@ def from_scipy(adjacency: Any, ids: Sequence[Any] | None = None, **options: Any)
         raise InputError(
             "An adjacency matrix is square. If its columns are another kind of thing, give two_mode=True."
         )
-    matrices = {
-        name: sparse.coo_array(options[name])
-        for name in ("labels", "items")
-        if np.ndim(options.get(name)) == 2 and isinstance(options[name], np.ndarray | list)
-    }
-    return read_network(table, **options | matrices)
+    for name in ("labels", "items"):
+        if isinstance(given := options.get(name), np.ndarray | list) and np.ndim(given) == 2:
+            options[name] = sparse.coo_array(given)
+    return read_network(table, **options)
 
 
 def to_networkx(network: Network) -> "nx.Graph":

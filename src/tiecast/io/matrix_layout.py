@@ -79,8 +79,8 @@ def listed_entries(table: Table, shape: Shape) -> Table:
 def _is_triangle(body: pd.DataFrame) -> bool:
     """Whether one half is filled in and the other left empty, as where each pair is given once."""
     filled = (body.iloc[:CELLS_EXAMINED, :CELLS_EXAMINED] != "").to_numpy()
-    lower = np.tri(*filled.shape, -1, dtype=bool)
-    halves = (filled[lower], filled[~lower & ~np.eye(*filled.shape, dtype=bool)])
+    rows, columns = np.indices(filled.shape)
+    halves = (filled[rows > columns], filled[rows < columns])
     return any(one.all() and not other.any() for one, other in (halves, halves[::-1]))
 
 
@@ -133,7 +133,7 @@ def _grid(table: Table, told: bool) -> Grid | None:
 
 def _top(table: Table, rows: list[list[str]], told: bool) -> tuple[int, list[str]]:
     """Where the entries start, below any titles, and the row of ids above them if there is one."""
-    start, top = 0, []
+    start, top = 0, list[str]()
     for at, row in enumerate(rows[:TITLE_ROWS]):
         lone = at == start and not any(row[1:]) and not _is_entry(table, row[0])
         words = [not _is_entry(table, cell) for cell in row[1:] if cell]

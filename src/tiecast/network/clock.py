@@ -66,6 +66,10 @@ def from_numbers(numbers: np.ndarray, time_format: str) -> np.ndarray:
 
 def parse_dates(cells: pd.Series, time_format: str | None, refuse: Refusal) -> tuple[np.ndarray, str | None]:
     """Seconds since 1970, NaN where a cell is, and the pattern or order of day and month that was used."""
+    if "%" not in (time_format or "") and cells.str.match(r"\d{4}-\d", na=True).all():
+        seconds = to_seconds(cells, "ISO8601")
+        if seconds.count() == cells.count():
+            return seconds.to_numpy(), None
     codes, distinct = pd.factorize(cells)
     _, first = np.unique(codes, return_index=True)
     dates = pd.Series(distinct, dtype="str")
@@ -102,8 +106,6 @@ def to_seconds(dates: pd.Series, pattern: str) -> pd.Series:
 
 def _year_first(dates: pd.Series, order: str | None, refuse: Refusal) -> tuple[pd.Series, str | None]:
     """Rewrite 31/01/24 and the like as 2024-01-31, in the one order that the whole column allows."""
-    if dates.str.match(r"\d{4}-").all():
-        return dates, None
     dates = dates.str.replace(r"^(\d{4})[年/.] ?(\d\d?)[月/.] ?(\d\d?)[日.]?", r"\1-\2-\3", regex=True)
     local = dates[dates.str.match(YEAR_LAST)]
     if local.empty:

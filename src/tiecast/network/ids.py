@@ -39,8 +39,20 @@ def _encodable(column: pd.Series) -> pa.ChunkedArray:
 
 
 def _index(texts: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
-    encoded = texts.dictionary_encode().combine_chunks()
-    order = pc.sort_indices(encoded.dictionary).to_numpy()
+    encoded = (
+        (texts.cast(pa.int64()) if _are_plain_numbers(texts) else texts).dictionary_encode().combine_chunks()
+    )
+    distinct = encoded.dictionary.cast(pa.large_string())
+    order = pc.sort_indices(distinct).to_numpy()
     positions = np.empty(len(order), dtype=np.int32)
     positions[order] = np.arange(len(order), dtype=np.int32)
-    return encoded.dictionary.take(order), positions[encoded.indices.to_numpy()]
+    return distinct.take(order), positions[encoded.indices.to_numpy()]
+
+
+def _are_plain_numbers(texts: pa.ChunkedArray) -> bool:
+    """Whether each text would come back from an integer, which is far quicker to number. `007` would not."""
+    if not all(pc.all(pc.ascii_is_decimal(part), skip_nulls=False).as_py() for part in (texts[:100], texts)):
+        return False
+    lengths = pc.binary_length(texts)
+    padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))
+    return pc.max(lengths).as_py() < 19 and not pc.any(padded).as_py()
