@@ -12,19 +12,18 @@ import igraph
 import numpy as np
 from harness import NETWORKIT, Result, in_fresh_process, main, peak_gigabytes, peer_python, timed
 from sklearn.metrics import roc_auc_score
-from tiecast.studies.links.features import stacked
-from tiecast.studies.links.methods import BLEND
 
+import tiecast
 from tiecast.config.links import LinksSettings
-from tiecast.datasets.catalogue import load
-from tiecast.evaluation.contract import Context
 from tiecast.features.candidates import Candidates
+from tiecast.features.pairs import PairFeatures
 from tiecast.graph.pair_features import pair_features
+from tiecast.models.blend import matrix_of
 from tiecast.models.rotation_forest import RotationForest
 from tiecast.network.network import Network
+from tiecast.papers.links.protocol import paper_splits
 from tiecast.runtime.kernels import thread_count
 from tiecast.studies.links.steps import prepared
-from tiecast.studies.links.study import STUDY
 
 PEERS = Path(__file__).parent / "peers"
 TREES, SEEDS = 30, 20
@@ -32,7 +31,7 @@ UNLIMITED = 10**10
 
 
 def network_named(name: str) -> Network:
-    network = load(name)
+    network = tiecast.load(name)
     assert isinstance(network, Network)
     return network
 
@@ -72,27 +71,25 @@ def rotation_forest(folder: Path) -> Iterator[Result]:
     """Both forests get the same structural features of a balanced sample: half to fit and half to predict."""
     python = peer_python("aeon", ["aeon==1.6.0"])
     for name, size in (("collegemsg", 2000), ("mathoverflow", 12_000)):
-        split = next(STUDY(LinksSettings(folds=2, paper_pairs=size)).splits(network_named(name), 0))
+        split = next(paper_splits(prepared(network_named(name)), LinksSettings(folds=2, paper_pairs=size), 0))
         assert split.known
         data: dict[str, np.ndarray] = {}
-        for part, table, truth in (
-            ("train", split.known.queries, split.known.truth),
-            ("test", split.queries, split.truth),
-        ):
-            columns = table.columns(["neighbourhood", "paths"])
-            data |= {part: np.log1p(stacked(columns, list(columns), 0, len(truth))), f"{part}_truth": truth}
+        for part, examples in (("train", split.known), ("test", split.examples)):
+            columns = PairFeatures(("neighbourhood", "paths")).of(split.visible, examples)
+            rows = matrix_of(columns, list(columns), slice(0, len(examples)))
+            data |= {part: np.log1p(rows), f"{part}_truth": examples.answers}
         np.savez(folder / "forest.npz", allow_pickle=False, **data)
         _, first = timed(partial(_fit_and_predict, data, 0), 1)
         runs = [timed(partial(_fit_and_predict, data, seed), 1) for seed in range(SEEDS)]
         auc, ours = (
-            np.mean([roc_auc_score(split.truth, scores) for scores, _ in runs]),
+            np.mean([roc_auc_score(split.examples.answers, scores) for scores, _ in runs]),
             min(run[1] for run in runs),
         )
         peer = in_fresh_process(
             PEERS / "aeon_forest.py", folder / "forest.npz", TREES, thread_count(), SEEDS, python=python
         )
         yield Result(
-            f"Rotation Forest of {TREES} trees, fit and predict, {2 * len(split.truth):,} pairs of {name}",
+            f"Rotation Forest of {TREES} trees, fit and predict, {2 * len(split.examples.answers):,} pairs of {name}",
             "2× aeon, with AUC no worse",
             f"{peer['seconds'] / ours:.1f}× ({ours:.2f} s against {peer['seconds']:.2f} s; "
             f"first call {first:.1f} s), mean AUC over {SEEDS} seeds {auc:.4f} against {peer['auc']:.4f}",
@@ -102,15 +99,12 @@ def rotation_forest(folder: Path) -> Iterator[Result]:
 
 def rank_everything() -> dict[str, float]:
     """Learn, then score every candidate of the largest snapshot with the default model."""
-    network, study = (
-        prepared(network_named("epinions-timed")),
-        STUDY(LinksSettings(candidate_pairs=UNLIMITED), Context()),
-    )
-    model = study.methods(network)[BLEND].fit(network, None, 0)
+    network = prepared(network_named("epinions-timed"))
+    model = tiecast.fit(network, "links", candidate_pairs=UNLIMITED, predicted_pairs=UNLIMITED)
     started = time.perf_counter()
-    study.predict(network, model, 0)
+    model.predict(network)
     seconds = time.perf_counter() - started
-    blocks = Candidates(network, UNLIMITED).blocks(np.arange(network.n_actors))
+    blocks = Candidates(network, UNLIMITED).blocks(network, np.arange(network.n_actors))
     return {"pairs": sum(len(block.pairs) for block in blocks), "seconds": seconds, "peak": peak_gigabytes()}
 
 

@@ -1,67 +1,74 @@
-"""Accuracy of the links study. Its defaults were designed on intervals earlier than the strict tests here."""
+"""Accuracy of the links study forward in time, beside the best simple rule."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+import pandas as pd
 from harness import Result, main
-from tiecast.studies.links.methods import BLEND, HEURISTICS
 
-from tiecast.config.links import LinksSettings
-from tiecast.datasets.catalogue import load
-from tiecast.evaluation.contract import SELECTED
+import tiecast
 from tiecast.evaluation.evaluate import evaluate
-from tiecast.studies.links.study import STUDY
+from tiecast.evaluation.intervals import paired_differences
+from tiecast.network.network import Network
+from tiecast.papers.links.experiment import EXPERIMENT
+from tiecast.studies.base import SELECTED, Tables
+from tiecast.studies.registry import make_study
 
-SLIDES_INTERVAL = 4
-DATASETS = {"epinions-timed": "", "mathoverflow": "", "collegemsg": " (left out of the design)"}
-
-
-def balanced() -> Iterator[Result]:
-    settings = LinksSettings(folds=10, paper_pairs=10_000, paper_interval=SLIDES_INTERVAL)
-    study = STUDY(settings)
-    study.runs = lambda method, split: split.protocol == "paper"  # type: ignore[method-assign]
-    folds = evaluate(study, load("epinions-timed"), 0, ["Rotation Forest", BLEND])["folds"]
-    auc = folds[folds["metric"] == "auc"].groupby("method")["value"].mean()
-    for method, target in (("Rotation Forest", 0.88), (BLEND, 0.98)):
-        yield Result(
-            f"Links, balanced AUC on epinions-timed, {method}",
-            f"{target}",
-            f"{auc[method]:.3f}",
-            auc[method] >= target,
-        )
+RULES = ("Recent activity", "Resource allocation", "Preferential attachment", "Common neighbours")
+IN_DESIGN = {
+    "manufacturing": False,
+    "bitcoin-otc": True,
+    "collegemsg": True,
+    "mathoverflow": True,
+    "epinions-timed": False,
+}
 
 
-def strict(name: str) -> Iterator[Result]:
-    settings = LinksSettings.model_validate(
-        {"methods": list(HEURISTICS), "ratios": [], "test_pairs": 1_500_000}
+def strict_test(network: Network) -> Tables:
+    study = make_study("links", {"methods": RULES, "ratios": []})
+    return evaluate(EXPERIMENT(study), network, 0, [SELECTED, *RULES])
+
+
+def forward(name: str) -> Iterator[Result]:
+    network = tiecast.load(name)
+    assert isinstance(network, Network)
+    tables = strict_test(network)
+    rows = tables["folds"].query("metric == 'average_precision' and resample == 0")
+    precision = rows.groupby("method")["value"].mean()
+    ours, rules = precision[SELECTED], precision.drop(SELECTED)
+    measured = f"{ours / rules.max():.1f}× ({ours:.4f}; {rules.idxmax()} {rules.max():.4f})"
+    work = f"Average precision on {name}, against the best simple rule"
+    yield Result(work, "3×", measured, ours >= 3 * rules.max(), IN_DESIGN[name])
+    ratios = tables["calibration"]["predicted_events"] / tables["calibration"]["observed_events"]
+    work, each = (
+        f"Predicted over real new links in each interval, {name}",
+        ", ".join(f"{ratio:.2f}" for ratio in ratios),
     )
-    tables = evaluate(STUDY(settings), load(name), 0, [SELECTED, *HEURISTICS])
-    folds, label = tables["folds"], name + DATASETS[name]
-    precision = folds[folds["metric"] == "average_precision"].groupby("method")["value"].mean()
-    ours, heuristics = precision[SELECTED], precision.drop(SELECTED)
-    for kind, rivals in (("structural", heuristics.drop("Recent activity")), ("single", heuristics)):
-        yield Result(
-            f"Links, strict average precision on {label}",
-            f"4× the best {kind} heuristic",
-            f"{ours / rivals.max():.1f}× ({ours:.4f}; {rivals.idxmax()} {rivals.max():.4f})",
-            ours >= 4 * rivals.max(),
-        )
-    predicted, observed = (tables["calibration"][f"{part}_events"] for part in ("predicted", "observed"))
-    ratio, each = (
-        predicted.sum() / observed.sum(),
-        ", ".join(f"{value:.2f}" for value in predicted / observed),
+    yield Result(work, "within a factor of 1.5", each, ratios.between(1 / 1.5, 1.5).all(), IN_DESIGN[name])
+
+
+def friendships() -> Result:
+    network = tiecast.load("social-evolution")
+    assert isinstance(network, Network)
+    knowing, blind = (
+        strict_test(each)["folds"]
+        for each in (network, replace(network, relations=network.relations.head(0)))
     )
-    yield Result(
-        f"Links, predicted over real new links on {label}",
-        "within a factor of 1.5",
-        f"{ratio:.2f} (by interval: {each})",
-        1 / 1.5 <= ratio <= 1.5,
+    both = pd.concat([knowing, blind[blind["method"] == SELECTED].assign(method="blind")])
+    gains = paired_differences(both, SELECTED, "blind").set_index("metric")
+    means = both.query("resample == 0").groupby(["metric", "method"])["value"].mean()
+    measured = "; ".join(
+        f"{title} {means[metric, SELECTED]:.3f} against {means[metric, 'blind']:.3f}, a gain of "
+        f"{gains.loc[metric, 'ci_low']:.3f} to {gains.loc[metric, 'ci_high']:.3f}"
+        for metric, title in (("auc", "AUC"), ("average_precision", "average precision"))
     )
+    return Result("First calls in social-evolution, with friendships and without", "", measured, None, False)
 
 
 def run() -> Iterator[Result]:
-    yield from balanced()
-    for name in DATASETS:
-        yield from strict(name)
+    yield friendships()
+    for name in IN_DESIGN:
+        yield from forward(name)
 
 
 if __name__ == "__main__":

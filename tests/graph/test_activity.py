@@ -15,16 +15,16 @@ def test_actors_are_described_by_the_ages_of_their_links():
     activity = actor_activity(build_network(EVENTS))
     np.testing.assert_allclose(activity["lasting_links_out"], [1 / 8, 1 / 4, 1 / 2, 1])
     np.testing.assert_allclose(activity["lasting_links_in"], [1 / 2, 9 / 8, 1 / 4, 0])
-    np.testing.assert_allclose(activity["idle_out"], [0, 0.5, 0.25, 0])
-    np.testing.assert_allclose(activity["idle_in"], [0.25, 0, 0.5, NEVER])
-    np.testing.assert_allclose(activity["tenure"], [0.75, 0.75, 0.5, 0])
+    np.testing.assert_allclose(activity["idle_out"], [0, 0.5, 0.25, 0], atol=1e-9)
+    np.testing.assert_allclose(activity["idle_in"], [0.25, 0, 0.5, NEVER], atol=1e-9)
+    np.testing.assert_allclose(activity["tenure"], [0.75, 0.75, 0.5, 0], atol=1e-9)
 
 
 def test_each_leg_to_a_common_neighbour_decays_from_its_last_event():
     table = pair_activity(build_network(EVENTS), np.array([[3, 2], [2, 1]]))
-    assert table.loc[0, "lasting_resource_allocation"] == pytest.approx(1 / 4 / 3)
-    assert table.loc[0, "source_recent_resource_allocation"] == pytest.approx(1 / 3)
-    assert table.loc[0, "target_recent_resource_allocation"] == pytest.approx(2**-10 / 3)
+    assert table["lasting_resource_allocation"][0] == pytest.approx(1 / 4 / 3)
+    assert table["source_recent_resource_allocation"][0] == pytest.approx(1 / 3)
+    assert table["target_recent_resource_allocation"][0] == pytest.approx(2**-10 / 3)
     assert list(table["reverse_link_age"]) == [NEVER, 0.5]
 
 
@@ -38,4 +38,4 @@ def test_the_unit_of_time_changes_nothing(directed):
 def test_a_network_without_times_has_no_activity():
     network = build_network(EVENTS.drop(columns="time"))
     assert actor_activity(network).shape == (4, 0)
-    assert pair_activity(network, np.array([[0, 3]])).shape == (1, 0)
+    assert pair_activity(network, np.array([[0, 3]])) == {}

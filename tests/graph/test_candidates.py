@@ -19,8 +19,8 @@ def network_of(graph):
     return build_network(events, nodes=nodes, directed=graph.is_directed())
 
 
-def listed(found):
-    blocks = list(found.blocks(np.arange(len(found.bounds))))
+def listed(network, *limits):
+    blocks = list(Candidates(network, *limits).blocks(network, np.arange(network.n_sources)))
     pairs, promise = np.concatenate([b.pairs for b in blocks]), np.concatenate([b.promise for b in blocks])
     return pd.DataFrame({"source": pairs[:, 0], "target": pairs[:, 1], "promise": promise})
 
@@ -35,18 +35,37 @@ def test_candidates_are_the_near_and_the_prominent_once_each(density, seed, dire
     graph = nx.gnp_random_graph(30, density, seed, directed)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(candidates, "PROMINENT", 3)
+        patch.setattr(candidates, "FARTHER", 1)
         patch.setattr(candidates, "BLOCK", 100)
-        table = listed(Candidates(network_of(graph), 10**6, shortest=1))
-    degree = graph.to_undirected().degree
-    prominent = sorted(graph, key=lambda actor: -degree[actor])[:3]
-    wanted = within_two_steps(graph) | {(u, v) for u in graph for v in prominent}
-    found = sorted(zip(table["source"], table["target"], strict=True))
-    assert found == sorted((u, v) for u, v in wanted if u != v and not graph.has_edge(u, v))
+        table = listed(network_of(graph), 10**6, 1)
+    found = list(zip(table["source"], table["target"], strict=True))
+    near = {(u, v) for u, v in within_two_steps(graph) if u != v and not graph.has_edge(u, v)}
+    assert len(set(found)) == len(found) and near <= set(found)
+    assert not any(u == v or graph.has_edge(u, v) for u, v in found)
+    degree, rest = graph.to_undirected().degree, {v for _, v in set(found) - near}
+    assert len(rest) <= 3 and all(degree[v] >= sorted(dict(degree).values())[-3] for v in rest)
 
 
-def test_a_budget_keeps_the_most_promising():
-    network = network_of(nx.gnp_random_graph(60, 0.05, seed=0, directed=True))
-    whole, cut = (listed(Candidates(network, budget, shortest=30)) for budget in (10**6, 1000))
+def test_longer_walks_reach_round_a_ring():
+    table = listed(network_of(nx.cycle_graph(900)), 10**6)
+    assert {(source + 7) % 900 for source in range(900)} == set(
+        table.loc[(table["target"] - table["source"]) % 900 == 7, "target"]
+    )
+
+
+def test_a_twin_in_profile_is_a_candidate_however_far_away():
+    events = pd.DataFrame({"source": np.arange(900), "target": (np.arange(900) + 1) % 900})
+    items = pd.DataFrame({"node": np.arange(900), "item": np.arange(900) % 450})
+    network = build_network(events, items=items, directed=False)
+    table = listed(network, 10**6)
+    ids = network.ids.astype(int).to_numpy()
+    assert (abs(ids[table["source"]] - ids[table["target"]]) == 450).sum() == 900
+
+
+def test_a_budget_keeps_the_most_promising(monkeypatch):
+    monkeypatch.setattr(candidates, "FARTHER", 1)
+    network = network_of(nx.gnp_random_graph(60, 0.25, seed=0, directed=True))
+    whole, cut = (listed(network, budget, 30) for budget in (10**6, 1500))
     for source, rows in whole.groupby("source"):
         kept = cut.loc[cut["source"] == source, "promise"]
         assert 30 <= len(kept) < len(rows)
@@ -55,7 +74,7 @@ def test_a_budget_keeps_the_most_promising():
 
 def test_a_star_costs_about_its_budget():
     events = pd.DataFrame({"source": np.arange(1, 20_000), "target": 0})
-    table = listed(Candidates(build_network(events), 400_000))
+    table = listed(build_network(events), 400_000)
     assert table.groupby("source").size().min() == 20 and len(table) <= 1.1 * 400_000
 
 

@@ -2,9 +2,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from tiecast.studies.links.observations import degrees, growth
-from tiecast.studies.links.observations.catalogue import link_observations, link_tests
-from tiecast.studies.links.observations.estimates import pair_mean
 
 from tiecast.config.links import LinksSettings
 from tiecast.config.synthetic import SyntheticSettings
@@ -12,6 +9,9 @@ from tiecast.errors import NotApplicable
 from tiecast.network.build import build_network
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.network.synthetic import generate
+from tiecast.papers.links import degrees, growth
+from tiecast.papers.links.estimates import pair_mean
+from tiecast.papers.links.observations import link_observations, link_tests
 
 ANALYSES = link_observations(LinksSettings(), 0)
 EFFECTS = ["neighbour_similarity_over_null", "same_place_over_null", "homophily_gain", "influence_gain"]

@@ -99,6 +99,19 @@ def test_cuts_by_duration_and_by_date():
     assert cut_by(chain(100), SnapshotSettings(at=["1970-01-11"])).cuts == (10 * 86400, 99 * 86400)
 
 
+@pytest.mark.parametrize("days", [[140], [30_000], [20_000, 30_000]])
+def test_stragglers_after_a_silence_make_no_interval(days):
+    rows = [(f"a{i}", f"a{i + 1}", day * 86400, None) for i, day in enumerate([*range(100), *days])]
+    network = cut_by(network_of(rows), SnapshotSettings(horizon="30d"))
+    assert np.divide(network.cuts, 86400).tolist() == [9, 39, 69, days[-1]]
+    assert describe_horizon(network) == "30 days"
+
+
+def test_a_silence_joins_the_next_interval():
+    rows = [(f"a{day}", f"a{day + 1}", day, None) for day in (*range(30), *range(200, 220))]
+    assert cut_snapshots(network_of(rows, clock="periods"), horizon=10).cuts == (9, 19, 29, 209, 219)
+
+
 @pytest.mark.parametrize(
     ("clock", "settings", "cause"),
     [

@@ -40,13 +40,13 @@ class LinksSettings(Settings):
     )
     """What to compare with the blend, logistic regression and random scores, which always run."""
     test_intervals: int = Field(3, ge=1)
-    """How many of the last intervals (or held-out splits) the strict protocol tests; 1 past a million events."""
+    """How many of the last intervals (or hidden tenths) the strict protocol tests; 1 past a million events."""
     training_intervals: int = Field(3, ge=1)
-    """How many earlier intervals (or held-out splits) a model learns from; 1 past a million events."""
+    """How many earlier intervals (without times, at least how many hidden tenths) a model learns from."""
     candidate_pairs: int = Field(20_000_000, ge=1000)
     """The most candidates in a snapshot. An actor with more than its share keeps its most promising."""
     predicted_pairs: int | None = Field(None, ge=1000)
-    """A lower limit than `candidate_pairs` for the final predictions alone, to make them quicker."""
+    """The most candidates that the final predictions score. By default 20 per actor, and at least a million."""
     test_pairs: int = Field(600_000, ge=1000)
     """About the most candidates that one test ranks. Beyond it, sources are sampled and weighted."""
     ratios: tuple[Annotated[int, Field(ge=1)], ...] = (1,)

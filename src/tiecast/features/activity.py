@@ -133,12 +133,18 @@ def pair_activity(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
     if ways := ways | ({"pair": "former_link"} if endings else {}):
         # Few pairs have any event, and only those are looked up.
         counters = _counters(network)
-        met = np.flatnonzero(
-            np.maximum(counters.log.numbers(*pairs.T), counters.log.numbers(*pairs.T[::-1])) >= 0
-        )
+        known = [
+            counters.log.numbers(*pairs.T[::order]) >= 0
+            for way, order in (("pair", 1), ("reverse", -1))
+            if way in ways
+        ]
+        met = np.flatnonzero(np.any(known, axis=0))
         counts = counters.of_pairs(pairs[met], ["pair"], NOW)
         for way, name in ways.items():
             age, events = np.full(len(pairs), NEVER, np.float32), np.zeros(len(pairs), np.float32)
-            age[met], events[met] = counts[f"{way}_idle"].clip(upper=NEVER), counts[f"{way}_events"]
+            age[met], events[met] = (
+                counts[f"{way}_idle"].to_numpy().clip(max=NEVER),
+                counts[f"{way}_events"].to_numpy(),
+            )
             columns |= {f"{name}_age": age, f"{name}_events": events}
     return columns

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ PATHS, CIRCLES, PEERS, TOGETHER = "longer paths", "circles", "similar sources", 
 STRUCTURAL_REASONS = {
     r"^reverse_link": REVERSE,
     r"^former_link": FORMER,
-    r"common_|resource_allocation|jaccard|adamic_adar|_overlap$": COMMON,
+    r"common_|resource_allocation|jaccard|adamic_adar|_overlap$|^walk_(cosine_)?2$": COMMON,
     r"^walk_|^steps$|^connected$|distance$|local_path": PATHS,
     r"alignment|expected_tie|low_rank|^dimension_": CIRCLES,
     r"^peer_": PEERS,
@@ -37,7 +37,7 @@ STRUCTURAL_REASONS = {
     r"^target_(current|latest|recent|lasting|idle|tenure)": "target's activity",
     r"^source_": "source's ties",
     r"^target_": "target's ties",
-    r"preferential_attachment": "both actors' ties",
+    r"preferential_attachment": "both actors' numbers of ties",
     r"tenure_gap": "time of joining",
 }
 ITEM_FEATURES = (
@@ -51,6 +51,7 @@ ITEM_FEATURES = (
 )
 
 
+@per_object
 def reasons_of(network: Network) -> Callable[[str], str]:
     """The reason that each feature belongs to. The user's own names come first, whatever they resemble."""
     named = {feature: f"attribute {attribute.name}" for feature, attribute in attributes_of(network).items()}
@@ -64,6 +65,7 @@ def reasons_of(network: Network) -> Callable[[str], str]:
         )
         named |= dict.fromkeys(features, f"{kind} items")
 
+    @cache
     def reason(feature: str) -> str:
         if feature in named:
             return named[feature]
@@ -111,8 +113,15 @@ def _between(
 def _worded(values: np.ndarray, words: Callable[[float], str]) -> pd.Categorical:
     """Each distinct value is put into words once. NaN gets no detail."""
     codes, distinct = pd.factorize(values)
-    places, texts = pd.factorize(np.array([words(value) for value in distinct.tolist()], object))
-    return pd.Categorical.from_codes(np.append(places, -1)[codes], pd.Index(texts, dtype="str"))
+    texts = [words(value) for value in distinct.tolist()]
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    codes = np.array([*map(places.__getitem__, texts), -1])[codes]
+    return pd.Categorical.from_codes(codes, dtype=_categories(tuple(places)), validate=False)
+
+
+@lru_cache(maxsize=256)
+def _categories(texts: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(texts, dtype=object))
 
 
 def _counted(counts: np.ndarray, sentence: str) -> pd.Categorical:
@@ -139,7 +148,6 @@ def _structural_details(network: Network, pairs: np.ndarray, columns: Columns) -
         if network.timed:
             recent = _recent_links(network)[actors]
             details[f"{end}'s activity"] = _counted(recent, f"the {end} has {{}} recent link{{s}}")
-    details["both actors' ties"] = _counted(degrees.min(axis=0), "each has at least {} neighbour{s}")
     if "common_neighbors" in columns:
         details[COMMON] = _counted(columns["common_neighbors"], "{} common neighbour{s}")
     if "reverse_link" in columns:
@@ -150,13 +158,13 @@ def _structural_details(network: Network, pairs: np.ndarray, columns: Columns) -
         details[FORMER] = _either(former, "they were linked before", "they were never linked")
     if "steps" in columns:
         walked = np.any([values > 0 for name, values in columns.items() if name.startswith("walk_")], axis=0)
-        details[PATHS] = _counted(
-            np.where(walked, columns["steps"], np.nan), "paths of {} steps and more join them"
-        )
+        # Between actors who are tied one way, a walk can go back and forth, and is then no path.
+        steps = np.where(walked & (columns.get("reverse_link", 0) == 0), columns["steps"], np.nan)
+        details[PATHS] = _worded(steps, _path_words)
     if "fine_alignment" in columns:
         aligned = np.max([values for name, values in columns.items() if name.endswith("_alignment")], axis=0)
         details[CIRCLES] = _either(
-            aligned > ALIGNED, "they move in the same circles", "their places in the network"
+            aligned > ALIGNED, "they move in the same circles", "their positions in the whole network"
         )
     if "peer_votes" in columns:
         voted, together = (
@@ -177,6 +185,10 @@ def _structural_details(network: Network, pairs: np.ndarray, columns: Columns) -
             together, "they joined at about the same time", "they joined far apart"
         )
     return details
+
+
+def _path_words(steps: float) -> str:
+    return "longer paths join them too" if steps == 2 else f"a path of {steps:.0f} steps joins them"
 
 
 def _reverse_words(code: float) -> str:
@@ -201,7 +213,7 @@ def _profile_details(network: Network, pairs: np.ndarray, columns: Columns) -> d
 
 def _item_words(kind: str, count: float) -> str:
     if not count:
-        return f"no shared {kind} item, and what their neighbours hold"
+        return f"the {kind} items around them, though they share none"
     return f"{count:,.0f} shared {kind} item{'s' * (count > 1)}"
 
 

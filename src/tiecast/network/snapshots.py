@@ -57,7 +57,11 @@ def cut_snapshots(
     else:
         counts = np.round(len(formed) * (1 - share * np.arange(1, intervals + 1))).astype(int)
         cuts = formed[counts[counts > 0] - 1]
-    return replace(network, cuts=tuple(np.union1d(cuts[cuts >= formed[0]], times[-1:]).tolist()))
+    return replace(
+        network,
+        cuts=tuple(np.union1d(cuts[cuts >= formed[0]], times[-1:]).tolist()),
+        horizon=None if at else horizon,
+    )
 
 
 def _cuts_by_duration(times: np.ndarray, horizon: float, intervals: int, earliest: float) -> np.ndarray:
@@ -87,13 +91,10 @@ def describe_horizon(network: Network) -> str | None:
     """How far ahead the predictions look: a length of time or, where the intervals' lengths differ, of links."""
     if len(network.cuts) < 2:
         return None
-    lengths, times = np.diff(network.cuts), network.events["time"].to_numpy()
-    # An interval that a silence has joined is longer than the horizon, by that silence.
-    silent = times[1:][np.diff(times) >= lengths.min()]
-    stretched = np.diff(np.searchsorted(silent, network.cuts, "right")) > 0
-    plain = np.isclose(lengths, lengths.min())
-    regular = (plain | stretched).all() and (plain.all() or plain.sum() > 1)
-    length = lengths.min() if regular else lengths[-1]
+    lengths = np.diff(network.cuts)
+    if network.waves and network.horizon is None:
+        return "1 wave"
+    length = network.horizon or lengths[-1]
     units = (
         {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
         if network.clock == "seconds"
@@ -102,7 +103,7 @@ def describe_horizon(network: Network) -> str | None:
     unit = next((name for name, size in units.items() if length >= size), list(units)[-1])
     count = np.format_float_positional(length / units[unit], precision=3, fractional=False, trim="-")
     duration = f"{count} {unit}{'' if count == '1' else 's'}"
-    if regular:
+    if network.horizon or np.allclose(lengths, length):
         return duration
     new_links = (network.positive_only().links["first"] > network.cuts[-2]).sum()
     return f"about {new_links:,} new links (which last took {duration})"

@@ -13,7 +13,7 @@ from tiecast.runtime.arrays import top_per_group
 from tiecast.runtime.cache import per_object
 from tiecast.studies.links.steps import prepared
 
-SHORTEST_LIST = 40
+SHORTEST_LIST = 30
 PAIRS_PER_ACTOR = 20
 FEWEST_PAIRS = 1_000_000
 

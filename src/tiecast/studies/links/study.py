@@ -25,11 +25,11 @@ from tiecast.studies.links.metrics import link_metrics
 from tiecast.studies.links.model import LinkModel
 from tiecast.studies.links.predictions import top_links
 from tiecast.studies.links.splits import answered_split, strict_split, validation_split
-from tiecast.studies.links.steps import forward_steps, past_intervals, prepared, tested_steps, training_steps
+from tiecast.studies.links.steps import forward_steps, prepared, tested_steps, training_steps
 
 FEWEST_LINKS = 20
 WELL_CALIBRATED = 1000
-"""With fewer links the model can overfit, so its probabilities need calibrating even without times."""
+"""With fewer links the model can overfit, so its probabilities need calibrating."""
 BLEND = "Boosted trees + regression"
 
 
@@ -81,9 +81,9 @@ class LinksStudy(Study[Network, LinksSettings]):
 
     def validation(self, dataset: Network, seed: int) -> Split[Network]:
         network = prepared(dataset)
-        if not self.own and len(network.links) >= WELL_CALIBRATED and not past_intervals(network, 1):
+        if not self.own and len(network.links) >= WELL_CALIBRATED:
             raise NotApplicable(
-                "There is nothing to choose, and hidden links are what the model is fitted to."
+                "There is nothing to choose, and the model is fitted to probabilities already."
             )
         step = training_steps(network, 1, self.dimensions.seed)[0]
         if step.number and not any(forward_steps(step.snapshot)):
@@ -106,14 +106,9 @@ class LinksStudy(Study[Network, LinksSettings]):
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
         return top_links(dataset, model, self.settings, actors, top)
 
-    def locate(
-        self, network: Network, queries: pd.DataFrame
-    ) -> tuple[Examples, np.ndarray, np.ndarray | None]:
+    def answerable(self, network: Network, actors: np.ndarray) -> np.ndarray:
         """An actor who has left is as unknown, and a pair that is linked already cannot link anew."""
-        examples, rows, _ = super().locate(network, queries)
-        pairs = examples.pairs
-        usable = present_actors(network)[pairs].all(axis=1) & (entry_places(network.adjacency, *pairs.T) < 0)
-        return Examples(pairs[usable]), rows[usable], None
+        return present_actors(network)[actors].all(axis=1) & (entry_places(network.adjacency, *actors.T) < 0)
 
     def score_pairs(self, dataset: Network, model: Model, pairs: pd.DataFrame) -> pd.DataFrame:
         """A pair that is tied already, if only as foes, gets no probability."""

@@ -91,8 +91,11 @@ FIGURES = (
         "importance",
         "importance",
         prediction.importance,
-        "The fall in balanced AUC when one feature is shuffled. Features that repeat each other share the credit.",
+        "The fall in the strict test's AUC when a group of related features is shuffled among the tested pairs. "
+        "Groups that repeat each other share the credit.",
         "19",
+        main=True,
+        finding=prediction.importance_finding,
     ),
     Chart(
         "ranking",

@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from tiecast.evaluation.wording import list_text, number_text
 from tiecast.report.figures.base import colour_of, dots_with_intervals, line_with_band, log_axis, panels
 
 MOST_FEATURES = 12
@@ -78,11 +79,17 @@ def curves(table: pd.DataFrame) -> Figure | None:
 
 
 def importance(table: pd.DataFrame) -> Figure:
-    groups = table.groupby("method", sort=False)
-    figure, axes = panels(len(groups), size=(4.8, 3.4))
-    for panel, (method, rows) in zip(axes, groups, strict=True):
-        best = rows.nlargest(MOST_FEATURES, "value")
-        dots_with_intervals(panel, best.assign(feature=best["feature"].str.replace("_", " ")), by="feature")
-        panel.set(title=method, xlabel="Fall in AUC")
-        panel.locator_params(axis="x", nbins=4)
+    best = table.nlargest(MOST_FEATURES, "value")
+    figure, (panel,) = panels(1, size=(5.2, 0.9 + 0.24 * len(best)))
+    dots_with_intervals(panel, best.assign(feature=best["feature"].str.replace("_", " ")), by="feature")
+    panel.set(xlabel="Fall in AUC when shuffled")
+    panel.locator_params(axis="x", nbins=4)
     return figure
+
+
+def importance_finding(table: pd.DataFrame) -> str:
+    clear = table[table["ci_low"] > 0].nlargest(3, "value")
+    if clear.empty:
+        return "No group of features clearly mattered in the test."
+    parts = (f"{row.feature} ({number_text(row.value, 2)})" for row in clear.itertuples())
+    return f"AUC fell most when these were shuffled: {list_text(parts)}."
