@@ -137,6 +137,7 @@ def test_in_waves_a_missing_answer_is_no_refusal_and_who_left_gets_no_prediction
     events = random_events(40, 600).assign(time=np.arange(600) // 200 + 1.0)
     silent, gone = events["source"] == 1, (events[PAIR] == 2).any(axis=1)
     events = events[~((silent | gone) & (events["time"] == 3))]
+    events = events.assign(until=events["time"].where(events["time"] < 3) + 1)
     absences = pd.DataFrame({"node": [1, 2], "time": 3.0, "left": [False, True]})
     network = cut_snapshots(build_network(events, waves=True, clock="periods", absences=absences))
     step, split = next(forward_steps(network)), list(make_study("links", {}).splits(network, 0))[-1]
