@@ -18,6 +18,12 @@ LARGEST = 1e30
 MOST_NEWTON_WEIGHTS = 600
 
 
+def _arcsinh(values: np.ndarray) -> np.ndarray:
+    """From `log` and `sqrt`, which NumPy vectorises on more processors than its own `arcsinh`."""
+    sizes = np.abs(values)
+    return np.copysign(np.log(sizes + np.sqrt(np.minimum(sizes, 1e18) ** 2 + 1)), values)
+
+
 @dataclass(frozen=True, eq=False)
 class Compression(PlainData):
     """Each feature on scales that turn logarithmic above its typical value divided by each of the `zooms`.
@@ -40,7 +46,7 @@ class Compression(PlainData):
         for feature, (column, typical) in enumerate(zip(rows.T, self.typical, strict=True)):
             values = column.clip(-LARGEST, LARGEST)
             for zoom in self.zooms:
-                yield feature, np.arcsinh(values * (zoom / typical))
+                yield feature, _arcsinh(values * (zoom / typical))
             if not self.zooms:
                 yield feature, values
 
