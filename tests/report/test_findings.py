@@ -13,18 +13,18 @@ def findings_of(tables, study="links", horizon="30 days"):
 def test_the_summary_gives_hits_beside_the_best_rule_and_what_is_out_of_reach(study_tables):
     summary = findings_of(study_tables(PREDICTIONS)).summary
     assert summary.startswith("New links can be predicted better than chance. Of the ten suggestions")
-    assert "8% (95% interval 6% to 10%) came true, against 0.1% for picks at random" in summary
+    assert "8% (95% interval 6% to 10%) came true within 30 days, against 0.1% for picks at random" in summary
     assert "“Recent activity”, got 5%" in summary
-    assert "30% of the real new links were out of the model's reach" in summary
+    assert "Of the real new links, 30% were out of the model's reach" in summary
     assert "AUC 0.900 (0.850 to 0.950) against 0.5 by chance" in summary
 
 
 @pytest.mark.parametrize(
     ("lead", "said"),
     [
-        ((0.03, 0.01, 0.05), "the model does clearly better"),
+        ((0.03, 0.01, 0.05), "the model is ahead by 1 to 5 points"),
         ((0.03, -0.01, 0.07), "cannot tell the two apart"),
-        ((-0.03, -0.05, -0.01), "the rule does clearly better"),
+        ((-0.03, -0.05, -0.01), "the rule beats the model by 1 to 5 points"),
     ],
 )
 def test_the_paired_interval_decides_between_model_and_rule(study_tables, lead, said):

@@ -18,11 +18,12 @@ from tiecast.report.drawing import draw_all, draw_chart, draw_study, main_figure
 from tiecast.report.export import write_export
 from tiecast.report.figures.base import Chart, dots_with_intervals, log_axis, panels
 from tiecast.report.overview import describe
-from tiecast.report.page import EXAMPLE_IDS, without_attributes, write_page
+from tiecast.report.page import EXAMPLE_IDS, write_page
 from tiecast.report.positions import place_actors
 from tiecast.report.record import write_record
 from tiecast.report.subnetwork import best_connected
 from tiecast.report.summary import summarise
+from tiecast.report.tables import without_particulars
 from tiecast.runtime.folders import write_manifest
 
 INTERVALS = pd.DataFrame({"method": ["a", "b"], "value": 0.5, "ci_low": [0.4, -3], "ci_high": [7, 0.6]})
@@ -144,9 +145,11 @@ def test_the_page_names_only_the_actors_of_its_top_predictions(report, club, clu
 
 
 def test_the_page_gives_no_actors_attributes_and_no_ids_from_the_readers_notes():
-    assert without_attributes("its communities; age is 13.4", "behavior") == "its communities; its age"
+    assert without_particulars("its communities; age is 13.4", "behavior") == "its communities; its age"
     reason = "same faith; they move in the same circles; age differs by 2"
-    assert without_attributes(reason, "links") == "their faith; they move in the same circles; their age"
+    assert without_particulars(reason, "links") == "their faith; they move in the same circles; their age"
+    reason = "8 contacts so far, the last 3 days ago; 1 contact from the target, the last just now"
+    assert without_particulars(reason, "interactions") == "earlier contacts; contacts from the target"
     notes = {
         "a.csv: added 2 actors without ties: 'ann', 'bo'.": "a.csv: added 2 actors without ties.",
         "a.csv: left out the ties of 1 unknown id: 'ann'.": "a.csv: left out the ties of 1 unknown id.",

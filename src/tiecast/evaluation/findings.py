@@ -12,6 +12,7 @@ from tiecast.evaluation.wording import (
     interval_text,
     list_text,
     metric_name,
+    number_text,
     percent_text,
     rule_name,
 )
@@ -34,12 +35,11 @@ SUBJECTS = {
     "interactions": "The next contacts",
 }
 OUT_OF_REACH = {
-    "links": "of the real new links were out of the model's reach: they involved a newcomer or a pair that it "
-    "does not rank",
-    "closure": "of the real new links were out of the model's reach, because they closed no open triad",
-    "interactions": "of the real contacts were out of the model's reach: they involved a newcomer or a pair "
-    "that it does not rank",
+    "links": ("new links", "newcomers, and pairs that it does not rank"),
+    "closure": ("new links", "those that closed no open triad"),
+    "interactions": ("contacts", "newcomers, and pairs that it does not rank"),
 }
+"""By study: its outcomes, and those that no model of it can list."""
 
 
 def leading_rows(metrics: pd.DataFrame) -> pd.DataFrame:
@@ -183,19 +183,28 @@ class Findings:
             outcome = "closed" if self.study == "closure" else "came true"
             if self.study == "links" and not self.horizon:
                 outcome = "were ties that had been hidden for the test"
+            elif self.horizon and not self.horizon.startswith("about"):
+                outcome += f" within {self.horizon}"
             said = f"Of {HIT_RATES[metric]}, {self._share(metric)} {outcome}"
             return f"{said}{self._by_chance(metric, 'for picks at random')}."
         if metric == "accuracy":
             said = f"The model was right about {self._share('accuracy')} of the {things} hidden for the test"
             return f"{said}{self._by_chance('accuracy', 'for always giving the commonest answer')}."
-        if not {"precision", "recall"} <= set(self._ours.index):
+        # The plain precision of a signed network is that of its friendly ties, which are the common ones.
+        of = "rare_" if "rare_precision" in self._ours.index else ""
+        if not {f"{of}precision", f"{of}recall"} <= set(self._ours.index):
             return ""
-        precision, recall = self._share("precision"), percent_text(self._ours.loc["recall", "value"])
+        precision, recall = (
+            self._share(f"{of}precision"),
+            percent_text(self._ours.loc[f"{of}recall", "value"]),
+        )
         if (rare := self.rare_class) is None:
             return (
                 f"Of the labels that the model gave to hidden {things}, {precision} were right, and it found "
                 f"{recall} of the true ones."
             )
+        if not self._ours.loc[f"{of}recall", "value"]:
+            return f"The model found none of the hidden {things} that are “{rare['label']}”."
         return (
             f"Of the hidden {things} that the model marked “{rare['label']}”, {precision} were so, against "
             f"{percent_text(rare['share'])} of all {things}. It found {recall} of them."
@@ -216,13 +225,12 @@ class Findings:
         else:
             ours = figure_text(self._ours.loc[metric, "value"])
             score = f"{metric_name(metric)} {figure_text(theirs)} against the model's {ours}"
-        if gain["ci_low"] > 0:
-            lead = "so the model does clearly better"
-        elif gain["ci_high"] < 0:
-            lead = "so the rule does clearly better than the model"
-        else:
-            lead = "and the test cannot tell the two apart"
-        return f"The best simple rule, {rule_name(rule)}, got {score}, {lead}."
+        said = f"The best simple rule, {rule_name(rule)}, got {score}"
+        if not (gain["ci_low"] > 0 or gain["ci_high"] < 0):
+            return f"{said}, and the test cannot tell the two apart."
+        low, high = (number_text(100 * end, 2) for end in sorted(gain[["ci_low", "ci_high"]].abs()))
+        leader = "the model is ahead" if gain["value"] > 0 else "the rule beats the model"
+        return f"{said}, so {leader} by {low} to {high} points."
 
     def _reach(self) -> str:
         reach = self._ours["value"].get("reach")
@@ -230,9 +238,14 @@ class Findings:
             reach = counts["closing_pairs"] / counts["new_links"]
         if reach is None or self.study not in OUT_OF_REACH:
             return ""
-        if reach >= 1:
-            return "No real outcome was out of the model's reach."
-        return f"{percent_text(1 - reach)} {OUT_OF_REACH[self.study]}."
+        outcomes, why = OUT_OF_REACH[self.study]
+        why = f" ({why})" if reach < 1 else ""
+        if (found := self._ours["value"].get("recall_at_10")) is None:
+            return f"Of the real {outcomes}, {percent_text(1 - reach)} were out of the model's reach{why}."
+        return (
+            f"The model's lists held {percent_text(found)} of the real {outcomes}, and {percent_text(1 - reach)} "
+            f"were out of its reach{why}."
+        )
 
     def _usual_metrics(self) -> str:
         if not self.tested:

@@ -16,6 +16,9 @@ METRIC_NAMES = {
 RULE_GLOSSES = {
     "wvRN": "a vote of the neighbours",
     "EdgeBank": "any earlier contact",
+    "Usual types": "the types that both ends usually have",
+    "Heaviest use": "the ties with the most traffic",
+    "Decayed count": "past contacts, the recent counting more",
     "Adamic-Adar": "common neighbours, the less connected counting more",
     "Resource allocation": "common neighbours, the less connected counting more",
     "Jaccard": "the share of neighbours in common",

@@ -145,7 +145,8 @@ def _colourings(
     tied = np.flatnonzero(np.diff(network.skeleton.indptr))
     if len(tied):
         main = DimensionStore(len(PALETTE), seed).of(network).toarray().argmax(axis=1)
-        groups["Social dimension"] = pd.Series(main[tied] + 1, tied).map("Dimension {}".format)
+        by_size = pd.Series(main[tied]).value_counts().index.get_indexer(main[tied])
+        groups["Social dimension"] = pd.Series(by_size + 1, tied).map("Dimension {}".format)
     groups["Community"] = pd.Series(communities[tied] + 1, tied).map("Community {}".format)
     if network.two_mode:
         groups["Mode"] = network.nodes["mode"]

@@ -60,7 +60,7 @@ def time_text(time: float, clock: str, with_hour: bool = False) -> str:
     if clock != "seconds":
         return f"{time:.15g}"
     moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=float(time))
-    return f"{moment.day} {moment:%b %Y}" + f", {moment:%H:%M}" * with_hour
+    return f"{moment.day} {moment:%b %Y}" + f" at {moment:%H:%M}" * with_hour
 
 
 def describe(network: Network) -> dict[str, str]:

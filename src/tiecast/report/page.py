@@ -14,20 +14,16 @@ from tiecast.config.catalogue import find_entry
 from tiecast.config.claims import slides_in
 from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings
-from tiecast.evaluation.findings import Findings
-from tiecast.evaluation.wording import interval_text, list_text, metric_name, number_text, percent_text
+from tiecast.evaluation.wording import list_text
 from tiecast.io.results import PERSONAL_TABLES, StoredTables
 from tiecast.papers.verdicts import VERDICTS
 from tiecast.report.methods import cited_in, methods_paragraph
 from tiecast.report.overview import DRAWING
+from tiecast.report.tables import effect_rows, method_scores, top_predictions
 from tiecast.report.wording import STUDY_TITLES, answer_of, stored_findings
 from tiecast.runtime.atomic import read_json, write_text
 from tiecast.runtime.folders import read_manifest
-from tiecast.studies.base import SELECTED
 
-SHOWN_PREDICTIONS = 10
-SHOWN_METRICS = 4
-COLUMN_NAMES = {"node": "actor", "a": "source", "b": "through", "c": "target"}
 EXAMPLE_IDS = re.compile(
     r"(?:,? such as|(?:(?<=\bid)|(?<=\bids)|(?<=\bties)|(?<=\bactors)):) ['\"](?![^']*' \().*"
 )
@@ -120,10 +116,10 @@ def _slides(datasets: list[Context], across: list[Context], claims: list[Context
             )
             slide["drawings"].append(figure | {"dataset": dataset})
     for slide in slides.values():
-        judged = {
-            part.rsplit(" (")[0].rsplit(" ", 1)[0] for c in slide["claims"] for part in c["ours"].split("; ")
-        }
-        slide["drawings"].sort(key=lambda drawing: drawing["dataset"] not in judged)
+        judged = [result for claim in slide["claims"] for result in claim["ours"].split("; ")]
+        slide["drawings"].sort(
+            key=lambda each: not any(result.startswith(f"{each['dataset']} ") for result in judged)
+        )
     return sorted(slides.values(), key=_slide_order)
 
 
@@ -172,70 +168,16 @@ def _study(name: str, tables: StoredTables, listed: list[Context], clock: str) -
     }
     if findings := stored_findings(name, tables):
         methods = methods_paragraph(findings, clock)
-        heading, top = _top_predictions(findings, tables)
-        study |= {"heading": heading, "top": top, "scores": _scores(findings), "sentences": []}
+        heading, top = top_predictions(findings, tables)
+        study |= {"heading": heading, "top": top, "scores": method_scores(findings), "sentences": []}
     else:
         methods = tables.facts["methods"]
-        study |= {"heading": "Effects", "top": _effects(tables["effects"]), "scores": None}
+        study |= {"heading": "Effects", "top": effect_rows(tables["effects"]), "scores": None}
         study |= {"sentences": tables.facts["sentences"]}
     return study | {
         "methods": methods,
         "references": cited_in(methods),
     }
-
-
-def _scores(findings: Findings) -> pd.DataFrame | None:
-    """Methods by metric, the best on the headline first."""
-    if (rows := findings.rows).empty:
-        return None
-    wanted = dict.fromkeys([findings.headline, findings.plain_metric, "auc", *rows["metric"]])
-    metrics = [metric for metric in wanted if metric in set(rows["metric"]) - {"reach"}][:SHOWN_METRICS]
-    ranked = rows[rows["metric"] == metrics[0]].sort_values("value", ascending=False, kind="stable")
-    texts = rows.assign(text=list(map(interval_text, rows["value"], rows["ci_low"], rows["ci_high"])))
-    table = texts.pivot(index="method", columns="metric", values="text").loc[ranked["method"], metrics]
-    names = {SELECTED: f"{SELECTED} (the model)"}
-    return table.rename(columns=metric_name, index=names).fillna("").reset_index()
-
-
-def _top_predictions(findings: Findings, tables: StoredTables) -> tuple[str, pd.DataFrame | None]:
-    """A heading and the rows. Of two classes the rare one is of interest, though the common one is surer."""
-    has_rows = [name for name in ("predictions", "candidates") if name in tables and tables.count_rows(name)]
-    if not has_rows:
-        return "", None
-    if (rare := findings.rare_class) is not None and "candidates" in has_rows:
-        rows, heading = tables["candidates"], f"The likeliest to be “{rare['label']}”"
-        rows = rows[rows["label"] == rare["label"]] if "label" in rows else rows
-        rows = rows.nlargest(SHOWN_PREDICTIONS, "probability")
-    else:
-        rows, heading = tables.likeliest(has_rows[0], SHOWN_PREDICTIONS), "The likeliest predictions"
-    rows = rows.drop(columns="rank", errors="ignore").assign(
-        probability=rows["probability"].map(_chance_text)
-    )
-    if "reason" in rows:
-        rows["reason"] = [without_attributes(reason, findings.study) for reason in rows["reason"].fillna("")]
-    return heading, rows.rename(columns=COLUMN_NAMES).fillna("")
-
-
-def without_attributes(reason: str, study: str) -> str:
-    """The report may say that an attribute counted, but not what it is for the actors that it names."""
-    if study == "behavior":
-        return re.sub(r"(^|; )([^;]+?) is [^;]+", r"\1its \2", reason)
-    return re.sub(r"(^|; )(?:(?:same|different) ([^;]+)|([^;]+) differs by [^;]+)", r"\1their \2\3", reason)
-
-
-def _chance_text(probability: float) -> str:
-    return "over 99.9%" if probability > 0.999 else percent_text(probability)
-
-
-def _effects(effects: pd.DataFrame) -> pd.DataFrame | None:
-    if effects.empty:
-        return None
-    ratios = effects[["odds_ratio", "ci_low", "ci_high"]].map(number_text)
-    shown = {
-        "odds ratio": ratios["odds_ratio"],
-        "95% interval": ratios["ci_low"] + " to " + ratios["ci_high"],
-    }
-    return effects[["outcome", "term"]].assign(**shown, unit=effects["unit"])
 
 
 def _encoded(image: Path) -> str:

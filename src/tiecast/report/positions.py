@@ -29,10 +29,10 @@ def place_actors(skeleton: sparse.csr_array, communities: np.ndarray, seed: int)
             points = 0.6 * points + 0.4 * (pull @ points) / np.maximum(pull.sum(axis=1), 1e-9)[:, None]
             points += rng.normal(0, 0.06 * np.median(np.abs(points[placed])), points.shape)
         points[placed] = 0.92 * _within_disc(points[placed])
-    angles = np.linspace(0, 2 * np.pi, len(ring), endpoint=False)
-    points[ring[np.argsort(communities[ring], kind="stable")]] = np.column_stack(
-        [np.cos(angles), np.sin(angles)]
-    )
+    spots, spot_of, sizes = np.unique(communities[ring], return_inverse=True, return_counts=True)
+    angles = 2 * np.pi * spot_of / max(len(spots), 1)
+    scatter = rng.uniform(-0.02, 0.02, (len(ring), 2)) * (sizes[spot_of, None] > 1)
+    points[ring] = 0.98 * np.column_stack([np.cos(angles), np.sin(angles)]) + scatter
     return points
 
 
@@ -52,7 +52,9 @@ def _groups(skeleton: sparse.csr_array, pull: sparse.csr_array, rng: np.random.G
 def _lay_out(weights: sparse.csr_array, seed: int) -> np.ndarray:
     graph = nx.from_scipy_sparse_array(weights.sqrt())
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-    points = np.array(list(nx.spring_layout(graph, iterations=80, seed=seed % 2**32).values()))
+    points = np.array(
+        list(nx.spring_layout(graph, 2 / np.sqrt(len(graph)), iterations=80, seed=seed % 2**32).values())
+    )
     return points - np.median(points, axis=0)
 
 

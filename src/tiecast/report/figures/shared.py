@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 
 from tiecast.evaluation.findings import Findings, leading_rows
 from tiecast.evaluation.wording import (
+    RULE_GLOSSES,
     figure_text,
     list_text,
     metric_name,
     number_text,
     percent_text,
-    rule_name,
 )
 from tiecast.report.figures.base import (
     BLUE,
@@ -42,7 +42,7 @@ def _contenders(metrics: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     """The scores of the model, the best simple rule and chance, each with a `name` and a `text`."""
     names = {SELECTED: "The model", findings.baseline: "Chance"}
     if rule := findings.best_simple_rule:
-        names = {SELECTED: "", rule: fill(f"Best simple rule: {rule_name(rule)}", 30)} | names
+        names = {SELECTED: "", rule: f"Best simple rule:\n{fill(RULE_GLOSSES.get(rule, rule), 32)}"} | names
     rows = leading_rows(metrics)
     rows = rows[rows["metric"] == findings.plain_metric].set_index("method").reindex(list(names))
     text = percent_text if findings.plain_metric in SHARES else figure_text

@@ -69,20 +69,23 @@ function explanationLines() {
   const { ends, concerned } = explained;
   const predicted = ends.length > 1 ? [{ ends, colour: PREDICTED, width: 3, dash: "dashed" }] : [];
   const tied = concerned.flatMap(row => ends.filter(end => neighbours[row].includes(end)).map(end => [end, row]));
-  return [...predicted, ...tied.map(ends => ({ ends, colour: CONCERNED, width: 2 }))];
+  return [...tied.map(ends => ({ ends, colour: CONCERNED, width: 2 })), ...predicted];
 }
 
 function light(lines) {
   const leading = explained?.ends ?? (actor === null ? [] : [actor]);
   const lit = [...new Set([...leading, ...lines.flatMap(line => line.ends)])].reverse(), shown = dots(lit, 7);
+  const named = [...leading], thinning = Math.min(1, Math.sqrt(MOST_NAMES / lines.length));
+  const hasRoom = row => named.every(other => Math.abs(view.x[row] - view.x[other]) > 0.2 || Math.abs(view.y[row] - view.y[other]) > 0.07);
+  for (const row of lit) if (named.length < MOST_NAMES && hasRoom(row)) named.push(row);
   fill("lit ties", {
     ...segments(lines.map(line => line.ends)),
     colour: lines.map(line => line.colour),
-    width: lines.map(line => line.width),
+    width: lines.map(line => line.dash ? line.width : line.width * thinning),
     dash: lines.map(line => line.dash ?? "solid"),
   });
   fill("lit actors", { ...shown, size: shown.size.map((size, index) => leading.includes(lit[index]) ? 16 : size) });
-  fill("names", points(lit.length <= MOST_NAMES ? lit : leading));
+  fill("names", points(named));
 }
 
 function chooseNearest({ x, y }) {
@@ -114,8 +117,8 @@ function explain(list, row) {
   const reason = list.reason ? ` Reasons: ${reasonText(list, list.reason[row])}.` : "";
   byId("why").replaceChildren(
     element("b", {}, `${what}: ${percent(list.probability[row])}.`),
-    `${reason} Lit up are the ${kind}: ${concerned.length || "none"}`,
-    ...concerned.slice(0, MOST_NAMES).flatMap((other, place) => [place ? ", " : ", namely ", actorLink(other)]),
+    `${reason} ${concerned.length ? `Lit up are the ${kind} (${concerned.length})` : `There are no ${kind}`}`,
+    ...concerned.slice(0, MOST_NAMES).flatMap((other, place) => [place ? ", " : ": ", actorLink(other)]),
     concerned.length > MOST_NAMES ? " and others." : ".",
   );
   drawNetwork();
@@ -173,6 +176,7 @@ function makeTable(list) {
   byId("lists").append(section);
   const cells = columns.map(({ title, values, texts, cell }) => ({
     title,
+    className: title === "Reasons" ? "reasons" : "",
     orderSequence: texts ? ["asc", "desc"] : ["desc", "asc"],
     render: (_, type, { row }) => type === "display" ? element("span", {}, cell(values[row])) : "",
   }));

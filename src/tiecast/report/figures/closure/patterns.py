@@ -214,7 +214,6 @@ PATTERN_FIGURES = [
         "closure_by_age",
         partial(draw_side_by_side, key="tie", titles=TIES),
         "Closure by the age of each tie, measured as the share of all links that formed after it." + SOURCE,
-        main=True,
         finding=_age_finding,
     ),
     Chart(
