@@ -1,6 +1,7 @@
 """Write the effects and the structure of one network, or the reason why it has none."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -15,7 +16,9 @@ from tiecast.runtime.atomic import sha256_of
 
 def write_mechanisms(job: StudyJob, interactions: bool, out: Path) -> None:
     """`interactions` says whether the run has that study, which is the default for the setting `predictive`."""
-    settings = job.settings | ({"predictive": interactions} if job.settings["predictive"] is None else {})
+    settings: dict[str, Any] = job.settings | (
+        {"predictive": interactions} if job.settings["predictive"] is None else {}
+    )
     try:
         result = estimate_mechanisms(open_dataset(job), seed=job.seed, **settings)
     except NotApplicable as reason:

@@ -250,3 +250,12 @@ def test_with_two_modes_only_targets_are_alternatives():
     assert effects.loc["target:age", "alone_odds_ratio"] == pytest.approx(
         (targets % 2).sum() / (1 - targets % 2).sum()
     )
+
+
+def test_actors_who_lack_a_category_do_not_dilute_the_default_homophily(simulations):
+    whole = simulations.simulate_events({"same:gender": 1.5}, 60, 1000, 0)
+    network = replace(
+        whole, nodes=whole.nodes.assign(gender=whole.nodes["gender"].where(np.arange(60) % 3 == 0))
+    )
+    default, named = (effects_of(network, terms).loc["same:gender"] for terms in (None, ["same:gender"]))
+    assert named["ci_high"] < default["odds_ratio"]

@@ -86,7 +86,7 @@ def test_the_result_draws_and_keeps_users_text_as_text(simulations):
     assert [int(text.get_text().strip("*")) for text in mixing.axes[0].texts] == list(
         result.tables["mixing"]["observed"][:4]
     )
-    assert result.sentences[0].startswith("Having the same <b> goes with")
+    assert result.sentences[0].startswith("Same <b>: having the same <b> goes with")
     assert "<b>" not in result._repr_html_()
 
 

@@ -15,7 +15,7 @@ class MechanismsSettings(Settings):
     risk_set: Literal["auto", "all", "arrived"] = "auto"
     """Who can be an event's target: all actors, or those seen in an earlier event. auto is all unless many join late."""
     alternatives: int | None = Field(None, ge=2, le=10_000)
-    """How many other targets to draw for each event or source. By default all of them, or 30 in a large network."""
+    """How many other targets to draw for each event or source. By default all of them, unless the network is large."""
     cases: int = Field(100_000, ge=100)
     """The most events or ties that one outcome is fitted on. Their terms still come from the whole history."""
     rewirings: int = Field(100, ge=10, le=10_000)

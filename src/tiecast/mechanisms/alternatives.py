@@ -80,8 +80,8 @@ class Neighbours:
 
 @per_object
 def neighbours_in(log: EventLog) -> Neighbours:
-    links = (column[log.is_first] for column in (log.sources, log.targets, log.times))
-    both = EventLog.from_arrays(*links, n_actors=log.n_actors, directed=False)
+    first = log.is_first
+    both = EventLog.from_arrays(log.sources[first], log.targets[first], log.times[first], log.n_actors, False)
     owners, others, times = (column[both.is_first] for column in (both.sources, both.targets, both.times))
     return Neighbours(
         both.pairs.indptr.astype(np.int64), others[np.argsort(owners, kind="stable")], owners, times
@@ -112,7 +112,7 @@ def _draw_walks(
         for draw in range(randoms.shape[1] if degree else 0):
             walk = int(randoms[choice, draw] * walks[choice])
             if steps == 2:
-                place = np.searchsorted(passed[: degree + 1], walk, side="right") - 1
+                place = int(np.searchsorted(passed[: degree + 1], walk, side="right")) - 1
                 ends[choice, draw] = neighbours[starts[neighbours[first + place]] + walk - passed[place]]
             else:
                 ends[choice, draw] = neighbours[first + walk]

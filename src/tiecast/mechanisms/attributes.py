@@ -22,6 +22,12 @@ def is_informative(values: pd.Series) -> bool:
     return distinct > 1 and (distinct < values.count() or is_quantity(values))
 
 
+def ends_with(network: Network, attribute: str) -> tuple[bool, bool]:
+    """Whether any possible source has a value, and whether any possible target has. These differ with two modes."""
+    known = network.nodes[attribute].notna().to_numpy()
+    return bool(known[: network.n_sources].any()), bool(known[network.first_target :].any())
+
+
 @per_object
 def categories(network: Network, attribute: str) -> tuple[np.ndarray, list[str]]:
     """Each actor's category by number, and the categories' names. `MISSING` is the last, if anyone has it."""

@@ -1,7 +1,7 @@
 """Estimate why ties form, with whichever model the network's times allow."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
@@ -13,7 +13,7 @@ from tiecast.errors import InputError, NotApplicable
 from tiecast.evaluation.findings import Findings
 from tiecast.evaluation.wording import list_text
 from tiecast.mechanisms import sentences
-from tiecast.mechanisms.attributes import MOST_ATTRIBUTES, is_informative
+from tiecast.mechanisms.attributes import MOST_ATTRIBUTES, ends_with, is_informative
 from tiecast.mechanisms.effects import COLUMNS, FEWEST_CASES, Outcome
 from tiecast.mechanisms.events import Events, event_outcomes
 from tiecast.mechanisms.ranking import fit_table, rank_later
@@ -130,6 +130,8 @@ def estimate_mechanisms(
 
 def _tables(whole: Network, settings: MechanismsSettings, seed: int) -> Tables:
     network = whole.positive_only()
+    if network.two_mode:  # Its ties run from the first mode to the second, however they were declared.
+        network = replace(network, directed=True)
     has_order = network.timed and network.events["time"].iloc[0] < network.events["time"].iloc[-1]
     terms, notes = chosen_terms(network, settings.terms) if has_order or settings.terms else ([], [])
     if whole.signed:
@@ -193,7 +195,11 @@ def _comparisons(
     """Mixing only describes, so it takes undated attributes too. `whole` adds the network's own structure."""
     named = list(dict.fromkeys(term.attribute for term in terms if term.attribute))
     others = network.attributes.columns.difference(named, sort=False)
-    attributes = [name for name in (*named, *others) if is_informative(network.nodes[name])]
+    attributes = [
+        name
+        for name in (*named, *others)
+        if is_informative(network.nodes[name]) and all(ends_with(network, name))
+    ]
     if len(attributes) > (most := max(MOST_ATTRIBUTES, len(named))):
         left_out = f"the mixing tables of {list_text(attributes[most:], most=5)}"
         notes.append((left_out, f"Only {most} attributes get one. Those named in terms come first."))

@@ -251,10 +251,10 @@ class Design:
 
     def _variance(self, influences: np.ndarray, model_based: float) -> float:
         by_pair = np.bincount(self.pair_of, influences)
-        size = self.pairs.max() + 1
+        size = int(self.pairs.max()) + 1
         by_actor = np.bincount(self.pairs[0], by_pair, size) + np.bincount(self.pairs[1], by_pair, size)
         # Both actors' sums hold the pair's, so one copy of its square comes off.
         variance = max(by_actor @ by_actor - by_pair @ by_pair, by_pair @ by_pair, model_based)
         if self.thirds is not None:
             variance += max(np.square(np.bincount(self.thirds, influences)).sum() - model_based, 0)
-        return variance
+        return float(variance)

@@ -6,7 +6,22 @@ import pandas as pd
 
 from tiecast.evaluation.wording import figure_text, list_text, number_text, percent_text
 from tiecast.mechanisms.effects import ALL_EVENTS, FIRST_LINKS, FORMATION, SURVIVAL
+from tiecast.mechanisms.terms import DOUBLING
 
+WORDS = {
+    "shared_partners": "shared partners",
+    "target_activity": "target's activity",
+    "source_popularity": "source's popularity",
+    "leader": "opinion leader",
+    "spanner": "structural hole spanner",
+    "same:": "same {}",
+    "difference:": "difference in {}",
+    "source:": "source's {}",
+    "target:": "target's {}",
+    "tie:": "tie of {}",
+    "reverse_tie:": "reverse tie of {}",
+    "shared:": "shared {}",
+}
 ODDS_OF = {
     ALL_EVENTS: "being chosen as the target of an event",
     FIRST_LINKS: "being chosen for a first link",
@@ -17,6 +32,22 @@ CAUTION = "These are associations, with the other terms held equal, and need not
 NO_EFFECT = "No term is clearly associated with the ties."
 NO_STRUCTURE = "Nothing sets this network clearly apart from rewired ones with the same degrees."
 NO_TIMES = "Without times, nothing can be said about how the ties formed."
+
+
+def term_words(term: str) -> str:
+    family, colon, subject = term.partition(":")
+    return WORDS[family + colon].format(subject) if family + colon in WORDS else term
+
+
+def _capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the user's names as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def _change(unit: str) -> str:
+    return (
+        f"each doubling of the{unit.removeprefix(DOUBLING)} (plus one)" if unit.startswith(DOUBLING) else unit
+    )
 
 
 def ratio_text(ratio: float, low: float, high: float) -> str:
@@ -31,7 +62,7 @@ def effect_sentences(effects: pd.DataFrame) -> list[str]:
     """One for each effect whose interval leaves out 1, the clearest first."""
     clear = [row for row in effects.to_dict("records") if row["ci_low"] > 1 or row["ci_high"] < 1]
     return [
-        f"{row['unit'][0].upper()}{row['unit'][1:]} goes with "
+        f"{_capitalized(term_words(row['term']))}: {_change(row['unit'])} goes with "
         f"{ratio_text(row['odds_ratio'], row['ci_low'], row['ci_high'])} of {ODDS_OF[row['outcome']]}."
         for row in sorted(clear, key=lambda row: -abs(row["estimate"]) / row["std_error"])
     ]
@@ -40,7 +71,7 @@ def effect_sentences(effects: pd.DataFrame) -> list[str]:
 def structure_sentences(structure: pd.DataFrame) -> list[str]:
     """One for each statistic that lies outside its range in the rewired networks."""
     return [
-        f"{row['statistic'][0].upper()}{row['statistic'][1:]} is {figure_text(row['observed'])}, "
+        f"{_capitalized(row['statistic'])} is {figure_text(row['observed'])}, "
         f"{'above' if row['observed'] > row['rewired'] else 'below'} the {figure_text(row['rewired_low'])} to "
         f"{figure_text(row['rewired_high'])} of rewired networks with the same degrees."
         for row in structure.to_dict("records")

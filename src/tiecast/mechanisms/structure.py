@@ -36,21 +36,17 @@ class Rewirings:
     network: Network
     sources: np.ndarray
     targets: np.ndarray
-    symmetric: bool
 
     @classmethod
     def of(cls, network: Network, count: int, rng: np.random.Generator) -> Self:
         links = network.links[["source", "target"]].to_numpy().T
         count = min(count, max(MOST_LINKS // links.shape[1], FEWEST_REWIRINGS))
-        ends, symmetric = (
-            np.empty((count + 1, *links.shape), np.int32),
-            not (network.directed or network.two_mode),
-        )
+        ends = np.empty((count + 1, *links.shape), np.int32)
         ends[0] = links
-        _rewire(ends, network.n_actors, symmetric, rng)
-        if symmetric:
+        _rewire(ends, network.n_actors, network.directed, rng)
+        if not network.directed:
             ends = np.concatenate([ends, ends[:, ::-1]], axis=2)
-        return cls(network, ends[:, 0], ends[:, 1], symmetric)
+        return cls(network, ends[:, 0], ends[:, 1])
 
     def tally(self, codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
         """(networks, size): how many of each network's links have each code."""
@@ -66,9 +62,8 @@ class Rewirings:
         ends = np.where(known, ends, 0)
         ends = (ends - ends.sum(axis=2, keepdims=True) / known.sum(axis=1, keepdims=True)) * known
         spreads = np.square(ends).sum(axis=2)
-        return np.where((spreads > 1e-24).all(axis=0), ends.prod(axis=0).sum(axis=1), np.nan) / np.sqrt(
-            spreads.prod(axis=0)
-        )
+        scales = np.where((spreads > 1e-24).all(axis=0), np.sqrt(spreads.prod(axis=0)), np.nan)
+        return ends.prod(axis=0).sum(axis=1) / scales
 
     def assortativity(self, attribute: str) -> np.ndarray:
         """Newman's (2003), without the links of actors whose value is missing."""
@@ -79,29 +74,22 @@ class Rewirings:
         has_value = self.network.nodes[attribute].notna().to_numpy()
         known = has_value[self.sources] & has_value[self.targets]
         first, second, total = codes[self.sources], codes[self.targets], known.sum(axis=1)
-        by_chance = (self.tally(first, len(names), known) * self.tally(second, len(names), known)).sum(
-            axis=1
-        ) / total**2
+        sent, received = (self.tally(end, len(names), known) for end in (first, second))
+        by_chance = (sent * received).sum(axis=1) / total**2
         return (((first == second) & known).sum(axis=1) / total - by_chance) / (1 - by_chance)
 
     def degree_assortativity(self) -> np.ndarray:
         """Between the source's out-degree and the target's in-degree."""
-        size = self.network.n_actors
-        return self.correlation(
-            *(np.bincount(ends[0], minlength=size) for ends in (self.sources, self.targets))
+        sent, received = (
+            np.bincount(end[0], None, self.network.n_actors) for end in (self.sources, self.targets)
         )
+        return self.correlation(sent, received)
 
     def reciprocity(self) -> np.ndarray:
         """The share of links that are returned."""
-        size = self.network.n_actors
-        return np.array(
-            [
-                np.mean(
-                    find_keys(np.sort(pair_keys(one, other, size)), np.sort(pair_keys(other, one, size))) >= 0
-                )
-                for one, other in zip(self.sources, self.targets, strict=True)
-            ]
-        )
+        onward = np.sort(pair_keys(self.sources, self.targets, self.network.n_actors))
+        back = np.sort(pair_keys(self.targets, self.sources, self.network.n_actors))
+        return np.array([np.mean(find_keys(*keys) >= 0) for keys in zip(onward, back, strict=True)])
 
     def transitivity(self) -> np.ndarray:
         """The share of paths s → z → t, between different s and t, for which s → t is a link too."""
@@ -111,30 +99,26 @@ class Rewirings:
         for sources, targets in zip(self.sources, self.targets, strict=True):
             # Rows of out-neighbours, and below them rows of in-neighbours.
             cells = (np.append(sources, size + targets), np.append(targets, sources))
-            rows, pairs = (
-                sparse.csr_array((ones, cells), (2 * size, size)),
-                np.column_stack([sources, size + targets]),
-            )
+            rows = sparse.csr_array((ones, cells), (2 * size, size))
+            pairs = np.column_stack([sources, size + targets])
             closed.append(shared_sums(rows, pairs, ones[None], np.ones((1, size)), [Term()]).sum())
-        returning = n_links if self.symmetric else np.round(self.reciprocity() * n_links)
+        returning = np.round(self.reciprocity() * n_links) if self.network.directed else n_links
         return np.array(closed) / (walks - returning)
 
 
 @kernel
-def _rewire(ends: np.ndarray, n_actors: int, symmetric: bool, rng: np.random.Generator) -> None:
+def _rewire(ends: np.ndarray, n_actors: int, directed: bool, rng: np.random.Generator) -> None:
     """Fill the later rows by swapping the targets of two links, unless that makes a loop or repeats a link."""
 
     def key(source: int, target: int) -> int:
-        return (
-            min(source, target) * n_actors + max(source, target) if symmetric else source * n_actors + target
-        )
+        return source * n_actors + target if directed or source < target else target * n_actors + source
 
     n_links, sources, targets = ends.shape[2], ends[0, 0].astype(np.int64), ends[0, 1].astype(np.int64)
     linked = {key(sources[link], targets[link]): True for link in range(n_links)}
     for network in range(1, len(ends)):
         for _ in range(n_links * (FIRST_SWAPS if network == 1 else LATER_SWAPS)):
             one, other = int(rng.random() * n_links), int(rng.random() * n_links)
-            if symmetric and rng.random() < 0.5:
+            if not directed and rng.random() < 0.5:
                 sources[one], targets[one] = targets[one], sources[one]
             a, b, c, d = sources[one], targets[one], sources[other], targets[other]
             if a != d and c != b and key(a, d) not in linked and key(c, b) not in linked:
@@ -148,10 +132,8 @@ def _rewire(ends: np.ndarray, n_actors: int, symmetric: bool, rng: np.random.Gen
 def _against_rewired(values: np.ndarray) -> dict[str, np.ndarray]:
     """The first row beside the mean of the others, and the range in which one more would fall 95 times in 100."""
     rewired, count = values[1:], len(values) - 1
-    mean, margin = (
-        rewired.mean(axis=0),
-        stdtrit(count - 1, 0.975) * rewired.std(axis=0, ddof=1) * np.sqrt(1 + 1 / count),
-    )
+    mean = rewired.mean(axis=0)
+    margin = stdtrit(count - 1, 0.975) * rewired.std(axis=0, ddof=1) * np.sqrt(1 + 1 / count)
     # Rare things are counted in a few whole numbers, whose tail is longer than the normal one.
     low, high = np.quantile(rewired, [0.025, 0.975], axis=0)
     low, high = np.minimum(low, mean - margin), np.maximum(high, mean + margin)
@@ -186,7 +168,7 @@ def mixing_table(rewirings: Rewirings, attributes: Sequence[str]) -> pd.DataFram
         codes, names = _groups(rewirings.network, attribute)
         size = len(names)
         counts = rewirings.tally(codes[rewirings.sources] * size + codes[rewirings.targets], size * size)
-        if rewirings.symmetric:
+        if not rewirings.network.directed:
             counts[:, :: size + 1] //= 2
         square = counts[0].reshape(size, size)
         cells = np.flatnonzero(np.outer(square.any(axis=1), square.any(axis=0)))

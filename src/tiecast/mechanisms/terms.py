@@ -2,13 +2,21 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from tiecast.errors import InputError
 from tiecast.evaluation.wording import list_text
-from tiecast.mechanisms.attributes import MOST_ATTRIBUTES, categories, is_informative, is_quantity, quantities
+from tiecast.mechanisms.attributes import (
+    MOST_ATTRIBUTES,
+    categories,
+    ends_with,
+    is_informative,
+    is_quantity,
+    quantities,
+)
 from tiecast.mechanisms.history import Dyads
 from tiecast.network.leaks import unfixed, unfixed_omissions
 from tiecast.network.network import Network
@@ -178,10 +186,9 @@ def chosen_terms(network: Network, names: Sequence[str] | None) -> tuple[list[Te
     Raises:
         InputError: for a name that is no term, or that refers to something the network lacks.
     """
-    controls = _controls(network) if names is None else []
-    names, notes = _default_names(network) if names is None else (names, [])
+    wanted, notes = _default_names(network) if names is None else (names, [])
     terms: dict[str, Term] = {}
-    for name in names:
+    for name in wanted:
         found = _named(network, name)
         terms |= {term.name: term for term in found}
         if not found:
@@ -190,25 +197,31 @@ def chosen_terms(network: Network, names: Sequence[str] | None) -> tuple[list[Te
         column = network.nodes[attribute]
         modes = (column.iloc[: network.first_target], column.iloc[network.first_target :])
         if missing := sum(int(values.isna().sum()) for values in modes if values.count()):
-            notes.append(
-                (
-                    f"the missing values of {attribute}",
-                    f"{missing:,} of the actors have none. In a term they count as one category of their own, or "
-                    "as the mean where a number is needed.",
-                )
-            )
-    if controls:
-        reason = "Held equal too, so that busy actors do not pass for reciprocity. To see an odds ratio, use --term."
+            reason = f"{missing:,} of the actors have none. They count as one category, or as the mean of a number."
+            notes.append((f"the missing values of {attribute}", reason))
+    if controls := _controls(network, list(terms.values())) if names is None else []:
+        reason = (
+            "The default model also holds this equal, so that it does not pass for reciprocity or homophily."
+        )
         notes.append((list_text(term.name for term in controls), reason))
     return [*terms.values(), *controls], notes
 
 
-def _controls(network: Network) -> list[Term]:
-    """Where the active are also the popular, a tie from the target marks it as popular, even if nobody replies."""
-    if not network.directed or network.two_mode:
-        return []
+def _controls(network: Network, terms: Sequence[Term]) -> list[Term]:
+    """Where the active are also the popular, a tie from the target marks it as popular, even if nobody replies.
+
+    And two actors who both lack a category need not be alike in it.
+    """
     names = ["target_activity", *["source_popularity"] * network.waves]
-    return [replace(_structural(network)[name], reported=False) for name in names]
+    controls = [_structural(network)[name] for name in names if network.directed and not network.two_mode]
+    for attribute in (term.attribute for term in terms if term.name.startswith("same:")):
+        if (lacks := network.nodes[attribute].isna().to_numpy()).sum() > 1:
+            controls.append(Term(f"both lacking {attribute}", "", partial(_both, lacks)))
+    return [replace(term, reported=False) for term in controls]
+
+
+def _both(marked: np.ndarray, dyads: Dyads) -> np.ndarray:
+    return marked[dyads.pairs[:, 0]] & marked[dyads.pairs[:, 1]]
 
 
 def _named(network: Network, name: str) -> list[Term]:
@@ -252,15 +265,15 @@ def _subjects(network: Network, kind: str) -> list[str]:
 
 
 def _default_names(network: Network) -> tuple[list[str], Notes]:
-    names = ["inertia"] * (not network.waves)
-    names += ["reciprocity"] * (network.directed and not network.two_mode) + ["closure"] * (
-        not network.two_mode
-    )
-    names += ["popularity"] + ["activity"] * (network.waves and (network.directed or network.two_mode))
-    undated, notes = (
-        unfixed(network),
-        unfixed_omissions(replace(network, pairs=network.pairs[["source", "target"]])),
-    )
+    possible = {
+        "inertia": not network.waves,
+        "reciprocity": network.directed and not network.two_mode,
+        "closure": not network.two_mode,
+        "popularity": True,
+        "activity": network.waves and network.directed,
+    }
+    names, undated = [name for name in possible if possible[name]], unfixed(network)
+    notes = unfixed_omissions(replace(network, pairs=network.pairs[["source", "target"]]))
     attributes = [
         name
         for name in network.attributes.columns.difference(undated["attribute"], sort=False)
@@ -286,12 +299,12 @@ def _default_names(network: Network) -> tuple[list[str], Notes]:
 
 def _attribute_defaults(network: Network, attribute: str) -> Iterable[str]:
     """Likeness, unless only one of two modes has the attribute."""
-    values = network.nodes[attribute]
-    if not values.iloc[: network.n_sources].count():
+    sources_have, targets_have = ends_with(network, attribute)
+    if not sources_have:
         return [f"target:{attribute}"]
-    if not values.iloc[network.first_target :].count():
+    if not targets_have:
         return [f"source:{attribute}"] * network.waves
-    return [f"{'difference' if is_quantity(values) else 'same'}:{attribute}"]
+    return [f"{'difference' if is_quantity(network.nodes[attribute]) else 'same'}:{attribute}"]
 
 
 def _is_dated(network: Network, kind: str) -> bool:

@@ -15,6 +15,7 @@ from tiecast.mechanisms.logit import Design
 from tiecast.mechanisms.terms import Notes, doublings
 from tiecast.network.network import Network
 from tiecast.runtime.randomness import derive_seed
+from tiecast.studies.base import actors_of
 from tiecast.studies.closure.rounds import rounds_of
 from tiecast.studies.fitted import with_cuts
 
@@ -32,7 +33,9 @@ def closure_effects(network: Network, seed: int, notes: Notes) -> pd.DataFrame:
 
     Leaders, spanners and gender are fitted in turn: alone, and then adjusted for degree and activity.
     """
-    informative = (past for past in rounds_of(with_cuts(network, SnapshotSettings())) if past.informative)
+    informative = (
+        past for past in rounds_of(actors_of(with_cuts(network, SnapshotSettings()))) if past.informative
+    )
     if network.two_mode or not (rounds := list(islice(informative, INTERVALS))):
         raise NotApplicable("They need an interval in which some open triads closed and others stayed open.")
     cases = [past.cases(TRIADS, derive_seed(seed, past.end)) for past in rounds]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tiecast.config.mechanisms import MechanismsSettings
 from tiecast.features.event_log import EventLog
-from tiecast.mechanisms.alternatives import CHOSEN, DRAWS, RiskSet, draw_sample
+from tiecast.mechanisms.alternatives import CHOSEN, RiskSet, draw_sample
 from tiecast.mechanisms.effects import FORMATION, SURVIVAL, Outcome
 from tiecast.mechanisms.events import MOST_VALUES, Events
 from tiecast.mechanisms.history import Dyads, History
@@ -20,7 +20,7 @@ from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.randomness import derive_rng
 
-MOST_PAIRS = 1_000_000
+MOST_PAIRS, MOST_DRAWS = 1_000_000, 100
 MOST_BASELINES = 12
 """Each step from a wave to the next has its own base rate. Where there are more, neighbouring steps share one."""
 
@@ -44,10 +44,6 @@ class Transition:
     after: np.ndarray
     needs_reply: bool
 
-    @property
-    def symmetric(self) -> bool:
-        return not (self.network.directed or self.network.two_mode)
-
     @cached_property
     def sources(self) -> np.ndarray:
         first_mode = np.arange(self.network.n_actors) < self.network.n_sources
@@ -57,7 +53,7 @@ class Transition:
     def targets(self) -> np.ndarray:
         last_mode = np.arange(self.network.n_actors) >= self.network.first_target
         present = self.network.present(self.start) & self.network.present(self.end)
-        return self.sources if self.symmetric else present & last_mode
+        return present & last_mode if self.network.directed else self.sources
 
     @cached_property
     def risk(self) -> RiskSet:
@@ -66,12 +62,12 @@ class Transition:
     @cached_property
     def history(self) -> History:
         size, times = self.network.n_actors, np.full(len(self.before), self.start)
-        log = EventLog.from_arrays(*np.divmod(self.before, size), times, size, not self.symmetric)
+        log = EventLog.from_arrays(*np.divmod(self.before, size), times, size, self.network.directed)
         return History(self.network, log)
 
     def turnover(self) -> dict[str, float]:
         before, after = (keys[self._observed(keys)] for keys in (self.before, self.after))
-        kept = np.count_nonzero(find_keys(after, before) >= 0)
+        kept = int(np.count_nonzero(find_keys(after, before) >= 0))
         return {
             "from_wave": self.start,
             "to_wave": self.end,
@@ -91,7 +87,7 @@ class Transition:
 
     def _at_risk(self, keys: np.ndarray) -> np.ndarray:
         sources, targets = np.divmod(keys, self.network.n_actors)
-        once = sources < targets if self.symmetric else True
+        once = True if self.network.directed else sources < targets
         return self.sources[sources] & self.risk.admits(sources, targets, np.array(self.end)) & once
 
     @cached_property
@@ -107,13 +103,9 @@ class Transition:
         return Dyads(self.history, pairs, np.full(len(keys), np.nextafter(self.start, np.inf)))
 
     def _cases(self, terms: Sequence[Term], dyads: Dyads, rates: np.ndarray | None = None) -> Cases:
-        tied = find_keys(self.after, pair_keys(*dyads.pairs.T, self.network.n_actors)) >= 0
-        return (
-            term_values(terms, dyads),
-            tied,
-            np.ones((1, len(tied))) if rates is None else rates,
-            dyads.pairs.T,
-        )
+        ends = dyads.pairs.T
+        tied = find_keys(self.after, pair_keys(ends[0], ends[1], self.network.n_actors)) >= 0
+        return term_values(terms, dyads), tied, np.ones((1, len(tied))) if rates is None else rates, ends
 
     def survival(self, terms: Sequence[Term], share: float, rng: np.random.Generator) -> Cases:
         return self._cases(terms, self._dyads(self.standing[rng.random(len(self.standing)) < share]))
@@ -125,9 +117,8 @@ class Transition:
         size, sources = self.network.n_actors, np.flatnonzero(self.sources).astype(np.int32)
         if draws is None:
             keys = pair_keys(sources[:, None], self.risk.actors, size).ravel()
-            return self._cases(
-                terms, self._dyads(keys[self._at_risk(keys) & (find_keys(self.before, keys) < 0)])
-            )
+            untied = self._at_risk(keys) & (find_keys(self.before, keys) < 0)
+            return self._cases(terms, self._dyads(keys[untied]))
         times = np.full(len(sources), np.nextafter(self.start, np.inf))
         sample = draw_sample(self.history, terms, self.risk, sources, times, draws, rng)
         keys = pair_keys(sources[:, None], sample.targets, size).ravel()
@@ -163,17 +154,15 @@ def wave_outcomes(
     steps: Sequence[Transition], terms: Sequence[Term], settings: MechanismsSettings, seed: int, notes: Notes
 ) -> Iterator[tuple[Outcome, Events | None]]:
     """Each outcome, and for formation the last wave's new ties, on which its fit is tested."""
-    if steps[0].symmetric:
+    if not steps[0].network.directed:
         terms = [term.of_either_end() for term in terms]
-    steps, rng = (
-        [step for step in steps if step.sources.any() and len(step.risk.actors)],
-        derive_rng(seed, "waves"),
-    )
+    steps = [step for step in steps if step.sources.any() and len(step.risk.actors)]
+    rng = derive_rng(seed, "waves")
     most = min(MOST_PAIRS, MOST_VALUES // 2 // (len(terms) + min(len(steps), MOST_BASELINES)))
     n_sources = [int(step.sources.sum()) for step in steps]
     draws = settings.alternatives
     if draws is None and np.dot(n_sources, [len(step.risk.actors) for step in steps]) > most:
-        draws = int(np.clip(most // sum(n_sources), 2, DRAWS))
+        draws = int(np.clip(most // sum(n_sources), 2, MOST_DRAWS))
     made, standing = sum(len(step.made) for step in steps), sum(len(step.standing) for step in steps)
     if made:
         cases = [step.formation(terms, min(settings.cases / made, 1), draws, rng) for step in steps]
@@ -194,8 +183,6 @@ def _outcome(
     sizes, n_baselines = [len(case[1]) for case in cases], min(len(cases), MOST_BASELINES)
     baseline_of = (np.arange(len(cases)) * n_baselines // len(cases)).repeat(sizes)
     columns = np.vstack([baseline_of == np.arange(n_baselines)[:, None], values])
-    design, fitted = (
-        Design.logistic(columns, tied, rates, pairs),
-        int(tied.sum()) if name == FORMATION else len(tied),
-    )
+    design = Design.logistic(columns, tied, rates, pairs)
+    fitted = int(tied.sum()) if name == FORMATION else len(tied)
     return Outcome(name, design, terms, count, fitted, draws, cut, sum(sizes[:-1]), n_baselines)

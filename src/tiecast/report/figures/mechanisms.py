@@ -6,26 +6,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tiecast.evaluation.wording import metric_name, number_text
-from tiecast.mechanisms.sentences import NO_EFFECT, NO_STRUCTURE, effect_sentences, structure_sentences
+from tiecast.mechanisms.attributes import MISSING
+from tiecast.mechanisms.sentences import (
+    NO_EFFECT,
+    NO_STRUCTURE,
+    effect_sentences,
+    structure_sentences,
+    term_words,
+)
+from tiecast.mechanisms.structure import OTHER
+from tiecast.mechanisms.terms import DOUBLING
 from tiecast.report.figures.base import BLUE, GREY, INK, Chart, dots_with_intervals, log_axis, panels
 
-WORDS = {
-    "inertia": "earlier contact",
-    "closure": "closure, per doubling",
-    "cycle": "cycles, per doubling",
-    "shared_partners": "shared partners, per doubling",
-    "popularity": "popularity, per doubling",
-    "activity": "activity, per doubling",
-    "leader": "opinion leader",
-    "spanner": "structural hole spanner",
-    "same:": "same {}",
-    "difference:": "difference in {}, per unit",
-    "source:": "source's {}",
-    "target:": "target's {}",
-    "tie:": "tie of {}",
-    "reverse_tie:": "reverse tie of {}",
-    "shared:": "shared {}, per doubling",
-}
 LONGEST_LABEL, WIDEST_RATIO, DEEPEST_RATIO = 40, 1e6, 8
 
 
@@ -33,13 +25,13 @@ def _short(text: str, most: int = LONGEST_LABEL) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def _in_words(term: str) -> str:
-    family, colon, subject = term.partition(":")
-    return _short(WORDS[family + colon].format(subject) if family + colon in WORDS else term)
-
-
 def draw_effects(effects: pd.DataFrame) -> Figure:
     terms, outcomes = pd.Index(effects["term"].unique()), effects.groupby("outcome", sort=False)
+    units = effects.groupby("term", sort=False)["unit"].first()
+    labels = [
+        _short(term_words(term)) + ", per doubling" * unit.startswith(DOUBLING)
+        for term, unit in units.items()
+    ]
     figure, all_axes = panels(len(outcomes), size=(4.6 if len(outcomes) > 1 else 6, 1.3 + 0.36 * len(terms)))
     for axes, (outcome, rows) in zip(all_axes, outcomes, strict=True):
         places = terms.get_indexer(rows["term"])
@@ -53,7 +45,7 @@ def draw_effects(effects: pd.DataFrame) -> Figure:
         axes.axvline(1, color=INK, linewidth=0.8)
         log_axis(axes, "x")
         _mark_ratios(axes)
-        axes.set_yticks(range(len(terms)), [_in_words(term) if axes is all_axes[0] else "" for term in terms])
+        axes.set_yticks(range(len(terms)), labels if axes is all_axes[0] else [])
         axes.set(title=outcome, xlabel="odds ratio", ylim=(len(terms) - 0.5, -0.5))
     figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
@@ -100,11 +92,10 @@ def draw_mixing(mixing: pd.DataFrame) -> Figure:
 
 
 def mixing_finding(mixing: pd.DataFrame) -> str:
-    within = (
-        mixing[mixing["source_group"] == mixing["target_group"]]
-        .groupby("attribute")[["observed", "rewired"]]
-        .sum()
+    alike = (mixing["source_group"] == mixing["target_group"]) & ~mixing["source_group"].isin(
+        [MISSING, OTHER]
     )
+    within = mixing[alike].groupby("attribute")[["observed", "rewired"]].sum()
     ratios = (within["observed"] / within["rewired"])[within["rewired"] >= 5]
     if ratios.empty:
         return "Few ties could fall within a group."
@@ -133,6 +124,7 @@ def draw_fit(fit: pd.DataFrame) -> Figure:
     for axes, (metric, rows) in zip(all_axes, metrics, strict=True):
         dots_with_intervals(axes, rows, by="row")
         axes.set_xlabel(metric_name(str(metric)))
+        axes.tick_params(labelleft=axes is all_axes[0])
     return figure
 
 
