@@ -201,8 +201,8 @@ def negative_sample(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Queries, targets and weights, such that each query's sample stands for all targets that were `known_by` then.
 
-    About `budget` of the `listed` targets are kept, and each query gets `at_random` draws from the others, on average. `keys` identify
-    the queries, so that each keeps its draws when events are added.
+    About `budget` of the `listed` targets are kept, and each query gets `at_random` draws from the others, on average.
+    `keys` identify the queries, so that each keeps its draws when events are added.
     """
     chance = chances(listed.promise, budget)
     kept = keyed_uniform(seed, keys[listed.queries], actor_keys(network)[listed.targets]) < chance

@@ -74,8 +74,7 @@ class InteractionFeatures(PlainData):
             "the weights of events": self.heavy is not None and "weight" not in network.events,
             **{f"the relation {name}": name not in _relation_names(network) for name in self.relations},
             **{
-                f"the attribute {name.removeprefix('same_').removesuffix('_difference')}": name
-                not in attributes_of(network)
+                f"the attribute {_attribute_of(name)}": name not in attributes_of(network)
                 for name in self.attributes
             },
         }
@@ -165,6 +164,10 @@ def _form(network: Network) -> tuple[str, ...]:
         else "without direction",
         "in waves" if network.waves else "of single events",
     )
+
+
+def _attribute_of(feature: str) -> str:
+    return feature[5:] if feature.startswith("same_") else feature.removesuffix("_difference")
 
 
 def _commonest(names: pd.Series, most: int) -> tuple[str, ...]:

@@ -17,10 +17,10 @@ REASONS_BY_WORD = {
     "heavy": "the weights of past contacts",
     "hour": "the hour and weekday",
     "weekday": "the hour and weekday",
-    "three": "the partners of actors with like partners",
+    "three": "actors with the same partners are in contact with the target",
     "follows": "which target follows which",
     "precedes": "which target follows which",
-    "co": "messages that both received",
+    "co": "being contacted together",
     **dict.fromkeys(("paths", "cycles", "common", "two"), COMMON),
     "reverse": REVERSE,
     "place": PAST,
@@ -46,64 +46,101 @@ def with_facts(
     why: Explanation, network: Network, pairs: np.ndarray, times: np.ndarray, columns: Columns
 ) -> Explanation:
     """With what is true of each pair. The facts are features that the model read, and name no third actor."""
+    details = _facts_of_events(network, columns)
+    for name, values in columns.items():
+        reason = reason_of(name)
+        if name.startswith("alike:same_"):
+            words = [f"not the {reason}", reason, f"not known whether the {reason}"]
+            details[reason] = pd.Categorical.from_codes(np.nan_to_num(values, nan=2).astype(int), words)
+        elif name.startswith("alike:"):
+            details[reason] = _worded(
+                lambda gap, what=reason: f"{what} {gap:g}" if gap >= 0 else f"no known {what}", values
+            )
+        elif name.startswith("kind:") and name.endswith(":pair_events"):
+            details[reason] = _worded(
+                lambda count, kind=reason: _count(count, "contact") + kind.removeprefix("contacts"), values
+            )
+        elif name.startswith("relation:") and name.endswith(":paths"):
+            prefix = name.removesuffix("paths")
+            tied = sum(columns.get(f"{prefix}{way}_standing", 0 * values) for way in ("pair", "reverse")) > 0
+            words = [
+                f"not tied in {reason}",
+                f"linked through others, counting {reason}",
+                f"tied in {reason}",
+            ]
+            details[reason] = pd.Categorical.from_codes(np.where(tied, 2, values > 0), words)
 
-    def ago(idle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The largest unit that fits twice, and how many of it."""
+    def common(row: int, _: int) -> np.ndarray:
+        own, other = (partners_before(network, actor, times[row]) for actor in pairs[row])
+        return np.setdiff1d(np.intersect1d(own, other), pairs[row])
+
+    return replace(why, details=details, neighbours={COMMON: common} if COMMON in details else {})
+
+
+def _facts_of_events(network: Network, columns: Columns) -> dict[str, pd.Categorical]:
+    def ago(column: str) -> tuple[np.ndarray, np.ndarray]:
+        """The place of the largest unit that fits twice, and how many of it."""
+        idle, sizes = columns[column], np.array(list(UNITS.values()))
         if network.clock != "seconds":
             return np.zeros(len(idle)), np.round(idle, 2)
-        sizes = np.array(list(UNITS.values()))
         unit = np.minimum(np.searchsorted(-2 * sizes, -idle), len(sizes) - 1)
         return unit, np.round(idle / sizes[unit])
 
     def when(unit: float, number: float) -> str:
         name = list(UNITS)[int(unit)] if network.clock == "seconds" else "period"
         return (
-            f"{_count(number, name)} ago" if number else "in the last wave" if network.waves else "just now"
+            f"{_count(number, name)} ago" if number else "in the latest wave" if network.waves else "just now"
         )
 
     def contacts(way: str, some: str, none: str) -> pd.Categorical:
         noun = "wave" if network.waves else "contact"
         return _worded(
-            lambda count, *idle: some.format(_count(count, noun), when(*idle)) if count else none,
+            lambda count, *idle: f"{some.format(_count(count, noun))}, last {when(*idle)}" if count else none,
             columns[f"{way}_events"],
-            *ago(columns[f"{way}_idle"]),
+            *ago(f"{way}_idle"),
         )
 
     def activity(column: str, some: str, none: str) -> pd.Categorical:
-        return _worded(
-            lambda *idle: some.format(when(*idle)) if idle[1] < np.inf else none, *ago(columns[column])
-        )
+        return _worded(lambda *idle: f"{some} {when(*idle)}" if idle[1] < np.inf else none, *ago(column))
 
-    past, reverse = (
-        ("tied in {}", "named by the target in {}") if network.waves else ("{} so far", "{} from the target")
-    )
-    details = {PAST: contacts("pair", past + ", the last {}", "no contact so far")}
+    facts = {PAST: contacts("pair", "tied in {}" if network.waves else "{} so far", "no contact so far")}
     if "reverse_events" in columns:
-        details[REVERSE] = contacts("reverse", reverse + ", the last {}", "no contact from the target")
-    if network.directed or network.two_mode:
-        details[SOURCE] = activity(
-            "source_idle_out", "the source last acted {}", "the source has never acted"
+        some = "named by the target in {}" if network.waves else "{} from the target"
+        facts[REVERSE] = contacts("reverse", some, "no contact from the target")
+    if "target_idle_in" in columns:
+        facts[SOURCE] = activity(
+            "source_idle_out", "the source last made contact", "no contact by the source"
         )
-        details[TARGET] = activity(
-            "target_idle_in", "the target was last contacted {}", "nobody has contacted the target"
+        facts[TARGET] = activity(
+            "target_idle_in", "the target was last contacted", "no contact to the target"
         )
-    if "common_neighbours" not in columns:
-        return replace(why, details=details)
-    details[COMMON] = _worded(lambda count: _count(count, "common partner"), columns["common_neighbours"])
+    if "common_neighbours" in columns:
+        facts[COMMON] = _worded(lambda count: _count(count, "common partner"), columns["common_neighbours"])
+    return facts
 
-    def common(row: int, _: int) -> np.ndarray:
-        own, other = (partners_before(network, actor, times[row]) for actor in pairs[row])
-        return np.setdiff1d(np.intersect1d(own, other), pairs[row])
 
-    return replace(why, details=details, neighbours={COMMON: common})
+def reasons_for(why: Explanation) -> pd.Series:
+    """The strongest reasons for a contact. That something is absent is not given as one."""
+    parts = dict(why.contributions)
+    for reason, detail in why.details.items():
+        parts[reason] = parts[reason] * ~detail.categories.str.startswith(("no ", "not "))[detail.codes]
+    return replace(why, contributions=parts).sentences()
+
+
+def reasons_against(why: Explanation, usual: Explanation) -> pd.Series:
+    """What most lowers the odds of a contact, beside those of the `usual` pairs."""
+    parts = {reason: usual.contributions[reason].mean() - part for reason, part in why.contributions.items()}
+    return replace(why, contributions=parts).sentences()
 
 
 def _count(number: float, noun: str) -> str:
-    return f"{number:,.7g} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,.7g} {noun}{'' if number == 1 else 's'}" if number else f"no {noun}"
 
 
 def _worded(words: Callable[..., str], *facts: np.ndarray) -> pd.Categorical:
     """Each combination of facts is put into words once."""
     table = pd.DataFrame(dict(enumerate(facts)))
     texts = [words(*row) for row in table.drop_duplicates().to_numpy().tolist()]
-    return pd.Categorical(texts).take(table.groupby(list(table), sort=False).ngroup().to_numpy())
+    return pd.Categorical(texts).take(
+        table.groupby(list(table), sort=False, dropna=False).ngroup().to_numpy()
+    )

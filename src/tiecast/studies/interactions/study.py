@@ -1,6 +1,7 @@
 """The interactions study: each actor's likeliest contacts in the next period, and the ties that will fade."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from tiecast.config.interactions import InteractionsSettings
 from tiecast.errors import InputError, NotApplicable
 from tiecast.features.keys import actor_keys, keyed_uniform
-from tiecast.models.base import Examples, Model
+from tiecast.models.base import Examples, Explanation, Model
 from tiecast.models.linear import log_odds
 from tiecast.models.metrics import Metrics, Weights, ranking_metrics
 from tiecast.models.queries import actor_rows, queries_of
@@ -41,6 +42,7 @@ from tiecast.studies.interactions.periods import (
     regular_ties,
     snapshot_before,
 )
+from tiecast.studies.interactions.reasons import reasons_against, reasons_for
 from tiecast.studies.selection import Selected
 
 MODEL = "Boosted trees + regression"
@@ -172,7 +174,7 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
             pairs = pairs[present[pairs].all(axis=1)]
             probabilities = model.score(network, Examples(pairs)) if len(pairs) else np.empty(0)
             best = top_per_group(pairs[:, 0], probabilities, top)[0]
-            tables.append(_table(network, model, pairs[best], probabilities[best]))
+            tables.append(_table(network, model, pairs[best], probabilities[best], reasons_for))
         return pd.concat(tables, ignore_index=True)
 
     def companions(self, dataset: Network, model: Model, top: int) -> Tables:
@@ -183,7 +185,12 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
         silence = 1 - model.score(network, Examples(pairs)) if len(pairs) else np.empty(0)
         listed = top_per_group(pairs[:, 0], silence, top)[0]
         listed = listed[np.argsort(-silence[listed], kind="stable")]
-        return {"fading": _table(network, model, pairs[listed], silence[listed], against=True)}
+        usual = Examples(pairs[:: 1 + len(pairs) // 2000])
+
+        def worded(why: Explanation) -> pd.Series:
+            return reasons_against(why, model.explain(network, usual))
+
+        return {"fading": _table(network, model, pairs[listed], silence[listed], worded)}
 
     def locate(
         self, network: Network, queries: pd.DataFrame
@@ -271,20 +278,17 @@ def _folds_of_sources(split: Split[Network], seed: int) -> Iterator[Split[Networ
 
 
 def _table(
-    network: Network, model: Model, pairs: np.ndarray, probabilities: np.ndarray, against: bool = False
+    network: Network,
+    model: Model,
+    pairs: np.ndarray,
+    probabilities: np.ndarray,
+    worded: Callable[[Explanation], pd.Series],
 ) -> pd.DataFrame:
-    """With the strongest reasons for a contact, or `against` one. A user's own method gives none."""
+    """A user's own method gives no reasons."""
     reasons = pd.Series("", index=pd.RangeIndex(len(pairs)), dtype="str")
-    try:
+    with suppress(NotApplicable):
         for block in blocks(len(pairs), EXPLAINED_BLOCK):
-            why = model.explain(network, Examples(pairs[block]))
-            if against:
-                why = replace(
-                    why, contributions={reason: -part for reason, part in why.contributions.items()}
-                )
-            reasons.iloc[block] = why.sentences().array
-    except NotApplicable:
-        pass
+            reasons.iloc[block] = worded(model.explain(network, Examples(pairs[block]))).array
     return queries_of(network, Examples(pairs)).assign(probability=probabilities, reason=reasons)
 
 
