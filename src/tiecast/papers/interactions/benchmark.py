@@ -106,6 +106,16 @@ class EventTest:
             found.append(1 / (1 + (rivals * ((scores > own) + (scores == own) / 2)).sum(axis=1)))
         return np.concatenate(found)
 
+    def sampled(self, pairs: int) -> np.ndarray:
+        """As many of the events as can be ranked by scoring so many pairs."""
+        rng = derive_rng(self.seed, "ranked")
+        return np.sort(sample_rows(np.arange(len(self.events)), max(2, pairs // len(self.targets)), rng))
+
+    def mean_reciprocal_rank(self, score: Scorer, rows: np.ndarray) -> tuple[float, float]:
+        """And how far, with 95% confidence, the mean over all the test's events lies from that of this sample."""
+        ranks = self.reciprocal_ranks(score, rows)
+        return ranks.mean(), 1.96 * ranks.std() * np.sqrt(1 / len(rows) - 1 / len(self.events))
+
 
 def batched_precision(positive: np.ndarray, negative: np.ndarray) -> float:
     """The mean over batches of the average precision of their events among their negatives."""
@@ -131,20 +141,16 @@ def benchmark(dataset: Network, settings: InteractionsSettings, seed: int) -> pd
     if network.waves or not len(test.events):
         raise NotApplicable("The benchmark needs single events, at many different times.")
     model = InteractionModel().with_next_event(training_network(network), settings.training_events, seed)
-    most = max(2, settings.benchmark_pairs // len(test.targets))
-    ranked = np.sort(sample_rows(np.arange(len(test.events)), most, derive_rng(seed, "ranked")))
+    ranked = test.sampled(settings.benchmark_pairs)
     rows: list[dict[str, object]] = []
     methods: dict[str, Model] = {SELECTED: model, "EdgeBank": EdgeBank()}
     for name, method in methods.items():
         score = partial(method.score, network)
         for measure, value in test.average_precisions(score).items():
             rows.append({"measure": measure, "method": name, "value": value, "events": len(test.events)})
-        ranks = test.reciprocal_ranks(score, ranked)
-        margin = 1.96 * ranks.std() * np.sqrt(1 / len(ranked) - 1 / len(test.events))
-        interval = {"ci_low": ranks.mean() - margin, "ci_high": ranks.mean() + margin}
-        rows.append(
-            {"measure": MRR, "method": name, "value": ranks.mean(), "events": len(ranked), **interval}
-        )
+        mrr, margin = test.mean_reciprocal_rank(score, ranked)
+        interval = {"ci_low": mrr - margin, "ci_high": mrr + margin}
+        rows.append({"measure": MRR, "method": name, "value": mrr, "events": len(ranked), **interval})
     if settings.published:
         for (measure, name), values in PUBLISHED.items():
             if (quoted := values[NETWORKS.index(settings.published)]) is not None:

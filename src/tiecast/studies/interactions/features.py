@@ -96,14 +96,15 @@ class InteractionFeatures(PlainData):
         columns |= _ratios(columns, len(self.half_lives))
         slower = self.half_lives[SLOWER]
         for number, length in enumerate(self.spells):
-            columns |= _counts_only(
+            columns |= _plain_counts(
                 counted(f"spell{number}_", _spells(network, length, slower), "pair", "actors")
             )
         if self.event_half_lives:
             earlier = np.searchsorted(log_of(network).times, times)
             paced = counted("paced_", _paced(network, self.event_half_lives), "pair", "actors", at=earlier)
+            columns |= {name: values for name, values in _plain_counts(paced).items() if name[-1].isdigit()}
             columns |= {
-                name: values for name, values in paced.items() if name[-1].isdigit() or "idle" in name
+                name: values for name, values in paced.items() if "idle" in name and "before" not in name
             }
         for kind in self.kinds:
             columns |= counted(f"kind:{kind}:", _of_kind(network, kind, slower), "pair")
@@ -209,7 +210,7 @@ def _ratios(columns: Columns, n_rates: int) -> Columns:
     return ratios
 
 
-def _counts_only(columns: Columns) -> Columns:
+def _plain_counts(columns: Columns) -> Columns:
     return {
         name: values
         for name, values in columns.items()

@@ -29,6 +29,7 @@ from tiecast.studies.interactions.periods import (
     log_of,
     observed,
     periods_of,
+    span_of,
 )
 from tiecast.studies.interactions.reasons import reason_of, with_facts
 from tiecast.studies.interactions.samples import event_sample, period_sample
@@ -37,10 +38,18 @@ BLOCK = 25_000
 PERIOD_HALF_LIVES = (1 / 32, 1 / 8, 1 / 2, 2.0, 8.0, 32.0)
 RULE_HALF_LIVES = (1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0)
 """In horizons."""
-NON_CONTACT_MASS = 10
+NON_CONTACT_MASS = 1000
 """Pairs without a contact are weighted to at most this many times the others, and the odds corrected afterwards."""
 # Each tree sees a quarter of the many alike features, which LightGBM reads faster by column.
-TREE_OPTIONS = {"feature_fraction": 0.25, "max_bin": 63, "force_row_wise": False, "force_col_wise": True}
+TREE_OPTIONS = {
+    "feature_fraction": 0.25,
+    "max_bin": 63,
+    "bin_construct_sample_cnt": 5000,
+    "force_row_wise": False,
+    "force_col_wise": True,
+}
+SMOOTH_TREES = {"extra_trees": True, "max_delta_step": 2.0}
+"""Random thresholds and bounded steps, since contacts are rare and a few periods are easy to overfit."""
 
 
 def times_of(network: Network, examples: Examples) -> np.ndarray:
@@ -139,7 +148,7 @@ class InteractionModel(Model):
             tuple(horizon * each for each in PERIOD_HALF_LIVES),
             spells=() if network.waves else (horizon / 7, horizon),
         )
-        trees = BoostedTrees(100, 0.08, 16, feature_share=1.0, options=TREE_OPTIONS)
+        trees = BoostedTrees(120, 0.1, 16, l2=30.0, feature_share=1.0, options=TREE_OPTIONS | SMOOTH_TREES)
         blend = Blend((trees, Regression(0.01, Compression((4.0,)))))
         scorer = InteractionScorer(inputs.suited_to(network), blend, 200 * horizon, float(np.log(thinning)))
         return replace(self, next_period=scorer.fit(network, sample, weights, seed))
@@ -147,7 +156,7 @@ class InteractionModel(Model):
     def with_next_event(self, network: Network, n_events: int, seed: int) -> Self:
         """Its counts decay at rates from a source's usual pause between events up to a good part of the log."""
         log, sample = log_of(network), event_sample(network, n_events, seed)
-        span, pauses = log.times[-1] - log.times[0], pd.Series(log.times).groupby(log.sources).diff()
+        span, pauses = span_of(log.times), pd.Series(log.times).groupby(log.sources).diff()
         shortest = np.fmin(pauses[pauses > 0].quantile(0.25), span / 100)
         half_lives = tuple(np.geomspace(shortest, span / 4, 6).tolist())
         calendar = ("calendar",) if network.clock == "seconds" else ()
@@ -157,9 +166,9 @@ class InteractionModel(Model):
             spells=half_lives[3:4],
             event_half_lives=(8.0, 64.0, 512.0, 4096.0),
         )
-        n_trees = int(np.clip(np.sqrt(sample.answers.sum()), 40, 200))
-        trees = BoostedTrees(n_trees, 0.12, 31, 50, feature_share=1.0, options=TREE_OPTIONS)
-        scorer = InteractionScorer(inputs.suited_to(network), Blend((trees,)), 100 * float(span))
+        n_trees = int(np.clip(1.2 * np.sqrt(sample.answers.sum()), 40, 250))
+        trees = BoostedTrees(n_trees, 0.1, 31, 50, 30.0, feature_share=1.0, options=TREE_OPTIONS)
+        scorer = InteractionScorer(inputs.suited_to(network), Blend((trees,)), 100 * span)
         return replace(self, next_event=scorer.fit(network, sample, Weights.of(sample).rows, seed))
 
     def _scorer(self, examples: Examples) -> InteractionScorer:

@@ -10,6 +10,7 @@ from tiecast.network.leaks import fixed_only, unfixed
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
+from tiecast.network.snapshots import MOST_PERIODS
 from tiecast.runtime.cache import per_object
 
 DAY = 86400.0
@@ -18,7 +19,8 @@ LENGTHS = (1.0, 60.0, 3600.0, DAY, WEEK, 30 * DAY, 91 * DAY, 365.25 * DAY)
 FEWEST_PERIODS = 8
 ENOUGH_EVENTS = 30
 """By default, periods are lengthened until they hold this many events on average."""
-MOST_PERIODS = 10_000
+LONGEST_HISTORY = 10_000
+"""In periods."""
 
 
 @dataclass(frozen=True)
@@ -47,33 +49,40 @@ def in_periods(dataset: Dataset) -> Network:
 
 @per_object
 def _in_periods(network: Network) -> Network | None:
-    """None if it is so already."""
-    cuts, times = np.array(network.cuts), np.unique(network.events["time"])
-    if network.waves or (len(cuts) > 1 and np.array_equal(cuts, times[times >= cuts[0]])):
-        cuts = times
-    elif len(cuts) < 2 or not np.allclose(np.diff(cuts), cuts[-1] - cuts[-2]):
-        cuts = network.now - np.array([default_horizon(network, times), 0])
-    if np.array_equal(cuts, network.cuts) and not any(unfixed(network).values()):
+    """None if it is so already. Data with few distinct times keeps those as its periods, as waves do."""
+    times, horizon = np.unique(network.events["time"]), network.horizon
+    if network.waves or (horizon is None and len(times) <= MOST_PERIODS):
+        cuts, horizon = tuple(times.tolist()), None
+    else:
+        horizon = horizon or default_horizon(network, times)
+        cuts = (network.now - horizon, network.now)
+    if (cuts, horizon) == (network.cuts, network.horizon) and not any(unfixed(network).values()):
         return None
-    return replace(fixed_only(network), cuts=tuple(cuts.tolist()))
+    return replace(fixed_only(network), cuts=cuts, horizon=horizon)
 
 
 def default_horizon(network: Network, times: np.ndarray) -> float:
     """A week, or the nearest round length that the log has enough of and that holds enough events."""
-    span = times[-1] - times[0]
+    span = span_of(times)
     if network.clock == "seconds":
         lengths, usual = np.array(LENGTHS), WEEK
     else:
         lengths, usual = np.outer(10.0 ** np.arange(-9, 19), [1, 2, 5]).ravel(), span / 50
-    step = np.median(np.diff(times)) if len(times) > 1 else 1.0
+    step = np.median(np.diff(times))
     wanted = lengths[lengths >= max(usual, step, ENOUGH_EVENTS * span / len(network.events))]
     possible = lengths[lengths <= span / FEWEST_PERIODS]
     return float(min([*wanted[:1], *possible[-1:]], default=step))
 
 
+def span_of(times: np.ndarray) -> float:
+    """How long a log lasts. A few events with a mistaken date do not lengthen it."""
+    first, last = np.quantile(times, [0.01, 0.99])
+    return float((last - first) / 0.98 or times[-1] - times[0])
+
+
 def horizon_of(network: Network) -> float:
     """The length of a period; the usual one, where waves are unevenly spaced."""
-    return float(np.median(np.diff(network.cuts))) if len(network.cuts) > 1 else 1.0
+    return network.horizon or (float(np.median(np.diff(network.cuts))) if len(network.cuts) > 1 else 1.0)
 
 
 @per_object
@@ -83,12 +92,11 @@ def log_of(network: Network) -> EventLog:
 
 
 def _boundaries(network: Network) -> np.ndarray:
-    """The cuts and, if they are evenly spaced, more of them back to before the first event."""
-    cuts, horizon = np.array(network.cuts), horizon_of(network)
-    if network.waves or not np.allclose(np.diff(cuts), horizon):
-        return cuts
-    further = min(int((cuts[0] - log_of(network).times[0]) // horizon) + 1, MOST_PERIODS)
-    return np.append(cuts[0] - horizon * np.arange(further, 0, -1), cuts)
+    """The waves, or times a horizon apart from before the first event up to the present."""
+    if network.horizon is None:
+        return np.array(network.cuts)
+    count = min(int((network.now - network.events["time"].iloc[0]) // network.horizon) + 1, LONGEST_HISTORY)
+    return network.now - network.horizon * np.arange(count, -1, -1)
 
 
 @per_object
@@ -103,10 +111,7 @@ def periods_of(network: Network) -> list[Period]:
 
 
 def snapshot_before(network: Network, period: Period) -> Network:
-    snapshot = network.before(period.start)
-    if len(snapshot.cuts) < 2 and not network.waves:
-        return replace(snapshot, cuts=(2 * period.start - period.end, period.start))
-    return snapshot
+    return in_periods(network.before(period.start))
 
 
 def contacts_in(network: Network, period: Period) -> np.ndarray:

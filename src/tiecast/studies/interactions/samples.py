@@ -31,12 +31,15 @@ LISTED_PAIRS = 1_500_000
 CONTACTS = 20_000
 NON_CONTACTS = 50_000
 """Over all training periods, about the most pairs that are listed, and that are kept with and without a contact."""
+NON_CONTACTS_EACH = 6
+FEWEST_NON_CONTACTS = 4000
+"""A small log gets this many pairs without a contact for each with one, and at least so many in all."""
 
 LATEST_EVENTS = np.round(np.geomspace(1, 300, 24) + np.arange(24)).astype(int)
 """How far back in the log to look for the actors that are active when an event happens."""
-OTHER_TARGETS = 20.0
-OTHER_PAIRS = 1.0
-OTHER_SOURCES = 3.0
+OTHER_TARGETS = 10.0
+OTHER_PAIRS = 0.75
+OTHER_SOURCES = 1.5
 """What each kind of decoy weighs in all, beside the event that it is drawn for."""
 
 
@@ -69,7 +72,9 @@ def _period_rows(network: Network, period: Period, n_periods: int, seed: int) ->
     listed = period_candidates(network, sources, time)
     activity = np.sqrt(recent_activity(network, time)[0][sources] * stands_for)
     listed = Candidates(listed.queries, listed.targets, np.sqrt(listed.promise) * activity[listed.queries])
-    budget = NON_CONTACTS // n_periods
+    budget = int(
+        np.clip(NON_CONTACTS_EACH * kept.sum(), FEWEST_NON_CONTACTS / n_periods, NON_CONTACTS / n_periods)
+    )
     at_random = min(1.0, budget / 5 / max(len(sources), 1))
     queries, targets, weights = negative_sample(
         network, listed, hashes[sources], time, budget, at_random, seed + 2
