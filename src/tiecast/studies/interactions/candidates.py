@@ -164,7 +164,7 @@ def strangers_per_source(network: Network) -> int:
 
 def period_candidates(network: Network, sources: np.ndarray, time: float, fewest: int = 0) -> Candidates:
     """For the period that opens at `time`: all of a source's partners, and at least `fewest` strangers."""
-    strangers = max(strangers_per_source(network), fewest)
+    strangers = max(strangers_per_source(network), min(fewest, network.n_actors))
     popular = _popular(network, time, 2 * strangers + 1)
     listed = Candidates.of(network, sources, np.full(len(sources), time), popular, strangers + 1)
     return listed.take(listed.targets != sources[listed.queries])

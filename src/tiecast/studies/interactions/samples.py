@@ -98,7 +98,8 @@ def event_sample(network: Network, n_events: int, seed: int) -> Examples:
     """
     log = log_of(network)
     repeated = np.append(False, (np.diff(log.times) == 0) & (np.diff(log.pair_of) == 0))
-    events = np.flatnonzero(~repeated & (log.times > log.times[len(log) // 20]))
+    # The first events have hardly any history, which no later query will lack.
+    events = np.flatnonzero(~repeated & (log.times > log.times[0]) & (log.times >= log.times[len(log) // 20]))
     events = events[keyed_uniform(seed, events) < chances(events + 1.0, n_events)]
     sources, targets, times = log.sources[events], log.targets[events], log.times[events]
     earlier = np.searchsorted(log.times, times)

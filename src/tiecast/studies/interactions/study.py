@@ -14,7 +14,7 @@ from tiecast.models.base import Examples, Explanation, Model
 from tiecast.models.linear import log_odds
 from tiecast.models.metrics import Metrics, Weights, ranking_metrics
 from tiecast.models.queries import actor_rows, queries_of
-from tiecast.network.history import LARGE
+from tiecast.network.history import LARGE, present_actors
 from tiecast.network.leaks import unfixed_omissions
 from tiecast.network.links import distinct_links, find_keys
 from tiecast.network.network import Network
@@ -168,7 +168,7 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
         network = self.prepared(dataset)
         sources = np.arange(network.n_sources) if actors is None else actors[actors < network.n_sources]
-        present, tables = network.present(network.now), []
+        present, tables = present_actors(network), []
         for block in blocks(len(sources), SOURCE_BLOCK) or [slice(0)]:
             pairs = _listed_pairs(network, sources[block], top)
             pairs = pairs[present[pairs].all(axis=1)]
@@ -181,7 +181,7 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
         """`fading`: each source's `top` regular ties that are likeliest to have no contact, the likeliest first."""
         network = self.prepared(dataset)
         pairs = pairs_of(network, regular_ties(network))
-        pairs = pairs[_once(network, pairs) & network.present(network.now)[pairs].all(axis=1)]
+        pairs = pairs[_once(network, pairs) & present_actors(network)[pairs].all(axis=1)]
         silence = 1 - model.score(network, Examples(pairs)) if len(pairs) else np.empty(0)
         listed = top_per_group(pairs[:, 0], silence, top)[0]
         listed = listed[np.argsort(-silence[listed], kind="stable")]
