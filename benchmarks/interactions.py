@@ -29,8 +29,10 @@ from tiecast.papers.interactions.benchmark import (
     EventTest,
     training_network,
 )
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.randomness import sample_rows
 from tiecast.studies.interactions.models import DecayedCount, EdgeBank, InteractionModel
-from tiecast.studies.interactions.periods import WEEK, in_periods
+from tiecast.studies.interactions.periods import WEEK, in_periods, keys_of
 from tiecast.studies.registry import make_study
 
 TORCH = ("torch==2.13.0", "torch-geometric==2.8.1", "tgm-lib==0.1.0b1")
@@ -66,20 +68,45 @@ def next_event(name: str) -> Iterator[Result]:
             TARGETS[measure][place],
         )
         yield Result(f"`{name}`: {TITLES[measure]}", str(target), measured, value >= target, used)
-    yield harness_check(name, test)
+    yield from harness_checks(name, test)
     yield against_tpnet(name, training_network(network), seconds)
 
 
-def harness_check(name: str, test: EventTest) -> Result:
-    """The published EdgeBank remembers only what came before the batch."""
-    starts = test.times[::BATCH].repeat(BATCH)[: len(test.times)]
+def harness_checks(name: str, test: EventTest) -> Iterator[Result]:
+    """EdgeBank as it was published: it remembers only what came before the batch.
 
-    def score(asked: Examples) -> np.ndarray:
-        return EdgeBank().score(test.network, Examples(asked.pairs, times=starts))
+    DyGLib's does not see the training events of a random tenth of the actors, and its figure is that of the better
+    memory: all events, or the latest 15% of them.
+    """
+    events, starts = test.network.events, test.times[::BATCH]
+    pairs, times = events[["source", "target"]].to_numpy(), events["time"].to_numpy()
+    keys, training = keys_of(test.network, pairs), times <= np.quantile(times, 0.7)
+    withheld = sample_rows(np.unique(pairs[~training]), test.network.n_actors // 10, np.random.default_rng(0))
+    seen = np.flatnonzero(~(training & np.isin(pairs, withheld).any(axis=1)))
 
-    value, published = test.average_precisions(score)[RANDOM], EDGEBANK[NETWORKS.index(name)]
-    work = f"`{name}`: EdgeBank among random negatives, as a check of the protocol"
-    return Result(work, str(published), f"{value:.4f}; published {published}", abs(value - published) < 0.005)
+    def remembered(asked: Examples, share: float) -> np.ndarray:
+        found = []
+        for batch in blocks(len(asked), BATCH):
+            past = seen[seen < len(events) - len(asked) + batch.start]
+            memory = keys[past[int((1 - share) * len(past)) :]]
+            found.append(np.isin(keys_of(test.network, asked.pairs[batch]), memory))
+        return np.concatenate(found).astype(float)
+
+    def before_batch(asked: Examples) -> np.ndarray:
+        assert asked.times is not None
+        opening = starts[np.searchsorted(starts, asked.times, side="right") - 1]
+        return EdgeBank().score(test.network, Examples(asked.pairs, times=opening))
+
+    best = max(test.average_precisions(partial(remembered, share=share))[RANDOM] for share in (1, 0.15))
+    checks = [(RANDOM, best, EDGEBANK[NETWORKS.index(name)])]
+    if name == "wikipedia-edits":
+        checks.append((MRR, test.reciprocal_ranks(before_batch, np.arange(len(test.events))).mean(), 0.495))
+    for measure, value, published in checks:
+        work, measured = (
+            f"`{name}`: EdgeBank's {TITLES[measure]}, as a check",
+            f"{value:.4f}; published {published}",
+        )
+        yield Result(work, str(published), measured, abs(value - published) < 0.005)
 
 
 def against_tpnet(name: str, network: Network, seconds: float) -> Result:

@@ -93,6 +93,18 @@ def test_counts_match_their_definitions(seed, n_actors, directed):
     )
 
 
+def test_paths_from_one_source_to_many_targets():
+    events, queries = (
+        random_events(9, 30, 120),
+        [(source, target) for source in (0, 5) for target in range(30)] * 2,
+    )
+    pairs = np.repeat(queries, 20, axis=0)
+    times = np.repeat([20.0, 50.0], len(pairs) // 2)
+    found = counters_of(events, 30).of_pairs(pairs, ["paths"], times)[::20].reset_index(drop=True)
+    rows = [expected_counts(events, *pair, now) for pair, now in zip(queries, times[::20], strict=True)]
+    assert_matches(found, pd.DataFrame(rows)[list(found)])
+
+
 def test_answers_do_not_depend_on_earlier_calls_or_on_the_order_of_rows():
     events, (pairs, times) = random_events(3), random_queries(3, 12)
     whole, counters = counters_of(events, 12).of_pairs(pairs, GROUPS, times), counters_of(events[::-1], 12)

@@ -231,14 +231,21 @@ class PathCounts(Counter):
         )
         self.since[owners == self.neighbours] = len(log)
         self.marks = np.full(n_actors, -1, np.int32)
+        self.walks = np.bincount(owners, np.diff(self.starts)[self.neighbours], n_actors)
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:
         return ["paths", "cycles", "common_neighbours"]
 
     def answer(self, asked: Questions) -> None:
-        state = (self.starts, self.neighbours, self.since, self.marks)
-        _count_paths(*state, asked.actors, asked.earlier, asked.out, asked.first_column)
+        """Where a source is asked about many targets at once, walking out from it is the cheaper way."""
+        (sources, targets), degrees = asked.actors.T, np.diff(self.starts)
+        new_run = np.append(True, (sources[1:] != sources[:-1]) | (asked.earlier[1:] != asked.earlier[:-1]))
+        links, queries = (self.starts, self.neighbours, self.since), (asked.actors, asked.earlier)
+        if 2 * self.walks[sources[new_run]].sum() < np.minimum(degrees[sources], degrees[targets]).sum():
+            _walk_paths(*links, np.append(np.flatnonzero(new_run), len(sources)), *queries, *asked[-2:])
+        else:
+            _count_paths(*links, self.marks, *queries, *asked[-2:])
 
 
 @kernel(inline="always")
@@ -246,6 +253,36 @@ def find_entry(indices: np.ndarray, low: int, high: int, wanted: int) -> int:
     """The place of `wanted` in the sorted `indices[low:high]`, or -1."""
     place = low + np.searchsorted(indices[low:high], wanted)
     return place if place < high and indices[place] == wanted else -1
+
+
+@kernel
+def _walk_paths(
+    starts: np.ndarray,
+    neighbours: np.ndarray,
+    since: np.ndarray,
+    runs: np.ndarray,
+    actors: np.ndarray,
+    earlier: np.ndarray,
+    out: np.ndarray,
+    first_column: int,
+) -> None:
+    """Follow all two-step walks from the source of each run of queries, and count them where they end."""
+    counts = np.zeros((3, len(starts)), np.int32)
+    for run in range(len(runs) - 1):
+        source, now = actors[runs[run], 0], earlier[runs[run]]
+        for query in range(runs[run], runs[run + 1]):
+            for column in range(3):
+                counts[column, actors[query, 1]] = 0
+        for entry in range(starts[source], starts[source + 1]):
+            sends, receives, third = since[entry, 0] < now, since[entry, 1] < now, neighbours[entry]
+            for place in range(starts[third], starts[third + 1] if sends or receives else 0):
+                onward, back, end = since[place, 0] < now, since[place, 1] < now, neighbours[place]
+                counts[0, end] += sends & onward
+                counts[1, end] += receives & back
+                counts[2, end] += onward | back
+        for query in range(runs[run], runs[run + 1]):
+            for column in range(3):
+                out[first_column + column, query] = counts[column, actors[query, 1]]
 
 
 @kernel

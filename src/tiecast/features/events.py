@@ -72,7 +72,8 @@ class EventCounters:
         order = np.argsort(when, kind="stable") if (when[1:] < when[:-1]).any() else None
         if order is not None:
             actors, when = actors[order], when[order]
-        earlier = np.searchsorted(self.log.times, when, side="left")
+        changes = np.flatnonzero(np.append(True, when[1:] != when[:-1])[: len(when)])
+        earlier = np.searchsorted(self.log.times, when[changes]).repeat(np.diff(changes, append=len(when)))
         columns = [name for group in names.values() for name in group]
         out, first_column = np.empty((len(columns), len(actors)), np.float32), 0
         with self._lock:

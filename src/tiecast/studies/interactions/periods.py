@@ -54,11 +54,17 @@ def _in_periods(network: Network) -> Network | None:
     if network.waves or (horizon is None and len(times) <= MOST_PERIODS):
         cuts, horizon = tuple(times.tolist()), None
     else:
-        horizon = horizon or default_horizon(network, times)
+        horizon = horizon or _even_spacing(network.cuts) or default_horizon(network, times)
         cuts = (network.now - horizon, network.now)
     if (cuts, horizon) == (network.cuts, network.horizon) and not any(unfixed(network).values()):
         return None
     return replace(fixed_only(network), cuts=cuts, horizon=horizon)
+
+
+def _even_spacing(cuts: tuple[float, ...]) -> float | None:
+    """Evenly spaced cuts say the horizon too, as they do in a network that an earlier release stored."""
+    lengths = np.diff(cuts)
+    return float(lengths[-1]) if len(lengths) > 1 and np.allclose(lengths, lengths[-1]) else None
 
 
 def default_horizon(network: Network, times: np.ndarray) -> float:
