@@ -208,6 +208,17 @@ def test_gexf_as_gephi_writes_it(read, rows, namespace, edge, times):
     assert rows(network, "labels") == [("ann", "art")]
 
 
+def test_graphml_from_yed(read, rows):
+    drawn = '<data key="d0"><y:ShapeNode><y:NodeLabel>Ann</y:NodeLabel></y:ShapeNode></data>'
+    content = (
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">'
+        '<key id="d0" for="node" yfiles.type="nodegraphics"/>'
+        '<key id="d1" for="node" attr.name="age"><default>20</default></key>'
+        f'<graph><node id="a">{drawn}</node><node id="b"/><edge source="a" target="b"/></graph></graphml>'
+    )
+    assert rows(read(content).network, "nodes") == [("a", "Ann", 20), ("b", None, 20)]
+
+
 def test_graphml_with_both_kinds_of_edge(read, rows):
     edges = '<edge source="a" target="b"/><edge source="b" target="c" directed="false"/>'
     network = read(f'<graphml><graph edgedefault="directed">{edges}</graph></graphml>').network

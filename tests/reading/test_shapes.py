@@ -153,6 +153,11 @@ def test_a_flag_on_a_few_ties_is_an_attribute(read):
     assert read(content).summary().items() >= {"edges": 24, "edge_attributes": ["strong"]}.items()
 
 
+@pytest.mark.parametrize("rest", ["1,2", "2020-01-01,2020-02-02"])
+def test_numbers_in_a_row_are_no_numbered_header(read, rest):
+    assert read(f"ann,bo,{rest}\ncy,di,{rest}\n", columns="source,target").summary()["edges"] == 2
+
+
 def test_ratings_beside_nominations_are_no_targets(read, rows):
     content = "ego,alter,q1,q2\n" + lines(
         (*tie, 1 + at % 3, 1 + at % 5) for at, tie in enumerate(ties(COUNTED))

@@ -126,6 +126,7 @@ def test_numbered_actors(read, rows, content):
         [("Doe, Jo", "Roe, Al"), ("Roe, Al", 'Al "Bo" Li'), ("O'Neil", "D'Arcy")],
         [("Jo Ann Doe", "Al Roe"), ("Al Roe", "Bo Li")],
         [("=1+1", "<script>"), ("$x$", "{y}"), ("<script>", "Иван")],
+        [("007", "7"), ("NA", "7")],
         [("a", "b"), ("c", "d"), ("d", "e")],
         [("user1", "user2"), ("user3", "user4")],
         [("start", "end"), ("end", "middle")],

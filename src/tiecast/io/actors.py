@@ -8,6 +8,7 @@ from tiecast.errors import InputError
 from tiecast.io.cells import Roster, split_cells
 from tiecast.io.columns import Columns
 from tiecast.io.edges import Edges
+from tiecast.io.event_columns import read_weights
 from tiecast.io.guessing import find_columns
 from tiecast.io.header import counts_rows
 from tiecast.io.matrix_layout import listed_entries
@@ -27,8 +28,13 @@ from tiecast.network.ids import rows_of
 from tiecast.network.leaks import PLACES
 from tiecast.network.links import pair_keys
 
-USUAL_NAMES = {"sex": "gender", "city": "town"} | {
-    name: name for name in ("gender", "age", "town", "country")
+USUAL_NAMES = {
+    "sex": "gender",
+    "gender": "gender",
+    "age": "age",
+    "city": "town",
+    "town": "town",
+    "country": "country",
 }
 CATEGORIES = ("gender", "sex", *PLACES)
 NEARLY_ALL = 0.8
@@ -130,10 +136,7 @@ def read_items(table: Table, kind: str, roster: Roster, edges: Edges) -> pd.Data
         if items["time"].notna().any():
             check_clock(table, written, edges, columns.option_for("skip", columns.roles["time"]))
     if "weight" in columns:
-        advice = (
-            f"Correct it, or leave weights out with {columns.option_for('skip', columns.roles['weight'])}."
-        )
-        items["weight"] = parse_weights(table, columns["weight"], advice)
+        items["weight"] = read_weights(columns)
     profiles = table.values(columns.roles["item"])
     if any(" " in cell for cell in profiles) and items["item"].str.fullmatch(rf"({WEIGHTED_ITEM} ?)*").all():
         table.note("each cell lists items with their weights, as item:weight.")
@@ -144,7 +147,7 @@ def read_items(table: Table, kind: str, roster: Roster, edges: Edges) -> pd.Data
         )
     items = _entries(table, items, "item")
     note_lookalikes(table, items["item"].drop_duplicates(), "items")
-    if (strangers := roster.strangers(columns.table, columns.shape, items["node"])).size:
+    if (strangers := roster.strangers(table, ITEMS, items["node"])).size:
         table.note(f"left out the items of {counted(len(strangers), 'unknown id')}: {examples(strangers)}.")
     return items
 

@@ -103,8 +103,11 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
         meant = split_cells(table, ids, targets, columns["target"], spaced=not two_mode)
     sends, receives = sends[meant.index], receives[meant.index]
     missing = meant.isin(NO_NUMBER | table.missing)
-    if not all(part.str.fullmatch(WHOLE_NUMBER).all() for part in (meant[:9][~missing[:9]], meant[~missing])):
-        # Among names, `NA` may be one. It is not if it sends no tie, and stands in several rows.
+    numbered = all(
+        part.str.fullmatch(WHOLE_NUMBER).all() for part in (meant[:9][~missing[:9]], meant[~missing])
+    )
+    if not numbered or (sends[missing.to_numpy()].any() and meant.str.match(r"0\d").any()):
+        # Among names and codes such as 007, `NA` may be one. It is not if it sends no tie, and stands in several rows.
         repeated = (receives > 1) | columns.lists | (table.options.missing is not None)
         missing = (meant == "") | (meant.isin(table.missing) & (sends == 0) & repeated)
         return meant.mask(missing) if missing.any() else meant

@@ -29,6 +29,7 @@ class Edges:
     """Actors are places in `ids`, which the two modes of a network still share. The index holds line numbers.
 
     Attributes:
+        tables: the files, without their cells.
         untied: the rows that are no ties: `source`, `target` (or -1), `time` if known, and whether `answered`.
         both_ways: for each event, whether its file says that it has no direction.
         binding: whether a file says that ties are directed, even if each has a mirror.
@@ -92,6 +93,7 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
         untied = pd.concat([untied, alone])
     binding = table.binding or "direction" in columns
     untied = untied[untied["source"] >= 0]
+    table = replace(table, cells=pd.DataFrame(index=table.cells.index[:1]))  # The text is most of the memory.
     return Edges(
         (table,), ids, events, untied, both_ways[tied], binding, two_mode, columns.waves, time_format
     )

@@ -81,10 +81,7 @@ def add_weights(columns: Columns, rows: pd.DataFrame) -> tuple[np.ndarray, np.nd
     if "change" in columns and "time" in rows:
         tied = tied & ~_add_removals(columns, rows)
     if "weight" in columns:
-        skipping = columns.option_for("skip", columns.roles["weight"])
-        weights = parse_weights(
-            table, columns["weight"], f"Correct it, or leave weights out with {skipping}."
-        )
+        weights = read_weights(columns)
         zeros, unknown = weights == 0, np.isnan(weights)
         # A gap is a tie of unknown weight, unless the table also records who is not tied.
         if not (table.from_matrix or zeros.sum() > 1 or columns.waves):
@@ -98,6 +95,13 @@ def add_weights(columns: Columns, rows: pd.DataFrame) -> tuple[np.ndarray, np.nd
     if not answered.all():
         table.note(f"no tie follows from {counted((~answered).sum(), 'missing answer')}.")
     return tied, answered
+
+
+def read_weights(columns: Columns) -> np.ndarray:
+    skipping = columns.option_for("skip", columns.roles["weight"])
+    return parse_weights(
+        columns.table, columns["weight"], f"Correct it, or leave weights out with {skipping}."
+    )
 
 
 def _add_removals(columns: Columns, rows: pd.DataFrame) -> np.ndarray:

@@ -103,10 +103,12 @@ class Shape:
         for pair in (plain[:2], after_id, words[:2]) if self.of_pairs else ():
             first, second = (*(_bare(row[at]) for at in pair), "?", "?")[:2]
             numbered = re.fullmatch(r"(\D+)1,(?:\1)2", f"{first},{second}")
-            things = (
-                {first, second} & _THINGS and {first, second} <= {"", *_PEOPLE, *_THINGS} and first != second
-            )
-            if f"{first},{second}" in _PAIRS or things or (numbered and pair is not after_id):
+            kinds = first != second and {first, second} <= {"", *_PEOPLE, *_THINGS}
+            if (
+                f"{first},{second}" in _PAIRS
+                or (kinds and {first, second} & _THINGS)
+                or (numbered and pair is not after_id)
+            ):
                 return pair
         return []
 
@@ -114,13 +116,11 @@ class Shape:
         """Whether this row has the words of a header, such as `ego`, `friend1`, `friend2`."""
         series = numbered_series(row, range(len(row))) if self.of_pairs else {}
         nominations = any(
-            NOMINATIONS.search(stem) or (at[0] > 0 and row[at[0]].endswith("1") and at[0] + 1 == at[1])
-            for stem, at in series.items()
-            if len(at) < len(row)
+            NOMINATIONS.search(stem) or [words_of(row[at])[-1] for at in places[:2]] == ["1", "2"]
+            for stem, places in series.items()
+            if stem and (places[0] > 0 or NOMINATIONS.search(stem)) and len(places) < sum(map(bool, row))
         )
-        return (
-            self.has_roles(row) or bool(self.pair_in(row)) or (nominations and not NUMBER.fullmatch(row[0]))
-        )
+        return self.has_roles(row) or bool(self.pair_in(row)) or nominations
 
 
 _TIE_ROLES = ("until", "time", "label", "sign", "weight", "kind")
