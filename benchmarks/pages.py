@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,12 +21,13 @@ from tiecast.io.storage import save_dataset
 from tiecast.report.explorer import write_explorer
 from tiecast.report.export import write_export
 from tiecast.report.overview import write_overview
+from tiecast.studies.base import actors_of
 
 NAME, TOP = "blogcatalog", 10
 
 
 def stored_run(folder: Path) -> RunSettings:
-    network, layout, rng = tiecast.load(NAME), Layout(folder), np.random.default_rng(0)
+    network, layout, rng = actors_of(tiecast.load(NAME)), Layout(folder), np.random.default_rng(0)
     save_dataset(network, layout.network(NAME))
     DimensionStore().save([network], layout.dimensions(NAME))
     actors = network.ids.repeat(TOP)
@@ -60,9 +60,9 @@ def in_browser(page_path: Path) -> Iterator[Result]:
         )
 
 
-def run(folder: Path | None = None) -> Iterator[Result]:
+def run() -> Iterator[Result]:
     with TemporaryDirectory() as scratch:
-        settings = stored_run(folder or Path(scratch))
+        settings = stored_run(Path(scratch))
         layout = Layout(settings.output)
         steps = {
             "Describe and draw the network": lambda: write_overview(
@@ -79,4 +79,4 @@ def run(folder: Path | None = None) -> Iterator[Result]:
 
 
 if __name__ == "__main__":
-    main(lambda: run(Path(sys.argv[1]) if sys.argv[1:] else None))
+    main(run)

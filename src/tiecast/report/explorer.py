@@ -166,7 +166,7 @@ def _empty_drawing() -> Any:
 
     zoom, ends = WheelZoomTool(), ("x0", "y0", "x1", "y1")
     tools = [PanTool(), zoom, ZoomInTool(), ZoomOutTool(), ResetTool()]
-    plot = figure(
+    plot: Any = figure(
         name="plot", x_range=(-1.08, 1.08), y_range=(-1.08, 1.08), tools=tools, sizing_mode="stretch_both"
     )
     plot.axis.visible = plot.grid.visible = False
@@ -185,7 +185,7 @@ def _empty_drawing() -> Any:
         "x", "y", "name", source=source("names", "x", "y", "name"), background_fill_color="white", **names
     )
     plot.add_tools(HoverTool(renderers=[actors], tooltips="@name", limit=3, visible=False))
-    return json_item(plot, "drawing")
+    return json_item(plot)
 
 
 def explorer_page(views: list[dict[str, Any]]) -> str:

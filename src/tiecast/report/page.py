@@ -174,10 +174,7 @@ def _study(name: str, tables: StoredTables, listed: list[Context], clock: str) -
         methods = tables.facts["methods"]
         study |= {"heading": "Effects", "top": effect_rows(tables["effects"]), "scores": None}
         study |= {"sentences": tables.facts["sentences"]}
-    return study | {
-        "methods": methods,
-        "references": cited_in(methods),
-    }
+    return study | {"methods": methods, "references": cited_in(methods)}
 
 
 def _encoded(image: Path) -> str:

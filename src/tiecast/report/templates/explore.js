@@ -258,7 +258,7 @@ byId("search").onkeydown = event => {
   if (event.key === "ArrowDown") byId("matches").querySelector("button")?.focus();
 };
 open();
-await Bokeh.embed.embed_item(content.drawing);
+await Bokeh.embed.embed_item(content.drawing, "drawing");
 drawing = Bokeh.documents[0];
 drawing.get_model_by_name("plot").on_event("tap", chooseNearest);
 drawNetwork();
