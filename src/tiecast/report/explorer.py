@@ -14,6 +14,7 @@ from bokeh.models import (
     ColumnDataSource,
     HoverTool,
     PanTool,
+    Range1d,
     ResetTool,
     WheelZoomTool,
     ZoomInTool,
@@ -166,9 +167,8 @@ def _empty_drawing() -> Any:
 
     zoom, ends = WheelZoomTool(), ("x0", "y0", "x1", "y1")
     tools = [PanTool(), zoom, ZoomInTool(), ZoomOutTool(), ResetTool()]
-    plot: Any = figure(
-        name="plot", x_range=(-1.08, 1.08), y_range=(-1.08, 1.08), tools=tools, sizing_mode="stretch_both"
-    )
+    x_range, y_range = (Range1d(start=-1.08, end=1.08) for _ in "xy")
+    plot: Any = figure(name="plot", x_range=x_range, y_range=y_range, tools=tools, sizing_mode="stretch_both")
     plot.axis.visible = plot.grid.visible = False
     plot.toolbar.update(logo=None, active_scroll=zoom)
     plot.segment(*ends, source=source("ties", *ends, "alpha"), line_color="#667788", line_alpha="alpha")

@@ -127,6 +127,7 @@ def _drawing(network: Network, points: np.ndarray, communities: np.ndarray) -> F
     colours = np.array([*PALETTE, GREY])[np.where(degrees, np.minimum(communities, len(PALETTE)), -1)]
     is_source = np.arange(network.n_actors) < network.n_sources
     for rows, marker in ((is_source, "o"), (~is_source, "s")):
-        axes.scatter(*points[rows].T, sizes[rows], list(colours[rows]), marker=marker, linewidths=0, zorder=2)
+        x, y = points[rows].T
+        axes.scatter(x, y, s=sizes[rows], c=list(colours[rows]), marker=marker, linewidths=0, zorder=2)
     axes.set_axis_off()
     return figure

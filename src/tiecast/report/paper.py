@@ -23,7 +23,7 @@ def datasets_for(figures: Sequence[str], reference: Path) -> list[str]:
         showing = [
             key[0]
             for key, tables in results.items()
-            if (tables.folder / "figures" / f"{name}.png").exists()
+            if (reference.joinpath(*key) / "figures" / f"{name}.png").exists()
             or (chart.across_datasets and draw_chart(chart, stack({key: tables}, chart.table)))
         ]
         beside = claims_beside([f"{study}/{name}"], claims)
