@@ -59,7 +59,7 @@ def test_a_rare_class_is_not_described_by_accuracy(study_tables):
         rows.replace({"metric": {"hit_rate_at_10": name}}) for name in ("accuracy", "precision", "recall")
     ]
     tables["metrics"] = pd.concat(renamed).drop_duplicates()
-    for share, said in ((0.05, "marked “partner”, 8%"), (0.45, "was right about 8%")):
+    for share, said in ((0.05, "marked “partner”, 8%"), (0.45, "right answer for 8%")):
         tables["focus"] = pd.DataFrame({"label": ["partner"], "share": [share]})
         assert said in findings_of(tables, "behavior", None).summary
 

@@ -188,7 +188,7 @@ class Findings:
             said = f"Of {HIT_RATES[metric]}, {self._share(metric)} {outcome}"
             return f"{said}{self._by_chance(metric, 'for picks at random')}."
         if metric == "accuracy":
-            said = f"The model was right about {self._share('accuracy')} of the {things} hidden for the test"
+            said = f"The model gave the right answer for {self._share('accuracy')} of the {things} hidden for the test"
             return f"{said}{self._by_chance('accuracy', 'for always giving the commonest answer')}."
         # The plain precision of a signed network is that of its friendly ties, which are the common ones.
         of = "rare_" if "rare_precision" in self._ours.index else ""

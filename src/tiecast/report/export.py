@@ -44,7 +44,7 @@ def write_export(settings: RunSettings, dataset: str) -> None:
     name, embeddings = _embeddings(network, layout.dimensions(dataset))
     claim_files(manifest.parent, [GRAPH, name])
     with atomic_path(manifest.with_name(GRAPH)) as scratch:
-        nx.write_graphml(graph, scratch, prettyprint=False, named_key_ids=True)
+        nx.write_graphml(graph, scratch, prettyprint=False)
     write_csv(manifest.with_name(name), embeddings)
     write_manifest(manifest, [GRAPH, name], description=graph.graph["description"])
 
