@@ -10,7 +10,7 @@ import tiecast
 from tiecast.evaluation.evaluate import evaluate
 from tiecast.evaluation.intervals import paired_differences
 from tiecast.network.network import Network
-from tiecast.papers.links.experiment import EXPERIMENT
+from tiecast.papers.registry import experiment_of
 from tiecast.studies.base import SELECTED, Tables
 from tiecast.studies.registry import make_study
 
@@ -26,7 +26,7 @@ IN_DESIGN = {
 
 def strict_test(network: Network) -> Tables:
     study = make_study("links", {"methods": RULES, "ratios": []})
-    return evaluate(EXPERIMENT(study), network, 0, [SELECTED, *RULES])
+    return evaluate(experiment_of(study), network, 0, [SELECTED, *RULES])
 
 
 def forward(name: str) -> Iterator[Result]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -85,15 +86,14 @@ def one_actor() -> Result:
     model.predict(network, actors=network.ids[:1])
     actors = np.random.default_rng(0).choice(network.ids, 30)
     seconds = [
-        timed(lambda actor=actor: model.predict(network, actors=[actor]), 1, time.process_time)[1]
-        for actor in actors
+        timed(partial(model.predict, network, actors=[actor]), 1, time.process_time)[1] for actor in actors
     ]
     measured = f"median {1000 * np.median(seconds):.0f} ms, slowest of 30 {1000 * max(seconds):.0f} ms"
     return Result(
         "One actor's top ten, among 100,000 synthetic actors with 1M events",
         "under 50 ms",
         measured,
-        np.median(seconds) < 0.05,
+        bool(np.median(seconds) < 0.05),
     )
 
 

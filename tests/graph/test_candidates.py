@@ -63,6 +63,7 @@ def test_a_twin_in_profile_is_a_candidate_however_far_away():
 
 
 def test_a_budget_keeps_the_most_promising(monkeypatch):
+    monkeypatch.setattr(candidates, "STEPS_PER_CANDIDATE", 1000)
     monkeypatch.setattr(candidates, "FARTHER", 1)
     network = network_of(nx.gnp_random_graph(60, 0.25, seed=0, directed=True))
     whole, cut = (listed(network, budget, 30) for budget in (10**6, 1500))

@@ -33,12 +33,15 @@ def test_walks_equal_the_powers_of_the_transition_matrix_whoever_else_is_asked(d
 @given(st.floats(0.01, 0.5), st.integers(1, 30), st.integers(0, 99))
 def test_the_strongest_entries_are_those_of_the_dense_product(density, most, seed):
     first, second, barred = (
-        random_matrix(shape, density, seed + place) for place, shape in enumerate([(9, 20), (20, 25), (9, 25)])
+        random_matrix(shape, density, seed + place)
+        for place, shape in enumerate([(9, 20), (20, 25), (9, 25)])
     )
     pull, product = np.random.default_rng(seed).random(25), (first @ second).toarray()
     merit = np.where(barred.toarray() > 0, 0, product * pull)
     kept = (merit > 0) & ((-merit).argsort(axis=1).argsort(axis=1) < most)
-    np.testing.assert_allclose(strongest(first, second, most, pull, barred).toarray(), product * kept, atol=1e-6)
+    np.testing.assert_allclose(
+        strongest(first, second, most, pull, barred).toarray(), product * kept, atol=1e-6
+    )
     cells = np.argwhere(product >= 0)
     np.testing.assert_allclose(Product(first, second.T.tocsr()).at(cells), product.ravel(), atol=1e-6)
 

@@ -6,6 +6,7 @@ serve seconds and periods, a month of data and a decade.
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -76,7 +77,8 @@ def actor_activity(network: Network) -> pd.DataFrame:
     are the ages of the last and the first event. Dated items add `{latest,recent}_items` and `idle_items`.
     If the network is undirected, the `_out` columns count both ends and there are no `_in` columns.
     """
-    n_actors, columns = network.n_actors, {}
+    n_actors = network.n_actors
+    columns: dict[str, Any] = {}
     if not network.timed:
         return pd.DataFrame(index=pd.RangeIndex(n_actors))
     counts, spans = _counters(network).of_actors(times=NOW), list(HALF_LIVES)
@@ -124,13 +126,13 @@ def pair_activity(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
     """
     if not network.timed:
         return {}
-    columns, endings = {}, "until" in network.events
+    columns: dict[str, np.ndarray] = {}
     if not network.two_mode:
         values, terms = decayed_links(network), list(DECAYED_SUMS.values())
         sums = shared_sums(network.skeleton, pairs, values, _middle_weights(network), terms)
         columns |= zip(DECAYED_SUMS, sums.T, strict=True)
     ways = {"reverse": "reverse_link"} if network.directed and not network.two_mode else {}
-    if ways := ways | ({"pair": "former_link"} if endings else {}):
+    if ways := ways | ({"pair": "former_link"} if "until" in network.events else {}):
         # Few pairs have any event, and only those are looked up.
         counters = _counters(network)
         known = [

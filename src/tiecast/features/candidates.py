@@ -93,7 +93,6 @@ class Candidates:
             self.importance > 0
         )
         """At least the number of each source's candidates."""
-        self.cut_short = bool((shares < np.minimum(reach, self.targets.sum()))[self.importance > 0].any())
         self._widest = int(np.clip(budget // max(network.n_sources, 1), shortest, FARTHER))
 
     def blocks(self, network: Network, sources: np.ndarray) -> Iterator[Block]:

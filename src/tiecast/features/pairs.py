@@ -80,7 +80,8 @@ class PairFeatures(PlainData):
                 f"The model learned from a network with {', '.join(lacking)}, which this one lacks. Read it as that "
                 "one was read, with the same tables and options, or fit a new model."
             )
-        known, columns = _computed(examples).setdefault(network, {}), {}
+        known = _computed(examples).setdefault(network, {})
+        columns: Columns = {}
         choices = {"dimensions": self.dimensions, "profile": self.attributes, "walks": self.walks}
         source, ends = twin or network, None
         for group in self.groups:

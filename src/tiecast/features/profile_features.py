@@ -108,7 +108,7 @@ def _pair_facts(network: Network) -> tuple[sparse.csr_array, pd.DataFrame]:
 
 def profile_columns(network: Network, pairs: np.ndarray, attributes: Sequence[str]) -> dict[str, np.ndarray]:
     """The features of each kind of item, of the `attributes` named, and `pair_{name}`; missing where a value is."""
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     if not network.two_mode:
         for kind, holdings in holdings_of(network).items():
             columns |= {f"{kind}_{name}": values for name, values in holdings.compare(pairs).items()}

@@ -35,7 +35,7 @@ class Profiles:
     """A row of unit length for each actor, and the search for the rows nearest to it by their cosine."""
 
     def __init__(self, rows: sparse.csr_array, tie_breaks: np.ndarray) -> None:
-        self.rows, self._tie_breaks = unit_rows(rows), tie_breaks
+        self.rows, self._tie_breaks = sparse.csr_array(unit_rows(rows)), tie_breaks
         self.cosines = Product(self.rows, self.rows)
 
     @cached_property

@@ -24,7 +24,7 @@ LATELY = 0.1
 """A link is recent while it is among this share of the newest."""
 ALIGNED = 0.5
 COMMON, REVERSE, FORMER = "common neighbours", "reverse link", "former link"
-PATHS, CIRCLES, PEERS, TOGETHER = "longer paths", "circles", "similar sources", "co-occurrence"
+PATHS, CIRCLES, PEERS, TOGETHER = "longer paths", "shared social circles", "similar sources", "co-occurrence"
 STRUCTURAL_REASONS = {
     r"^reverse_link": REVERSE,
     r"^former_link": FORMER,

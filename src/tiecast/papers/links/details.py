@@ -1,5 +1,7 @@
 """Curves and the importance of features: measured on each split and its resamples, then averaged."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -17,7 +19,7 @@ SHUFFLED_PAIRS = 20_000
 VERSION = "version_"
 
 
-def _versions(keys: dict[str, object], values: np.ndarray) -> pd.DataFrame:
+def _versions(keys: Mapping[str, object], values: np.ndarray) -> pd.DataFrame:
     """A column for the test itself, and one for each resample."""
     return pd.concat([pd.DataFrame(keys), pd.DataFrame(values).add_prefix(VERSION)], axis=1)
 

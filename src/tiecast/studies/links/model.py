@@ -1,7 +1,7 @@
 """The pair model as the links study fits it: on the network's own past, and at the pace of its last intervals."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -42,7 +42,7 @@ class LinkModel(PairModel):
     def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
         if known is not None:
             return self.learn([(seen(network), known)], seed)
-        return _fitted(prepared(seen(network)), self)
+        return cast(Self, _fitted(prepared(seen(network)), self))
 
     def offset(self, network: Dataset) -> float:
         return _paced_offset(prepared(seen(network)), self) if self.paced else self.shift

@@ -8,7 +8,7 @@ from tiecast.errors import NotApplicable
 from tiecast.features.candidates import Candidates
 from tiecast.graph.entries import entry_places
 from tiecast.models.base import Examples, Model
-from tiecast.network.network import Network
+from tiecast.network.network import Network, empty_table
 from tiecast.runtime.arrays import top_per_group
 from tiecast.runtime.cache import per_object
 from tiecast.studies.links.steps import prepared
@@ -38,9 +38,7 @@ def top_links(
         if len(pairs):
             parts.append(_best_of(network, model, Examples(pairs), top))
     if not parts:
-        return pd.DataFrame(columns=["source", "target", "probability", "reason"]).astype(
-            {"probability": float}
-        )
+        return empty_table(source="str", target="str", probability="float64", reason="str")
     return pd.concat(parts, ignore_index=True)
 
 

@@ -109,9 +109,9 @@ def draw_pairs(step: Step, network: Network, seed: int, fewest: int) -> PairSamp
     far = far[(far[:, 0] != far[:, 1]) & (entry_places(network.adjacency, *far.T) < 0)]
     others = np.concatenate([near[chosen], far])
     others = others[~step.formed(others) & step.answered(others)]
-    near_keys = pair_keys(*near.T, n_actors)
+    near_keys = pair_keys(near[:, 0], near[:, 1], n_actors)
     order = np.argsort(near_keys)
-    places = find_keys(near_keys[order], pair_keys(*others.T, n_actors))
+    places = find_keys(near_keys[order], pair_keys(others[:, 0], others[:, 1], n_actors))
     rates = (
         np.append(near_chances[order], 0)[places] + source_rates[others[:, 0]] * target_shares[others[:, 1]]
     )
@@ -121,7 +121,9 @@ def draw_pairs(step: Step, network: Network, seed: int, fewest: int) -> PairSamp
         np.append(np.full(len(links), 1 / link_chance), 1 / rates),
     )
     _, first, place = np.unique(
-        pair_keys(*pairs.T, n_actors, network.directed), return_index=True, return_inverse=True
+        pair_keys(pairs[:, 0], pairs[:, 1], n_actors, network.directed),
+        return_index=True,
+        return_inverse=True,
     )
     examples = Examples(as_rows(pairs[first]), truth=first < len(links), weights=np.bincount(place, weights))
     return PairSample(

@@ -47,8 +47,8 @@ def strict_split(network: Network, step: Step, settings: LinksSettings, seed: in
 
 def _split(network: Network, step: Step, pairs: np.ndarray, weights: np.ndarray) -> LinkSplit:
     snapshot, links, truth = step.snapshot, links_by_source(step), step.formed(pairs)
-    asked = np.isin(*(pair_keys(*each.T, snapshot.n_actors) for each in (links, pairs[truth])))
-    missed = links[~asked & (weights[links[:, 0]] > 0)]
+    every, listed = (pair_keys(each[:, 0], each[:, 1], snapshot.n_actors) for each in (links, pairs[truth]))
+    missed = links[~np.isin(every, listed) & (weights[links[:, 0]] > 0)]
     examples, unreached = (
         Examples(as_rows(rows), truth=answers, weights=weights[rows[:, 0]], groups=cases_of(snapshot, rows))
         for rows, answers in ((pairs, truth), (missed, np.ones(len(missed), bool)))
@@ -67,7 +67,7 @@ def _newcomers_links(network: Network, step: Step) -> int:
     events = events[
         (network.positions_in(step.snapshot)[events] < 0).any(axis=1) & (events[:, 0] != events[:, 1])
     ]
-    return len(np.unique(pair_keys(*events.T, network.n_actors, network.directed)))
+    return len(np.unique(pair_keys(events[:, 0], events[:, 1], network.n_actors, network.directed)))
 
 
 def validation_split(step: Step, seed: int) -> Split[Network]:

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from tiecast.evaluation.wording import list_text, percent_text
 from tiecast.report.figures.base import (
     BLUE,
     GREY,
@@ -79,6 +80,13 @@ def link_classes(table: pd.DataFrame) -> Figure:
     if not pooled.all():
         figure.legend(loc="outside right upper")
     return figure
+
+
+def link_classes_finding(table: pd.DataFrame) -> str:
+    shares = table[table["interval"] == "all"].set_index("class")["value"]
+    verbs = {"reciprocated": "returned a tie", "closure": "closed a triangle"}
+    parts = [f"{percent_text(shares[name])} {verb}" for name, verb in verbs.items() if name in shares]
+    return f"Of the new links, {list_text(parts)}."
 
 
 def _beside_null(table: pd.DataFrame, y_label: str) -> Figure:

@@ -15,6 +15,10 @@ def _ratios(table: pd.DataFrame) -> pd.Series:
     return table["setting"].astype(str).str.extract(r"^1:(\d+)", expand=False).astype(float)
 
 
+def _title(setting: str) -> str:
+    return setting.replace("1:1", "one non-link per link").capitalize()
+
+
 def _by_method(rows: pd.DataFrame, metrics: dict[str, str]) -> Figure | None:
     if rows.empty:
         return None
@@ -23,7 +27,7 @@ def _by_method(rows: pd.DataFrame, metrics: dict[str, str]) -> Figure | None:
         dots_with_intervals(panel, rows[rows["metric"] == metric])
         panel.set_xlabel(label)
         panel.tick_params(labelleft=panel is axes[0])
-    figure.suptitle(rows["setting"].iloc[0], fontsize=10)
+    figure.suptitle(_title(rows["setting"].iloc[0]), fontsize=10)
     return figure
 
 
@@ -57,7 +61,7 @@ def curves(table: pd.DataFrame) -> Figure | None:
     if not len(groups):
         return None
     figure, axes = panels(2 * len(groups), columns=2)
-    for roc, precision, ((protocol, setting), group) in zip(axes[::2], axes[1::2], groups, strict=True):
+    for roc, precision, ((_, setting), group) in zip(axes[::2], axes[1::2], groups, strict=True):
         for method, rows in group.sort_values("recall").groupby("method"):
             colour, dashes = colour_of(str(method)), DASHES.get(str(method), "-")
             rates, precisions = (
@@ -70,7 +74,7 @@ def curves(table: pd.DataFrame) -> Figure | None:
             line_with_band(
                 precision, precisions["recall"], precisions, str(method), colour, linestyle=dashes, marker=""
             )
-        title = f"{protocol}: {setting}"
+        title = _title(str(setting))
         roc.set(title=title, xlabel="False positive rate", ylabel="Recall", xlim=(-0.02, 1), ylim=(0, 1.02))
         precision.set(title=title, xlabel="Recall", ylabel="Precision", xlim=(0, 1))
         precision.set_ylim(0, min(1.02, 1.3 * group.loc[group["curve"] == "precision", "value"].max()))
