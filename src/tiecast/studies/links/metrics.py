@@ -36,7 +36,7 @@ def link_metrics(split: Split[Network], scores: np.ndarray, weights: Weights) ->
         f"precision_at_{K}": by_linker.mean(hits[linking] / K),
         "mean_reciprocal_rank": by_linker.mean(reciprocal_ranks[linking]),
         f"hit_rate_at_{K}": by_source.share(found, by_source.total(listed[tested])),
-        f"recall_at_{K}": by_source.share(found, by_source.total(links[tested])),
+        f"recall_at_{K}": by_source.share(found, by_source.total(links[tested])) * known,
         "candidate_recall": recall,
         "reach": recall * known,
     }

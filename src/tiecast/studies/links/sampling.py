@@ -79,56 +79,52 @@ def draw_pairs(step: Step, network: Network, seed: int, fewest: int) -> PairSamp
 
     `network` is the step's snapshot or its twin.
     """
-    keys, n_actors = actor_keys(network), network.n_actors
     candidates = Candidates(network, max(LISTED_PER_SOURCE * network.n_sources, MOST_SCANNED // 5))
     drawn = source_weights(network, candidates, MOST_SCANNED, derive_seed(seed, "training"))
-    sources = np.flatnonzero(drawn)
-
-    links = links_by_source(step)
+    links, listings = links_by_source(step), 1 if network.directed else 2
     links = links[drawn[links[:, 0]] > 0]
-    distinct = len(links) if network.directed else len(links) // 2
+    distinct, ends = len(links) // listings, actor_keys(network)[links]
     link_chance = min(1.0, MOST_LINKS / max(distinct, 1))
-    ends = keys[links] if network.directed else np.sort(keys[links], axis=1)
+    ends = ends if network.directed else np.sort(ends, axis=1)
     links = links[keyed_uniform(derive_seed(seed, "links"), *ends.T) < link_chance]
-    wanted = np.clip(NON_LINKS_PER_LINK * distinct, fewest, MOST_NON_LINKS)
 
-    blocks = list(candidates.blocks(network, sources))
+    wanted = min(max(NON_LINKS_PER_LINK * distinct, fewest), MOST_NON_LINKS)
+    others, rates = _open_pairs(network, candidates, drawn > 0, wanted, seed)
+    unlinked = ~step.formed(others) & step.answered(others)
+
+    # A pair that was drawn twice, or from both of its ends, becomes one row with both weights.
+    pairs = np.concatenate([links, others[unlinked]])
+    weights = 1 / np.append(np.full(len(links), link_chance), rates[unlinked])
+    keys = pair_keys(pairs[:, 0], pairs[:, 1], network.n_actors, network.directed)
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    examples = Examples(as_rows(pairs[first]), truth=first < len(links), weights=np.bincount(place, weights))
+    return PairSample(examples, np.bincount(place, weights * drawn[pairs[:, 0]]) / listings)
+
+
+def _open_pairs(
+    network: Network, candidates: Candidates, drawn: np.ndarray, wanted: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """About `wanted` unlinked pairs of the `drawn` sources, and how often each is drawn on average."""
+    keys, blocks = actor_keys(network), list(candidates.blocks(network, np.flatnonzero(drawn)))
     near = np.concatenate([block.pairs for block in blocks])
-    hardness = np.sqrt(
-        np.concatenate([block.promise for block in blocks]) * candidates.prominence[near[:, 0]]
-    )
+    promise = np.concatenate([block.promise for block in blocks])
+    hardness = np.sqrt(promise * candidates.prominence[near[:, 0]])
     near_chances = np.minimum(hardness * (1 - FAR_SHARE) * wanted / max(hardness.sum(), 1e-9), 1)
     chosen = keyed_uniform(derive_seed(seed, "near"), *keys[near.T]) < near_chances
 
-    # Any pair can be drawn as a far one, so a pair's weight is one over its expected draws of both kinds.
-    source_rates = np.sqrt(candidates.importance) * (drawn > 0)
+    source_rates = np.sqrt(candidates.importance) * drawn
     source_rates *= FAR_SHARE * wanted / max(source_rates.sum(), 1e-9)
     target_shares = np.sqrt(candidates.prominence + 0.25) * candidates.targets
     target_shares /= target_shares.sum()
     far = _far_pairs(keys, source_rates, target_shares, derive_seed(seed, "far"))
     far = far[(far[:, 0] != far[:, 1]) & (entry_places(network.adjacency, *far.T) < 0)]
-    others = np.concatenate([near[chosen], far])
-    others = others[~step.formed(others) & step.answered(others)]
-    near_keys = pair_keys(near[:, 0], near[:, 1], n_actors)
-    order = np.argsort(near_keys)
-    places = find_keys(near_keys[order], pair_keys(others[:, 0], others[:, 1], n_actors))
-    rates = (
-        np.append(near_chances[order], 0)[places] + source_rates[others[:, 0]] * target_shares[others[:, 1]]
-    )
 
-    pairs, weights = (
-        np.concatenate([links, others]),
-        np.append(np.full(len(links), 1 / link_chance), 1 / rates),
-    )
-    _, first, place = np.unique(
-        pair_keys(pairs[:, 0], pairs[:, 1], n_actors, network.directed),
-        return_index=True,
-        return_inverse=True,
-    )
-    examples = Examples(as_rows(pairs[first]), truth=first < len(links), weights=np.bincount(place, weights))
-    return PairSample(
-        examples, np.bincount(place, weights * drawn[pairs[:, 0]]) / (1 if network.directed else 2)
-    )
+    # A candidate can be drawn as a far pair too, so its rate is the sum of both.
+    pairs = np.concatenate([near[chosen], far])
+    near_keys, own_keys = (pair_keys(each[:, 0], each[:, 1], network.n_actors) for each in (near, pairs))
+    order = np.argsort(near_keys)
+    as_near = np.append(near_chances[order], 0)[find_keys(near_keys[order], own_keys)]
+    return pairs, as_near + source_rates[pairs[:, 0]] * target_shares[pairs[:, 1]]
 
 
 def _far_pairs(
