@@ -234,6 +234,16 @@ def test_an_attribute_that_only_the_labelled_have_does_not_flatter_the_test(rng)
     assert result.metrics.query("metric == 'auc'")["value"].max() < 0.7
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_model_answers_for_a_network_with_next_to_nothing(rng):
+    towns = ATTRIBUTES["category"](rng)
+    model = tiecast.fit(network_of(ties(rng, 0.8), towns, items=words(rng)), "behavior")
+    one_item, loop = pd.DataFrame({"node": [9], "item": "x"}), pd.DataFrame({"source": [0], "target": [0]})
+    for events in (ties(rng, count=3), loop):
+        bare = network_of(events, {"x": ACTORS.astype(str)}, ACTORS % 2, ACTORS[:3], items=one_item)
+        assert model.predict(bare)["probability"].between(0.01, 0.99).all()
+
+
 def test_a_later_network_must_have_what_the_model_used_and_may_have_more(rng):
     tables = {"items": words(rng), "relations": ties(rng, relation="kin")}
     network = network_of(ties(rng, weight=rng.random(1600)), ATTRIBUTES["number"](rng), **tables)

@@ -21,7 +21,7 @@ from tiecast.network.synthetic import generate
 from tiecast.papers.behavior.experiment import EXPERIMENT
 from tiecast.report.figures.base import STYLE
 from tiecast.report.figures.behavior import FIGURES
-from tiecast.studies.behavior import labels, study, views
+from tiecast.studies.behavior import labels, predictions, views
 from tiecast.studies.behavior.study import STUDY
 
 EVERY_METHOD = get_args(MethodName)
@@ -116,14 +116,14 @@ def test_predictions_cover_exactly_the_unlabelled_actors(planted, tables):
 def test_predictions_name_the_right_actors_and_labels():
     cliques = nx.connected_caveman_graph(3, 12)
     pairs = [(actor, f"club {actor // 12}") for actor in cliques if actor % 4]
-    predictions = run(network_of(cliques, pairs))["predictions"]
-    best = predictions.groupby("node")["label"].first().to_dict()
+    listed = run(network_of(cliques, pairs))["predictions"]
+    best = listed.groupby("node")["label"].first().to_dict()
     assert best == {str(actor): f"club {actor // 12}" for actor in range(0, 36, 4)}
-    assert predictions.groupby("node")["probability"].sum().to_numpy() == pytest.approx(1)
+    assert listed.groupby("node")["probability"].sum().to_numpy() == pytest.approx(1)
 
 
 def test_candidates_are_each_labels_likeliest_actors(planted, monkeypatch):
-    monkeypatch.setattr(study, "CELLS_AT_ONCE", 400)
+    monkeypatch.setattr(predictions, "CELLS_AT_ONCE", 400)
     model = tiecast.fit(planted, "behavior", candidates=7)
     listed = model.question.companions(planted, model.selected, 10)["candidates"]
     everyone = model.predict(planted).sort_values(

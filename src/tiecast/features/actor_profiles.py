@@ -100,7 +100,8 @@ def _encoded(values: pd.Series, curved: bool) -> Profile:
     name, missing = str(values.name), values.isna().to_numpy()
     if not is_quantity(values):
         codes, levels = pd.factorize(values.astype("str").fillna("missing"), sort=True)
-        recurring = np.flatnonzero(np.bincount(codes) > 1)
+        holders = np.bincount(codes)
+        recurring = np.flatnonzero(holders >= min(2, holders.max()))
         indicators = _indicators(np.arange(len(codes)), codes, np.ones(len(codes)), len(levels))[:, recurring]
         names = [(f"{name}: {level}", name) for level in levels[recurring]]
         return Profile(indicators, np.full(len(names), name, object), indicators, names)

@@ -16,7 +16,7 @@ from tiecast.runtime.cache import per_object
 from tiecast.runtime.plain_data import PlainData
 
 MOST_OF_A_SORT = 6
-"""How many kinds of event, types of tie and relations get a layer each, the commonest first."""
+"""How many kinds of event, and how many types of tie, get a layer each, the commonest first."""
 MOST_ENTRIES_FOR_TRIANGLES = 20_000_000
 LAYER_NAMES = {
     "direction": "{} ties",
@@ -59,17 +59,20 @@ def layers_of(network: Network) -> tuple[Layer, ...]:
         layers.append(Layer("count"))
     if network.timed and links["last"].nunique() > 1:
         layers.append(Layer("last"))
-    for sort in ("kind", "label", "relation"):
-        if len(values := _values(network, sort)) > (sort != "relation"):
+    for sort in ("kind", "label"):
+        if len(values := _values(network, sort)) > 1:
             layers += [Layer(sort, value) for value in sorted(values[:MOST_OF_A_SORT])]
-    return tuple(layers)
+    return (*layers, *(Layer("relation", name) for name in sorted(_values(network, "relation"))))
 
 
 @per_object
 def _values(network: Network, sort: str) -> list[str]:
     table = network.relations if sort == "relation" else network.events
-    counts = table[sort].value_counts().sort_index() if sort in table else pd.Series()
-    return counts.sort_values(ascending=False, kind="stable").index.tolist()
+    return commonest_first(table[sort]) if sort in table else []
+
+
+def commonest_first(values: pd.Series) -> list[str]:
+    return values.value_counts().sort_index().sort_values(ascending=False, kind="stable").index.tolist()
 
 
 @per_object

@@ -10,7 +10,7 @@ import pandas as pd
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import InputError
 from tiecast.features.actor_profiles import is_quantity, items_held
-from tiecast.features.actor_ties import Layer, layers_of
+from tiecast.features.actor_ties import Layer, commonest_first, layers_of
 from tiecast.io.giveaways import MOST_ERRORS_LEFT, gives_away
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
@@ -24,6 +24,7 @@ MOST_LABELS_EXAMINED = 3
 SUSPICIOUS_GAP = 0.4
 """Between the mean ranks of a label's actors and of the others. A copy of the label has 0.5."""
 LEAST_COVERAGE = 0.25
+"""How often the unlabelled actors must have an attribute, against how often the labelled ones do."""
 
 _examined: WeakSet[Network] = WeakSet()
 
@@ -66,7 +67,7 @@ _layers = per_object(layers_of)
 @per_object
 def require(network: Network, evidence: Evidence) -> None:
     lacking = [
-        *(f"the attribute {name}" for name in evidence.attributes if name not in network.nodes),
+        *(f"the attribute {name}" for name in evidence.attributes if not _has_attribute(network, name)),
         *(
             f"items of the kind “{kind}”"
             for kind in evidence.items
@@ -79,6 +80,10 @@ def require(network: Network, evidence: Evidence) -> None:
             f"The model learned from {_listed(lacking)}, which this network lacks or which gives its labels "
             "away. Read the network as it was read for the fit, or fit again."
         )
+
+
+def _has_attribute(network: Network, name: str) -> bool:
+    return name in network.nodes and network.nodes[name].notna().any()
 
 
 def without_giveaways(network: Network) -> Network:
@@ -117,11 +122,8 @@ def _giveaways(network: Network) -> tuple[list[str], list[tuple[str, str]]]:
     testable = truth[:, np.minimum(truth.sum(axis=0), (~truth).sum(axis=0)) >= FEWEST_MEMBERS]
     # Centred and scaled so that a product with it is the labels' actors' mean less the others'.
     contrasts = (testable / testable.sum(axis=0) - ~testable / (~testable).sum(axis=0)).astype(np.float32)
-    classes = (
-        truth.argmax(axis=1)
-        if known.exclusive
-        else np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1]
-    )
+    # Each distinct set of labels is a class.
+    classes = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1]
     attributes = [
         str(name)
         for name, values in network.attributes.iloc[actors].reset_index(drop=True).items()
@@ -153,14 +155,10 @@ def _copies(network: Network, kind: str, known: KnownLabels) -> list[str]:
     held = held[known.actors].sign()
     both = (held.T @ known.matrix[known.actors]).tocoo()
     members = known.counts[both.col]
-    errors, blind = (
-        held.sum(axis=0)[both.row] + members - 2 * both.data,
-        np.minimum(members, len(known.actors) - members),
-    )
-    return [
-        names[item]
-        for item in np.unique(both.row[(errors <= MOST_ERRORS_LEFT * blind) & (blind >= FEWEST_MEMBERS)])
-    ]
+    errors = held.sum(axis=0)[both.row] + members - 2 * both.data
+    blind_errors = np.minimum(members, len(known.actors) - members)
+    copied = (errors <= MOST_ERRORS_LEFT * blind_errors) & (blind_errors >= FEWEST_MEMBERS)
+    return [names[item] for item in np.unique(both.row[copied])]
 
 
 @per_object
@@ -170,10 +168,8 @@ def _usable(network: Network) -> tuple[tuple[str, ...], tuple[str, ...], list[tu
     omissions: list[tuple[str, str]] = []
 
     def widely_known(what: str, present: np.ndarray) -> bool:
-        if (
-            len(unlabelled) < FEWEST_MEMBERS
-            or present[unlabelled].mean() >= LEAST_COVERAGE * present[labelled].mean()
-        ):
+        usual = LEAST_COVERAGE * present[labelled].mean()
+        if len(unlabelled) < FEWEST_MEMBERS or present[unlabelled].mean() >= usual:
             return True
         why = (
             f"It is known for {present[labelled].mean():.0%} of the labelled actors but "
@@ -188,17 +184,14 @@ def _usable(network: Network) -> tuple[tuple[str, ...], tuple[str, ...], list[tu
         for name, values in network.attributes.items()
         if _groups_actors(values) and widely_known(f"the attribute {name}", values.notna().to_numpy())
     )
-    kinds = (
-        network.items["kind"].value_counts().sort_index().sort_values(ascending=False, kind="stable").index
-    )
+    kinds = commonest_first(network.items["kind"])
     why = f"Only the {MOST_ITEM_KINDS} commonest kinds of item are used. Merge some kinds to bring it in."
     omissions += [(f"the kind of item “{kind}”", why) for kind in kinds[MOST_ITEM_KINDS:]]
+    holders = {
+        kind: items_held(without_labels(network), kind)[0].sum(axis=1) > 0 for kind in kinds[:MOST_ITEM_KINDS]
+    }
     items = tuple(
-        kind
-        for kind in sorted(kinds[:MOST_ITEM_KINDS])
-        if widely_known(
-            f"the kind of item “{kind}”", np.diff(items_held(without_labels(network), kind)[0].indptr) > 0
-        )
+        kind for kind in sorted(holders) if widely_known(f"the kind of item “{kind}”", holders[kind])
     )
     return attributes, items, omissions
 

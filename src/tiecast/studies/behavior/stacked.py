@@ -73,14 +73,10 @@ def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
         voters.append(SpreadVoter(evidence.store.seed))
     if found:
         voters += [RidgeVoter(evidence, (view,)) for view in ("smoothed profile", "neighbours' profiles")]
-        work = (
-            entries + n_trained * network.n_actors // 10 + sum(each.terms.nnz for each in found.values())
-        ) * n_labels
-        if (
-            known.exclusive
-            and n_trained <= min(MOST_TEACHERS, FEW_LABELLED * network.n_actors)
-            and work <= MOST_WORK
-        ):
+        # The teacher's kernel has a column for each labelled actor, and dense products are ten times cheaper.
+        work = entries + n_trained * network.n_actors // 10 + sum(each.terms.nnz for each in found.values())
+        few = n_trained <= min(MOST_TEACHERS, FEW_LABELLED * network.n_actors)
+        if known.exclusive and few and work * n_labels <= MOST_WORK:
             voters.append(SelfTrainedVoter(evidence))
     return voters
 
@@ -114,6 +110,10 @@ class Stacked(Model):
     def _weighings(self, network: Network, actors: np.ndarray) -> list[tuple[Weighing, np.ndarray]]:
         """Each set of weights that this network needs, and which of the actors it serves."""
         require(without_labels(network), self.evidence)
+        if len(known_labels(network).actors) < 2:
+            raise InputError(
+                "The model learns from the labels of the network given, so it needs at least two."
+            )
         if self.exclusive and not known_labels(network).exclusive:
             raise InputError(
                 "The model was fitted where every actor had one label, but here some have several. Fit it again."
@@ -181,12 +181,7 @@ class Stacked(Model):
 
 def _in_words(values: pd.Series) -> pd.Categorical:
     codes, distinct = pd.factorize(values)
-    words = [
-        f"{value:.4g}"
-        if isinstance(value, float) and not value.is_integer()
-        else str(value).removesuffix(".0")
-        for value in distinct
-    ]
+    words = [f"{value:.7g}" if isinstance(value, float) else str(value) for value in distinct]
     return pd.Categorical([f"{values.name} is {word}" for word in (*words, "missing")])[codes]
 
 
@@ -205,11 +200,8 @@ def _prior_shift(network: Network, model: Stacked) -> np.ndarray:
     """
     known, unlabelled = known_labels(network), unlabelled_actors(network)
     shift = np.zeros(len(known.names))
-    if (
-        model.exclusive
-        and known.counts.max() <= QUOTA_SPREAD * known.counts.min()
-        and len(unlabelled) > len(known.actors)
-    ):
+    by_quota = model.exclusive and known.counts.max() <= QUOTA_SPREAD * known.counts.min()
+    if by_quota and len(unlabelled) > len(known.actors):
         margins = model.total_margins(network, unlabelled[:: len(unlabelled) // MOST_FOR_RATES + 1])
         for _ in range(RATE_ROUNDS):
             shift = np.log((softmax(margins + shift, axis=1).sum(axis=0) + known.counts) / known.rates)

@@ -1,7 +1,6 @@
 """The behavior study: predict the labels of unlabelled actors from the network and the known labels."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,18 +8,18 @@ import pandas as pd
 
 from tiecast.config.behavior import BehaviorSettings
 from tiecast.errors import NotApplicable
-from tiecast.models.base import Examples, Explanation, Model
+from tiecast.models.base import Examples, Model
 from tiecast.models.baselines import Majority
 from tiecast.models.metrics import Metrics, Weights
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
-from tiecast.runtime.arrays import blocks
 from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.base import Split, Study, Tables, labelled_setting
 from tiecast.studies.behavior.decisions import label_metrics, mean_auc, strict_metrics
 from tiecast.studies.behavior.evidence import Evidence, omitted, without_giveaways
 from tiecast.studies.behavior.label_next import most_informative
 from tiecast.studies.behavior.labels import known_labels, stratified_split, unlabelled_actors, without_labels
+from tiecast.studies.behavior.predictions import likeliest_labels_of, likeliest_members
 from tiecast.studies.behavior.socio_dim import SocioDim
 from tiecast.studies.behavior.stacked import Stacked
 from tiecast.studies.behavior.views import spectrum_of
@@ -36,8 +35,6 @@ REPEATS = 5
 LARGE_NETWORK_LINKS = 500_000
 RARE = 0.2
 """Below this share, the rarer of two labels is judged by average precision in place of AUC."""
-CELLS_AT_ONCE = 200_000
-MOST_EXPLAINING_WORK = 100_000_000
 
 
 class BehaviorStudy(Study[Network, BehaviorSettings]):
@@ -121,12 +118,11 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
         return stratified_split(self.prepared(dataset), 0.75, seed)
 
     def splits(self, dataset: Network, seed: int) -> Iterator[Split[Network]]:
-        repeats = self.settings.repeats or (1 if len(dataset.links) > LARGE_NETWORK_LINKS else REPEATS)
+        network = self.prepared(dataset)
+        repeats = self.settings.repeats or (1 if len(network.links) > LARGE_NETWORK_LINKS else REPEATS)
         for share in sorted(set(self.settings.shares)):
             for repeat in range(repeats):
-                yield stratified_split(
-                    self.prepared(dataset), share, derive_seed(seed, self.name, share), repeat
-                )
+                yield stratified_split(network, share, derive_seed(seed, self.name, share), repeat)
 
     def answered(self, dataset: Network, visible: Network, examples: Examples) -> Split[Network]:
         rows = visible.positions_in(dataset)
@@ -148,15 +144,9 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
         return metrics | mean_auc(truth, scores, weights)
 
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
-        """`node`, `label`, `probability`, `reason`: the `top` labels of each unlabelled actor, best first."""
-        network, unlabelled = self.prepared(dataset), unlabelled_actors(dataset)
+        unlabelled = unlabelled_actors(dataset)
         asked = unlabelled if actors is None else np.intersect1d(actors, unlabelled, assume_unique=True)
-        parts = []
-        for examples in _in_blocks(network, asked):
-            scores = model.score(network, examples)
-            best = np.argsort(-scores, axis=1, kind="stable")[:, :top]
-            parts.append(_listing(network, model, examples, best, np.take_along_axis(scores, best, axis=1)))
-        return pd.concat(parts, ignore_index=True)
+        return likeliest_labels_of(self.prepared(dataset), model, asked, top)
 
     def companions(self, dataset: Network, model: Model, top: int) -> Tables:
         network, seed = self.prepared(dataset), self.dimensions.seed
@@ -168,53 +158,9 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
             derive_rng(seed, "next"),
         )
         return {
-            "candidates": _likeliest_members(network, model, self.settings.candidates),
+            "candidates": likeliest_members(network, model, self.settings.candidates),
             "label_next": pd.DataFrame({"node": network.ids.take(actors), "gain": gains}),
         }
-
-
-def _in_blocks(network: Network, actors: np.ndarray) -> list[Examples]:
-    names = known_labels(network).names
-    pieces = blocks(len(actors), CELLS_AT_ONCE // len(names) + 1) or [slice(0)]
-    return [Examples(actors[piece, None], names) for piece in pieces]
-
-
-def _listing(
-    network: Network, model: Model, examples: Examples, labels: np.ndarray, probabilities: np.ndarray
-) -> pd.DataFrame:
-    """A row for each example and each of its columns in `labels`, with a reason where that is affordable."""
-    names = known_labels(network).names
-    table = pd.DataFrame(
-        {
-            "node": network.ids.take(examples.actors.repeat(labels.shape[1])),
-            "label": names.take(labels.ravel()),
-            "probability": probabilities.ravel(),
-        }
-    )
-    if network.n_sources * len(names) ** 2 <= MOST_EXPLAINING_WORK:
-        with suppress(NotApplicable):
-            why, rows = model.explain(network, examples), np.arange(len(labels)).repeat(labels.shape[1])
-            listed = {reason: values[rows, labels.ravel()] for reason, values in why.contributions.items()}
-            details = {reason: detail[rows] for reason, detail in why.details.items()}
-            table["reason"] = Explanation(0, listed, details).sentences()
-    return table
-
-
-def _likeliest_members(network: Network, model: Model, count: int) -> pd.DataFrame:
-    """`label`, `rank`, `node`, `probability`, `reason`: each label's `count` likeliest unlabelled actors."""
-    n_labels = len(known_labels(network).names)
-    actors, scores = np.empty((0, n_labels), int), np.empty((0, n_labels))
-    for examples in _in_blocks(network, unlabelled_actors(network)):
-        actors = np.vstack([actors, examples.actors.repeat(n_labels, axis=1)])
-        scores = np.vstack([scores, model.score(network, examples)])
-        best = np.argsort(-scores, axis=0, kind="stable")[:count]
-        actors, scores = np.take_along_axis(actors, best, axis=0), np.take_along_axis(scores, best, axis=0)
-    labels, ranks = np.indices(actors.T.shape).reshape(2, -1, 1)
-    listed = Examples(actors.T.reshape(-1, 1), known_labels(network).names)
-    table = _listing(network, model, listed, labels, scores.T)
-    table.insert(0, "label", table.pop("label"))
-    table.insert(1, "rank", ranks.ravel() + 1)
-    return table
 
 
 STUDY = BehaviorStudy

@@ -1,0 +1,79 @@
+"""The tables of predictions: each unlabelled actor's likeliest labels, and each label's likeliest actors."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from tiecast.errors import NotApplicable
+from tiecast.models.base import Examples, Explanation, Model
+from tiecast.network.network import Network
+from tiecast.runtime.arrays import blocks
+from tiecast.studies.behavior.labels import known_labels, unlabelled_actors
+
+CELLS_AT_ONCE = 200_000
+MOST_EXPLAINING_WORK = 100_000_000
+"""Actors times labels squared, since each label is explained against all the others."""
+
+
+def likeliest_labels_of(network: Network, model: Model, actors: np.ndarray, top: int) -> pd.DataFrame:
+    """`node`, `label`, `probability`, `reason`: the `top` labels of each of the sorted `actors`, best first."""
+    labels, probabilities = [], []
+    for examples in _in_blocks(network, actors):
+        scores = model.score(network, examples)
+        labels.append(np.argsort(-scores, axis=1, kind="stable")[:, :top].copy())
+        probabilities.append(np.take_along_axis(scores, labels[-1], axis=1))
+    cells = actors.repeat(labels[0].shape[1]), np.vstack(labels).ravel()
+    return _listing(network, model, *cells, np.vstack(probabilities).ravel())
+
+
+def likeliest_members(network: Network, model: Model, count: int) -> pd.DataFrame:
+    """`label`, `rank`, `node`, `probability`, `reason`: each label's `count` likeliest unlabelled actors."""
+    n_labels = len(known_labels(network).names)
+    actors, scores = np.empty((0, n_labels), int), np.empty((0, n_labels))
+    for examples in _in_blocks(network, unlabelled_actors(network)):
+        actors = np.vstack([actors, examples.actors.repeat(n_labels, axis=1)])
+        scores = np.vstack([scores, model.score(network, examples)])
+        best = np.argsort(-scores, axis=0, kind="stable")[:count]
+        actors, scores = np.take_along_axis(actors, best, axis=0), np.take_along_axis(scores, best, axis=0)
+    order = np.argsort(actors, axis=None, kind="stable")
+    ranks, labels = np.divmod(order, n_labels)
+    table = _listing(network, model, actors.flat[order], labels, scores.flat[order])
+    table.insert(0, "label", table.pop("label"))
+    table.insert(1, "rank", ranks + 1)
+    return table.take(np.lexsort((ranks, labels))).reset_index(drop=True)
+
+
+def _in_blocks(network: Network, actors: np.ndarray) -> list[Examples]:
+    names = known_labels(network).names
+    pieces = blocks(len(actors), CELLS_AT_ONCE // len(names) + 1) or [slice(0)]
+    return [Examples(actors[piece, None], names) for piece in pieces]
+
+
+def _listing(
+    network: Network, model: Model, actors: np.ndarray, labels: np.ndarray, probabilities: np.ndarray
+) -> pd.DataFrame:
+    """A row for each of the sorted `actors` with its label, and a reason where that is affordable."""
+    names = known_labels(network).names
+    table = pd.DataFrame(
+        {"node": network.ids.take(actors), "label": names.take(labels), "probability": probabilities}
+    )
+    if network.n_sources * len(names) ** 2 <= MOST_EXPLAINING_WORK:
+        with suppress(NotApplicable):
+            table["reason"] = _reasons(network, model, actors, labels)
+    return table
+
+
+def _reasons(network: Network, model: Model, actors: np.ndarray, labels: np.ndarray) -> pd.Series:
+    distinct, places = np.unique(actors, return_inverse=True)
+    sentences, first = [], 0
+    for examples in _in_blocks(network, distinct):
+        why, cells = (
+            model.explain(network, examples),
+            slice(*places.searchsorted([first, first + len(examples)])),
+        )
+        rows, first = places[cells] - first, first + len(examples)
+        listed = {reason: values[rows, labels[cells]] for reason, values in why.contributions.items()}
+        details = {reason: detail[rows] for reason, detail in why.details.items()}
+        sentences.append(Explanation(0, listed, details).sentences())
+    return pd.concat(sentences, ignore_index=True)
