@@ -17,7 +17,6 @@ from threadpoolctl import threadpool_limits
 
 from tiecast.config.behavior import BehaviorSettings
 from tiecast.datasets.catalogue import load
-from tiecast.dimensions.density import degree_bound
 from tiecast.dimensions.edge_cluster import EdgeCluster
 from tiecast.dimensions.edge_ledger import cluster_counts
 from tiecast.dimensions.graph import edge_keys
@@ -31,6 +30,7 @@ from tiecast.network.network import Network
 from tiecast.network.synthetic import power_law_network
 from tiecast.papers.behavior.curves import share_curves
 from tiecast.papers.behavior.experiment import EXPERIMENT
+from tiecast.papers.behavior.sparsity import degree_bound
 from tiecast.runtime.kernels import thread_count
 from tiecast.studies.base import Split
 from tiecast.studies.behavior.decisions import paper_f1

@@ -14,9 +14,9 @@ from tiecast.dimensions.graph import simple_graph
 from tiecast.dimensions.spectrum import Spectrum
 from tiecast.models.metrics import Weights, ranking_metrics
 from tiecast.studies.behavior.decisions import likeliest_labels, mean_auc, paper_f1, strict_metrics
-from tiecast.studies.behavior.label_next import HALF_RELIABLE_DEGREE, NOISE, most_informative
 from tiecast.studies.behavior.labels import KnownLabels
 from tiecast.studies.behavior.one_vs_rest import OneVsRest, logistic, squared_hinge
+from tiecast.studies.behavior.predictions import HALF_RELIABLE_DEGREE, NOISE, most_informative
 from tiecast.studies.behavior.ridge import SHARPNESS, fit_ridge, gaussian_features
 from tiecast.studies.behavior.views import COARSE, smoothed
 from tiecast.studies.behavior.votes import neighbour_votes, relaxed_beliefs

@@ -9,13 +9,13 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from tiecast.dimensions.baselines import BlockModel, ModMax, NodeCluster
-from tiecast.dimensions.density import degree_bound, fit_power_law, power_law_bound
 from tiecast.dimensions.edge_cluster import EdgeCluster
 from tiecast.dimensions.eigen import leading_eigenpairs
 from tiecast.dimensions.graph import simple_graph
 from tiecast.dimensions.net_mf import NetMF
 from tiecast.dimensions.products import times, unit_rows
 from tiecast.errors import InputError, NotApplicable
+from tiecast.papers.behavior.sparsity import degree_bound, fit_power_law, power_law_bound
 
 every_estimator = pytest.mark.parametrize("kind", [EdgeCluster, ModMax, BlockModel, NodeCluster, NetMF])
 BLOCKS = nx.planted_partition_graph(4, 200, 0.15, 0.004, seed=0)

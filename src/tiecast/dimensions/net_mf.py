@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from tiecast.dimensions.base import Embedding
+from tiecast.dimensions.baselines import Embedding
 from tiecast.dimensions.graph import check_positive
 from tiecast.dimensions.products import unit_rows
 from tiecast.dimensions.spectrum import Spectrum, affordable_modes

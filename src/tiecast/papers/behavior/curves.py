@@ -16,8 +16,8 @@ from tiecast.network.network import Network
 from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.base import Split, Tables, labelled_setting
 from tiecast.studies.behavior.decisions import paper_f1, strict_metrics
-from tiecast.studies.behavior.label_next import most_informative
 from tiecast.studies.behavior.labels import known_labels, split_between, stratified_split, without_labels
+from tiecast.studies.behavior.predictions import most_informative
 from tiecast.studies.behavior.socio_dim import SocioDim
 from tiecast.studies.behavior.study import BehaviorStudy
 from tiecast.studies.behavior.views import spectrum_of

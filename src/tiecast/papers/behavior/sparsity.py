@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from tiecast.dimensions.density import degree_bound, fit_power_law, power_law_bound, power_law_tail
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import interval
@@ -20,6 +20,43 @@ EXPONENTS = (2.05, YOUTUBE_EXPONENT, 2.5, 3.0)
 CLUSTER_COUNTS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 EXAMPLE_TIES = ("12", "13", "14", "23", "34", "45", "46", "56", "57", "58", "67", "68", "78", "79")
 EXAMPLE_STARTS = 30
+SMALLEST_TAIL = 10
+MOST_STARTS = 60
+
+
+def degree_bound(degrees: np.ndarray, n_dimensions: int) -> float:
+    """Σ min(degree, k) / (n·k), which holds exactly."""
+    return float(np.minimum(degrees, n_dimensions).mean() / n_dimensions)
+
+
+def power_law_bound(exponent: float, n_dimensions: ArrayLike) -> np.ndarray:
+    """The same bound if degrees follow a power law from 1 upwards, with an exponent above 2."""
+    k, mean_degree = np.asarray(n_dimensions, dtype=float), (exponent - 1) / (exponent - 2)
+    return mean_degree / k - (mean_degree - 1) * k ** (1 - exponent)
+
+
+def power_law_tail(degrees: ArrayLike, exponent: float, start: int) -> np.ndarray:
+    """Among degrees of at least `start`, the share that reach each of `degrees`."""
+    return ((np.asarray(degrees) - 0.5) / (start - 0.5)) ** (1 - exponent)
+
+
+def fit_power_law(degrees: np.ndarray) -> tuple[float, int]:
+    """The exponent by maximum likelihood, and the degree from which the law fits best.
+
+    The start minimises the Kolmogorov–Smirnov distance, as in Clauset, Shalizi & Newman (2009).
+    """
+    values, counts = np.unique(degrees[degrees > 0], return_counts=True)
+    reaching = np.cumsum(counts[::-1])[::-1]
+    usable = np.count_nonzero(reaching[:-2] >= SMALLEST_TAIL)
+    if not usable:
+        raise NotApplicable("The degrees vary too little to fit a power law.")
+    fits = []
+    for first in np.unique(np.geomspace(1, usable, MOST_STARTS).round().astype(int) - 1):
+        start, tail = int(values[first]), values[first:]
+        exponent = 1 + reaching[first] / np.sum(counts[first:] * np.log(tail / (start - 0.5)))
+        distance = np.abs(reaching[first:] / reaching[first] - power_law_tail(tail, exponent, start)).max()
+        fits.append((distance, float(exponent), start))
+    return min(fits)[1:]
 
 
 def density_of(dimensions: sparse.csr_array) -> float:

@@ -40,8 +40,8 @@ def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, .
     else:
         spreads, axes = _eigenpairs(centred.T @ centred)
         rotated = centred @ axes
-    pulls, fits = rotated.T @ targets, []
-    squares = np.square(rotated)
+    pulls, squares = rotated.T @ targets, np.square(rotated)
+    fits: list[Ridge] = []
     # Without an actor, the rates fall exactly where it has the label. A vote is measured from those rates.
     shift = targets / max(count - 1, 1)
     for penalty in sorted(penalties, reverse=True):

@@ -57,11 +57,10 @@ class SocioDim(Model):
         dimensions = self.dimensions(actors_of(network))
         return replace(self, c=tuned_c(dimensions, actors_of(network), self.classifier, self.store.seed))
 
-    def _margins(self, network: Network, examples: Examples) -> np.ndarray:
-        return _classifier(network, self).margins(self.dimensions(network)[examples.actors[:, 0]])
-
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
-        known, margins = known_labels(network), self._margins(actors_of(network), examples)
+        network = actors_of(network)
+        known, rows = known_labels(network), self.dimensions(network)[examples.actors[:, 0]]
+        margins = _classifier(network, self).margins(rows)
         return known.in_columns(expit(margins.astype(np.float64)), examples.labels, known.unseen_rate)
 
     def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
@@ -69,8 +68,9 @@ class SocioDim(Model):
         return pd.DataFrame(rows.toarray()).add_prefix("dimension ")
 
     def explain(self, network: Dataset, examples: Examples) -> Explanation:
+        network = actors_of(network)
         probabilities, levels = self.score(network, examples), _classifier(network, self).intercepts
-        return explained(actors_of(network), examples, probabilities, expit(levels), "its communities")
+        return explained(network, examples, probabilities, expit(levels), "its communities")
 
 
 @per_object

@@ -4,6 +4,7 @@ Each vote about a training actor is made without that actor's labels, so the wei
 predictions, and useless evidence gets none.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -95,7 +96,7 @@ class Stacked(Model):
         actors, voters = known_labels(seen).training_actors(evidence.store.seed), voters_for(seen, evidence)
         alone = _isolated(without_labels(seen), evidence)[actors]
 
-        def weighed(voters: list[Voter], actors: np.ndarray, ties: bool = evidence.ties) -> Weighing:
+        def weighed(voters: Sequence[Voter], actors: np.ndarray, ties: bool = evidence.ties) -> Weighing:
             return Weighing.fit(seen, voters, actors, ties, derive_rng(evidence.store.seed, "cells"))
 
         tied = weighed(voters, actors[~alone] if (~alone).sum() >= FEWEST_TO_WEIGH else actors)
@@ -141,14 +142,15 @@ class Stacked(Model):
         return np.vstack([sum(parts.values(), baseline) for baseline, parts in found])
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
-        known = known_labels(network)
-        margins = self.total_margins(actors_of(network), examples.actors[:, 0]) + _prior_shift(network, self)
+        seen, known = actors_of(network), known_labels(actors_of(network))
+        margins = self.total_margins(seen, examples.actors[:, 0]) + _prior_shift(seen, self)
         probabilities = softmax(margins, axis=1) if self.exclusive else expit(margins)
         return known.in_columns(probabilities, examples.labels, known.unseen_rate)
 
     def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
         """What describes the actor, then each weighed vote on each label."""
-        seen, names, actors = actors_of(network), known_labels(network).names, examples.actors[:, 0]
+        seen, actors = actors_of(network), examples.actors[:, 0]
+        names = known_labels(seen).names
         voters = dict.fromkeys(
             voter for weighing, _ in self._weighings(seen, actors) for voter in weighing.voters
         )
@@ -158,8 +160,8 @@ class Stacked(Model):
         return pd.concat([described, *votes], axis=1)
 
     def explain(self, network: Dataset, examples: Examples) -> Explanation:
-        seen, known, actors = actors_of(network), known_labels(network), examples.actors[:, 0]
-        baseline, parts = self._margins(seen, actors, True)
+        seen, actors = actors_of(network), examples.actors[:, 0]
+        known, (baseline, parts) = known_labels(seen), self._margins(seen, actors, True)
         parts = parts or {"its neighbours and profile": np.zeros_like(baseline)}
         polls = [voter.poll(seen) for voter in self.tied.voters]
         attributes = {reason_for(self.evidence, "", name): name for name in self.evidence.attributes}
@@ -189,7 +191,7 @@ def _in_words(values: pd.Series) -> pd.Categorical:
 def _isolated(network: Network, evidence: Evidence) -> np.ndarray:
     """For each actor, whether ties count and it has none, in any relation."""
     graphs = [network.skeleton, *(layer_matrix(network, layer) for layer in evidence.layers)]
-    return evidence.ties & (sum(np.diff(graph.indptr) for graph in graphs) == 0)
+    return ~np.any([np.diff(graph.indptr) for graph in graphs], axis=0) & evidence.ties
 
 
 @per_object

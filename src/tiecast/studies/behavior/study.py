@@ -17,9 +17,8 @@ from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.base import Split, Study, Tables, labelled_setting
 from tiecast.studies.behavior.decisions import label_metrics, mean_auc, strict_metrics
 from tiecast.studies.behavior.evidence import Evidence, omitted, without_giveaways
-from tiecast.studies.behavior.label_next import most_informative
 from tiecast.studies.behavior.labels import known_labels, stratified_split, unlabelled_actors, without_labels
-from tiecast.studies.behavior.predictions import likeliest_labels_of, likeliest_members
+from tiecast.studies.behavior.predictions import likeliest_labels_of, likeliest_members, most_informative
 from tiecast.studies.behavior.socio_dim import SocioDim
 from tiecast.studies.behavior.stacked import Stacked
 from tiecast.studies.behavior.views import spectrum_of
@@ -103,7 +102,7 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
 
     def candidates(self, dataset: Network) -> Mapping[str, Model]:
         """`Stacked` already weighs the other two, so beside it they could win only by luck."""
-        listed = [name for name in ("wvRN", "EdgeCluster") if name in self.settings.methods]
+        listed: list[str] = [name for name in ("wvRN", "EdgeCluster") if name in self.settings.methods]
         if "Stacked" in self.settings.methods or not listed:
             listed = ["Stacked"]
         enough = len(known_labels(dataset).actors) >= FEWEST_TO_CHOOSE

@@ -112,7 +112,8 @@ class RelationalNeighbour(Model):
     """wvRN as a method of its own. It has nothing to fit."""
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
-        known, graph, actors = known_labels(network), actors_of(network).skeleton, examples.actors[:, 0]
+        network = actors_of(network)
+        known, graph, actors = known_labels(network), network.skeleton, examples.actors[:, 0]
         beliefs = _beliefs(network)[actors]
         if len(labelled := np.flatnonzero(known.labelled[actors])):
             beliefs[labelled] = neighbour_votes(graph, known, 1)(actors[labelled])
@@ -123,8 +124,8 @@ class RelationalNeighbour(Model):
         return pd.DataFrame(self.score(network, examples), columns=examples.labels).add_prefix("wvRN: ")
 
     def explain(self, network: Dataset, examples: Examples) -> Explanation:
-        probabilities = self.score(network, examples)
-        return explained(actors_of(network), examples, probabilities, known_labels(network).rates, NEIGHBOURS)
+        network, probabilities = actors_of(network), self.score(network, examples)
+        return explained(network, examples, probabilities, known_labels(network).rates, NEIGHBOURS)
 
 
 @per_object
