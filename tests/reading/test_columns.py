@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from tiecast.cli.inspection import inspect_input, show_inspection
+from tiecast.config.inputs import InputSettings
+
 RATINGS = "1,2,4,1289241911.5\n2,3,-10,1289241999\n3,4,1,1289242000\n"
 
 
@@ -109,3 +112,13 @@ def test_direction(read, content, options, directed, edges, repeats):
 
 def test_a_tie_that_ended_is_no_edge(read):
     assert read("source,target,time,until\na,b,1,2\nb,c,2,\n").summary()["edges"] == 1
+
+
+def test_inspect_shows_the_first_ties_the_labels_and_what_it_left_out(write, capsys):
+    edges = write("Id,source,target,time\n0,a,b,1\n1,b,c,2\n")
+    inspection = inspect_input(
+        InputSettings(edges=edges, labels=write("a,-1\nb,x\nc,x\n", "l.csv")), studies=[]
+    )
+    show_inspection(json.loads(json.dumps(inspection)))
+    shown = capsys.readouterr().out
+    assert all(part in shown for part in ("'a' -> 'b', time 1", "'x' (2), '-1' (1)", "left out column 'Id'"))

@@ -104,6 +104,7 @@ SETTLED = {
         NAMES,
         lines(row.split(",")[::-1] for row in wide(NAMES, "ego,friend1,friend2,friend3\n").split()),
     ),
+    "ids in a spreadsheet's exponents": (NUMBERS, lines((f"{int(s):.2E}", t) for s, t in ties(NUMBERS))),
     "ids from savetxt": (
         NUMBERS,
         lines(([f"{float(end):.18e}" for end in tie] for tie in ties(NUMBERS)), " "),

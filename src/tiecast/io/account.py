@@ -48,7 +48,7 @@ class Reading:
         if "until" in network.events:
             ever = counted(facts["edges"] + facts["ended"], "tie")
             notes.append(
-                f"Of {ever}, {facts['edges']:,} stand at the last of these times, which is the present."
+                f"Of {ever}, {facts['edges']:,} stand{'s' * (facts['edges'] == 1)} at the last time, the present."
             )
         if types := facts["tie_types"]:
             notes.append(f"Tie types: {tally(types)}; unknown {facts['edges'] - sum(types.values()):,}.")

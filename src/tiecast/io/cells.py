@@ -16,8 +16,8 @@ from tiecast.network.ids import index_ids, rows_of
 LONGEST_ID = 1000
 ALMOST_NONE = 0.1
 ADDRESS = r"[^\s<>,;]+@[^\s<>,;]+\.\w+"
-# R writes 100000 as 1e+05, and NumPy 7 as 7.000e+00. A spreadsheet's rounded ids have a capital E.
-R_NUMBER = r"\d(\.\d+)?e\+(0\d|1[0-4])"
+# R writes 100000 as 1e+05, and NumPy 7 as 7.000e+00. A spreadsheet's 1.23E+15 has lost digits, and stays.
+R_NUMBER = r"\d(\.\d+)?(e\+1[0-4]|[eE]\+0\d)"
 WHOLE_NUMBER = rf"-?\d+(\.0)?|{R_NUMBER}"
 
 
