@@ -83,7 +83,7 @@ def speed() -> Iterator[Result]:
             "3×",
             f"{before[name] / seconds:.1f}×: {seconds:.1f} s against {before[name]:.1f} s",
             before[name] >= 3 * seconds,
-            name == "highschool",
+            name != "bitcoin-alpha",
         )
     asked = table["source"].iloc[len(table) // 2]
     _, scoring = timed(lambda: model.score(network, table[table["source"] == asked]), 1, time.process_time)

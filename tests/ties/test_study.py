@@ -45,6 +45,7 @@ def test_planted_balance_is_found_through_the_balance_factors():
     assert auc["PFG"] > 0.8
     assert auc["PFG"] > max(auc["CRF"], auc["SVM"]) + 0.05
     assert tables["theory_tests"].set_index("statistic").loc["balance_over_shuffled", "ci_low"] > 0.05
+    assert tables["focus"]["share"].item() < 0.5
 
 
 def test_every_method_scores_chance_on_random_types():

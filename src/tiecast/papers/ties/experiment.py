@@ -182,8 +182,8 @@ class TiesExperiment(Experiment[Dataset, TiesStudy]):
             "transfer": against_pfg("TranFG"),
             "dataset": counts,
         }
-        if counts["types"][0] == 2:
-            found["focus"] = pd.DataFrame({"label": counts["focus"], "share": counts["focus_share"]})
+        if len(shares := dataset.known_types.value_counts(normalize=True)) == 2:
+            found["focus"] = shares.tail(1).rename_axis("label").reset_index(name="share")
         return {name: table for name, table in found.items() if not table.empty}
 
 

@@ -106,10 +106,12 @@ def measure(ties: LabelledTies, examples: Examples, scores: np.ndarray, weights:
     metrics |= {"macro_f1": confusion.tested_macro_f1, "accuracy": accuracy} | confusion.of_label(
         ties.scheme.focus
     )
-    if ties.unit == "source" and truth[:, rarest := int(ties.shares.argmin())].any():
-        metrics["first_candidate"] = _first_candidate(
-            examples.actors[:, 0], truth[:, rarest], scores[:, rarest], weights
-        )
+    rarest = int(ties.shares.argmin())
+    if two_types:
+        metrics |= {"rare_precision": confusion.precision[rarest], "rare_recall": confusion.recall[rarest]}
+    if ties.unit == "source" and truth[:, rarest].any():
+        sources = examples.actors[:, 0]
+        metrics["first_candidate"] = _first_candidate(sources, truth[:, rarest], scores[:, rarest], weights)
     return metrics
 
 

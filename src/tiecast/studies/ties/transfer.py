@@ -152,10 +152,8 @@ class Transferred(TieModel):
 
     def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
         assert self.source is not None
-        types, lent = (
-            matched_types(network, self.source, self.scheme),
-            _learned_from(self.source, self.scheme),
-        )
+        types = matched_types(network, self.source, self.scheme)
+        lent = _learned_from(self.source, self.scheme)
         lent = replace(lent, scheme=replace(lent.scheme, types=types))
         started = replace(self, source=None, members=((1.0, lent),))
         return started.learn(lent.ties(network), self.most_examples(known), seed)
@@ -166,9 +164,8 @@ class Transferred(TieModel):
             return replace(self, scheme=ties.scheme)
         lent, rows = self.members[0][1], ties.examples(min(most, MOST_SOURCE_TIES))
         answered = Examples(rows[:, None], truth=ties.labels[rows, None] == np.arange(len(ties.shares)))
-        fitness = fit_calibration(
-            normalized(lent.margins(ties, rows)), answered, exclusive=True, foreign=True
-        ).slope
+        guesses = normalized(lent.margins(ties, rows))
+        fitness = fit_calibration(guesses, answered, exclusive=True, foreign=True).slope
         scarcity = SOURCE_WORTH / (ties.minority + SOURCE_WORTH)
         trust = scarcity * min(fitness, 1)
         # On very few labels the ranks do better than the stack, with its many features.

@@ -12,6 +12,7 @@ from tiecast.evaluation.wording import percent_text
 from tiecast.report.figures.base import BLUE, GREY, INK, error_bars, panels
 
 WORDS = {"^balanced ": "", "^OL ": "leader\n", "^OU ": "other\n", "OL$": "leader", "OU$": "other"}
+ARROWS = str.maketrans("01", "↓↑", "code ")
 
 
 def _bars(axes: Axes, rows: pd.DataFrame, title: str, label: str) -> None:
@@ -25,7 +26,8 @@ def _bars(axes: Axes, rows: pd.DataFrame, title: str, label: str) -> None:
     ):
         axes.bar(places + offset, table["value"], 0.38, color=colour, label=name)
         axes.errorbar(places + offset, table["value"], error_bars(table), fmt="none", color=INK, lw=0.8)
-    names = rows["statistic"].str.removeprefix("code ").replace(WORDS, regex=True)
+    names = rows["statistic"].replace(WORDS, regex=True)
+    names = names.mask(names.str.startswith("code"), names.str.translate(ARROWS))
     if len(rows) < 6:
         names = names + [f"\nn = {cases:,}" for cases in rows["cases"]]
     axes.set_xticks(places, list(names))
@@ -59,7 +61,7 @@ def status(table: pd.DataFrame) -> Figure:
     coded = table["statistic"].str.startswith("code")
     return _figure(
         (table[~coded], "Triangles that agree with status", "Share of triangles"),
-        (table[coded], "Codes of A→B, B→C, A→C (1: the target is higher)", "Share of transitive triangles"),
+        (table[coded], "A→B, B→C, A→C (↑: the target is higher)", "Share of transitive triangles"),
     )
 
 
