@@ -16,7 +16,14 @@ from tiecast.models.queries import queries_of
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.papers.ties.labelling import labelling_curve
-from tiecast.papers.ties.methods import AttributeSvm, HeaviestUse, PfgByGradient, TranFg, UsualTypes
+from tiecast.papers.ties.methods import (
+    AttributeSvm,
+    PfgByGradient,
+    TieRule,
+    TranFg,
+    heaviest_use,
+    usual_types,
+)
 from tiecast.papers.ties.theories import OBSERVATIONS, theory_tests
 from tiecast.studies.base import SELECTED, Split, Tables, actors_of, labelled_setting
 from tiecast.studies.ties.base import too_many_untied
@@ -79,9 +86,9 @@ class TiesExperiment(Experiment[Dataset, TiesStudy]):
         if label_problem(dataset) or (ties := self.study.ties(dataset)).layout is None:
             return {}
         usual, heaviest = self.study.simple_rules
-        rules: dict[str, Model] = {usual: UsualTypes(ties.scheme)}
+        rules: dict[str, Model] = {usual: TieRule(ties.scheme, usual_types)}
         if len(ties.shares) == 2 and np.ptp(ties.layout.traffic) > 0:
-            rules[heaviest] = HeaviestUse(ties.scheme)
+            rules[heaviest] = TieRule(ties.scheme, heaviest_use)
         return rules
 
     def _source_ties(self, name: str) -> LabelledTies:

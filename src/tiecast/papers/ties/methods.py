@@ -18,7 +18,7 @@ from tiecast.studies.ties.attributes import LEADER_PATTERNS
 from tiecast.studies.ties.factors import MIRRORS, SUCCESSION
 from tiecast.studies.ties.label_features import PRIOR_TIES, types_by_actor
 from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of
-from tiecast.studies.ties.layout import find_ties
+from tiecast.studies.ties.layout import Layout, find_ties
 from tiecast.studies.ties.methods import TieRegression
 from tiecast.studies.ties.pfg import L2, PFG_PARTS, Pfg, attributes_of
 from tiecast.studies.ties.scheme import Scheme
@@ -27,41 +27,34 @@ SOURCE_EXAMPLES = 20_000
 SOURCE_PARTS = tuple(part for part in PFG_PARTS if part != "dimensions")
 
 
-@dataclass(frozen=True, eq=False)
-class UsualTypes(Model):
+def usual_types(ties: LabelledTies, layout: Layout, rows: np.ndarray) -> np.ndarray:
     """The types that the source usually gives, times those that the target usually gets. A known mirror decides."""
+    counts, shares = list(types_by_actor(layout, ties.labels, len(ties.shares)).values()), ties.shares
+    given, received = counts[0].T[layout.source[rows]], counts[-1].T[layout.target[rows]]
+    usual = (given + PRIOR_TIES * shares) * (received + PRIOR_TIES * shares) / shares
+    mirrored = layout.of_mirror(ties.labels, -1)[rows, None] == np.arange(len(shares))
+    return usual / usual.sum(axis=1, keepdims=True) + 10 * mirrored
 
-    scheme: Scheme
 
-    def score(self, network: Dataset, examples: Examples) -> np.ndarray:
-        ties = ties_of(network, scheme_of(network, self.scheme))
-        layout = ties.layout
-        assert layout is not None
-        rows, shares = find_ties(layout.network, examples.actors), ties.shares
-        counts = list(types_by_actor(layout, ties.labels, len(shares)).values())
-        given, received = counts[0].T[layout.source[rows]], counts[-1].T[layout.target[rows]]
-        usual = (given + PRIOR_TIES * shares) * (received + PRIOR_TIES * shares) / shares
-        mirrored = layout.of_mirror(ties.labels, -1)[rows, None] == np.arange(len(shares))
-        scores = usual / usual.sum(axis=1, keepdims=True) + 10 * mirrored
-        return (scores / scores.sum(axis=1, keepdims=True))[:, np.argsort(ties.scheme.types)]
+def heaviest_use(ties: LabelledTies, layout: Layout, rows: np.ndarray) -> np.ndarray:
+    """Of two types, the focus type goes to the ties that carry the largest share of their source's traffic."""
+    totals = layout.sum_by_actor(layout.traffic, layout.source)
+    share = layout.traffic[rows] / np.maximum(totals[layout.source[rows]], 1e-9)
+    return np.column_stack([1 - share, share])
 
 
 @dataclass(frozen=True, eq=False)
-class HeaviestUse(Model):
-    """Of two types, the focus type goes to the ties that carry the largest share of their source's traffic."""
+class TieRule(Model):
+    """One of the two rules above, which need no fitting."""
 
     scheme: Scheme
+    rule: Callable[[LabelledTies, Layout, np.ndarray], np.ndarray]
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
         ties = ties_of(network, scheme_of(network, self.scheme))
-        layout = ties.layout
-        assert layout is not None
-        rows, totals = (
-            find_ties(layout.network, examples.actors),
-            layout.sum_by_actor(layout.traffic, layout.source),
-        )
-        share = layout.traffic[rows] / np.maximum(totals[layout.source[rows]], 1e-9)
-        return np.column_stack([1 - share, share])[:, np.argsort(ties.scheme.types)]
+        assert ties.layout is not None
+        scores = self.rule(ties, ties.layout, find_ties(ties.layout.network, examples.actors))
+        return (scores / scores.sum(axis=1, keepdims=True))[:, np.argsort(ties.scheme.types)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +74,8 @@ class AttributeSvm(TieRegression):
 class PfgByGradient(Pfg):
     """PFG's weights, moved along the likelihood's gradient."""
 
-    def learn(self, ties: LabelledTies, most: int, seed: int) -> Pfg:
-        start = Pfg(ties.scheme).learn(ties, most, seed)
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        start = super().learn(ties, most, seed)
         groups = {"features": list(start.slopes)}
         graph = start.graph(ties, most, groups, hidden_too=True)
         weights = {graph.name: np.array(start.intercepts), "features": np.array(list(start.slopes.values()))}

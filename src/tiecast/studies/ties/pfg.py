@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -63,8 +63,8 @@ class Pfg(TieModel):
     factor_weights: Mapping[str, np.ndarray] = field(default_factory=dict)
     traces: Mapping[str, Sequence[float]] = field(default_factory=dict, metadata={"stored": False})
 
-    def learn(self, ties: LabelledTies, most: int, seed: int) -> "Pfg":
-        return _learned(ties, self.parts_used, most)
+    def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
+        return cast(Self, _learned(ties, self.parts_used, most))
 
     def _standardised(self, name: str, values: np.ndarray) -> np.ndarray:
         """A missing value becomes the mean."""
