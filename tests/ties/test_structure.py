@@ -169,3 +169,21 @@ def test_with_many_types_a_pair_of_ties_has_a_weight_for_sharing_each():
     joined = factors.interaction_factors("mirror", np.array([[0, 1]]), np.full(30, 1 / 30))
     tables = joined.basis.toarray().T.reshape(-1, 30, 30)
     assert [divmod(table.argmax(), 30) for table in tables] == [(label, label) for label in range(1, 30)]
+
+
+def test_a_training_tie_never_sees_its_own_label_or_its_mirrors():
+    ties = random_ties(0, known=1)
+
+    def visible(labels, rows):
+        return {
+            "own": labels[rows],
+            "mirror": ties.layout.of_mirror(labels, -1)[rows],
+            "any": np.full(len(rows), labels.max()),
+        }
+
+    seen = ties.training(visible, 50)
+    assert {name: values.tolist() for name, values in seen.items()} == {
+        "own": [-1] * 50,
+        "mirror": [-1] * 50,
+        "any": [1] * 50,
+    }
