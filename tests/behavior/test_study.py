@@ -100,7 +100,8 @@ def test_majority_never_scores_below_chance(sizes, share, repeat):
 def test_five_splits_test_every_actor_once():
     network = network_of(nx.path_graph(100), [(actor, actor % 4) for actor in range(100)])
     tested = [split.examples.groups for split in STUDY(BehaviorSettings()).splits(network, 0)]
-    assert sorted(np.concatenate(tested)) == list(range(100))
+    assert sorted(np.concatenate(tested[:5])) == sorted(np.concatenate(tested[5:])) == list(range(100))
+    assert set(tested[0]) != set(tested[5])
 
 
 def test_predictions_cover_exactly_the_unlabelled_actors(planted, tables):
@@ -116,7 +117,7 @@ def test_predictions_cover_exactly_the_unlabelled_actors(planted, tables):
 def test_predictions_name_the_right_actors_and_labels():
     cliques = nx.connected_caveman_graph(3, 12)
     pairs = [(actor, f"club {actor // 12}") for actor in cliques if actor % 4]
-    listed = run(network_of(cliques, pairs))["predictions"]
+    listed = run(network_of(cliques, pairs), repeats=1)["predictions"]
     best = listed.groupby("node")["label"].first().to_dict()
     assert best == {str(actor): f"club {actor // 12}" for actor in range(0, 36, 4)}
     assert listed.groupby("node")["probability"].sum().to_numpy() == pytest.approx(1)

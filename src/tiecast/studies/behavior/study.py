@@ -31,6 +31,8 @@ FEWEST_TO_CHOOSE = 200
 SELF_CALIBRATED = 2000
 """With this many labelled actors the stack's few weights cannot overfit, so a second fit would calibrate nothing."""
 REPEATS = 5
+FEWEST_FOR_ONE_ROUND = 300
+"""With fewer labelled actors, the luck of one round of splits moves a score as much as the data does."""
 LARGE_NETWORK_LINKS = 500_000
 RARE = 0.2
 """Below this share, the rarer of two labels is judged by average precision in place of AUC."""
@@ -118,7 +120,10 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
 
     def splits(self, dataset: Network, seed: int) -> Iterator[Split[Network]]:
         network = self.prepared(dataset)
-        repeats = self.settings.repeats or (1 if len(network.links) > LARGE_NETWORK_LINKS else REPEATS)
+        rounds = 2 if len(known_labels(network).actors) < FEWEST_FOR_ONE_ROUND else 1
+        repeats = self.settings.repeats or (
+            1 if len(network.links) > LARGE_NETWORK_LINKS else rounds * REPEATS
+        )
         for share in sorted(set(self.settings.shares)):
             for repeat in range(repeats):
                 yield stratified_split(network, share, derive_seed(seed, self.name, share), repeat)
