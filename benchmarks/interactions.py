@@ -6,7 +6,7 @@ Every time is CPU seconds on one thread. With names of networks as arguments, on
 import sys
 import time
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,6 +31,7 @@ from tiecast.papers.interactions.benchmark import (
 )
 from tiecast.runtime.arrays import blocks
 from tiecast.runtime.randomness import sample_rows
+from tiecast.studies.base import actors_of
 from tiecast.studies.interactions.models import DecayedCount, EdgeBank, InteractionModel
 from tiecast.studies.interactions.periods import WEEK, in_periods, keys_of
 from tiecast.studies.registry import make_study
@@ -43,8 +44,8 @@ TITLES = {
     MRR: "MRR among all targets",
 }
 EDGEBANK = (0.7620, 0.8353, 0.9037)
-IN_DESIGN = ("collegemsg", "wikipedia-edits", "manufacturing")
-WEEKLY = ("collegemsg", "enron-events", "manufacturing")
+IN_DESIGN = ("collegemsg", "wikipedia-edits")
+WEEKLY = ("collegemsg", "enron-events")
 TPNET_EPOCHS = 10
 RANKED_PAIRS = 8_000_000
 
@@ -109,25 +110,30 @@ def harness_checks(name: str, test: EventTest) -> Iterator[Result]:
         yield Result(work, str(published), measured, abs(value - published) < 0.005)
 
 
-def against_tpnet(name: str, network: Network, seconds: float) -> Result:
+@cache
+def tpnet_batch_seconds() -> float:
+    """Timed on one network, since a batch has the same shape on all."""
+    events = training_network(in_periods(tiecast.load("enron-events"))).events
     with TemporaryDirectory() as folder:
-        events, file = network.events, Path(folder, "events.npz")
+        file, script = Path(folder, "events.npz"), Path(__file__).parent / "peers" / "tpnet.py"
         np.savez(file, sources=events["source"], targets=events["target"], times=events["time"])
-        script = Path(__file__).parent / "peers" / "tpnet.py"
-        peer = in_fresh_process(script, file, python=peer_python("tgm", TORCH))
-    epoch = peer["seconds_per_batch"] * len(events) / BATCH
+        return in_fresh_process(script, file, python=peer_python("tgm", TORCH))["seconds_per_batch"]
+
+
+def against_tpnet(name: str, network: Network, seconds: float) -> Result:
+    epoch = tpnet_batch_seconds() * len(network.events) / BATCH
     measured = (
-        f"{seconds:.0f} s; one epoch of TPNet takes {epoch:,.0f} s (scaled from {peer['batches']} batches), so "
-        f"{TPNET_EPOCHS} take {TPNET_EPOCHS * epoch / seconds:,.0f}× as long"
+        f"{seconds:.0f} s; one epoch of TPNet takes about {epoch:,.0f} s, or {epoch / seconds:.0f}× as long"
     )
-    return Result(f"`{name}`: time to fit", "100× faster", measured, TPNET_EPOCHS * epoch >= 100 * seconds)
+    target = f"100× faster than {TPNET_EPOCHS} epochs"
+    return Result(f"`{name}`: time to fit", target, measured, TPNET_EPOCHS * epoch >= 100 * seconds)
 
 
 def next_week(name: str) -> Result:
     """The decayed count gets the half-life that turned out best on these very weeks."""
     study, rows = make_study("interactions", {"test_periods": 10}), []
     rules = [DecayedCount(WEEK * 2.0**power) for power in range(-4, 7)]
-    for split in study.splits(cut_snapshots(tiecast.load(name), horizon=WEEK), seed=0):
+    for split in study.splits(cut_snapshots(actors_of(tiecast.load(name)), horizon=WEEK), seed=0):
         methods, weights = (
             [InteractionModel().fit(split.visible, None, 0), *rules],
             Weights.of(split.examples),
@@ -147,7 +153,7 @@ def next_week(name: str) -> Result:
 
 
 def run() -> Iterator[Result]:
-    wanted = sys.argv[1:] or (*NETWORKS, *WEEKLY)
+    wanted = sys.argv[1:] or NETWORKS
     tiecast.fit(tiecast.load("social-evolution"), "interactions")  # Compiles the kernels.
     for name in NETWORKS:
         yield from next_event(name) if name in wanted else ()

@@ -68,7 +68,7 @@ def run() -> Iterator[Result]:
         "One actor's top ten with reasons, at 1M events",
         "50 ms",
         f"{1000 * np.median(times):.0f} ms",
-        np.median(times) < 0.05,
+        bool(np.median(times) < 0.05),
     )
 
 

@@ -112,7 +112,7 @@ def test_the_default_horizon_suits_the_log(days, n_events, expected):
 
 def test_a_horizon_is_kept_across_a_silence(events):
     silent = events[~events["time"].between(*(events["time"].max() - np.array([20, 1]) * DAY))]
-    network = in_periods(replace(cut_snapshots(build_network(silent), horizon=3 * DAY), horizon=3 * DAY))
+    network = in_periods(cut_snapshots(build_network(silent), horizon=3 * DAY))
     assert {round((period.end - period.start) / DAY) for period in periods_of(network)} == {3}
 
 

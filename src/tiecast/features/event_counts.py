@@ -60,7 +60,7 @@ def _with_rates(name: str, n_rates: int) -> list[str]:
 
 
 @kernel(inline="always")
-def decay(age: float, half_life: float) -> float:
+def decay(age: float, half_life: float) -> np.float32:
     halvings = age / half_life
     return np.exp(np.float32(-0.6931471805599453 * halvings)) if halvings < 60 else np.float32(0)
 
@@ -251,7 +251,7 @@ class PathCounts(Counter):
 @kernel(inline="always")
 def find_entry(indices: np.ndarray, low: int, high: int, wanted: int) -> int:
     """The place of `wanted` in the sorted `indices[low:high]`, or -1."""
-    place = low + np.searchsorted(indices[low:high], wanted)
+    place = low + int(np.searchsorted(indices[low:high], wanted))
     return place if place < high and indices[place] == wanted else -1
 
 

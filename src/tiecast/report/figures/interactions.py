@@ -23,11 +23,10 @@ OURS = "tiecast"
 
 
 def _by_question(metrics: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Without the method that `SELECTED` only calibrates."""
+    """`SELECTED` first, and without the method that it only calibrates."""
     rows = leading_rows(metrics)
-    rows = rows[rows["method"] != "Boosted trees + regression"].sort_values(
-        "value", ascending=False, kind="stable"
-    )
+    rows = rows[rows["method"] != "Boosted trees + regression"]
+    rows = rows.sort_values("method", key=lambda names: names != SELECTED, kind="stable")
     return {
         title: found for metric, title in QUESTIONS.items() if len(found := rows[rows["metric"] == metric])
     }
@@ -39,6 +38,7 @@ def draw_old_and_new(metrics: pd.DataFrame) -> Figure | None:
     figure, all_axes = panels(len(questions), size=(3.6, 2.0))
     for axes, (title, rows) in zip(all_axes, questions.items(), strict=True):
         dots_with_intervals(axes, rows)
+        axes.set_yticklabels(rows["method"].replace(SELECTED, "The model"))
         axes.set(title=title, xlabel="Average precision")
         axes.set_xlim(left=0)
         axes.locator_params(axis="x", nbins=4)

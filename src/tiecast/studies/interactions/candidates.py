@@ -19,6 +19,9 @@ WIDTHS = (10, 10, 5)
 """How many of an actor's latest contacts a walk goes on to, at each of its steps."""
 STRANGER_PAIRS = 60_000
 FEWEST_STRANGERS = 20
+"""A period's candidates hold about so many pairs without a past, and at least so many for each source."""
+DORMANT = 0.2
+"""The activity that every known actor is credited with, since some come back."""
 STRANGER_PROMISE = 0.02
 """What a walk's weight is worth beside a contact of the source's own."""
 
@@ -52,11 +55,8 @@ class Candidates:
         given best first, as one row for all queries or a row for each.
         """
         log_times, starts, others, events = _histories(network)
-        room = int(
-            (
-                np.minimum(starts[sources + 1] - starts[sources], min(depth, network.n_actors)) + strangers
-            ).sum()
-        )
+        partners = np.minimum(starts[sources + 1] - starts[sources], min(depth, network.n_actors))
+        room = int(np.sum(partners + strangers))
         found = cls(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room))
         asked = (as_rows(sources), np.searchsorted(log_times, times), as_rows(np.atleast_2d(popular)))
         limits = (network.first_target, depth, strangers)
@@ -144,17 +144,15 @@ def recent_activity(network: Network, time: float) -> tuple[np.ndarray, np.ndarr
     counts = counters_of(network, (2 * horizon_of(network),)).of_actors(times=time)
     known = arrivals(network) < time
     sent, received = (np.sqrt(counts[name].to_numpy(float)) for name in ("sent_0", "received_0"))
-    return known * (sent / (sent[known].mean() or 1) + 0.2), known * (
-        received / (received[known].mean() or 1) + 0.2
-    )
+    sent, received = (known * (each / (each[known].mean() or 1) + DORMANT) for each in (sent, received))
+    return sent, received
 
 
 @per_object
 def _popular(network: Network, time: float, most: int) -> np.ndarray:
     received = recent_activity(network, time)[1][network.first_target :]
-    return (
-        network.first_target + np.argsort(-received, kind="stable")[: min(most, np.count_nonzero(received))]
-    )
+    best = np.argsort(-received, kind="stable")[: min(most, np.count_nonzero(received))]
+    return network.first_target + best
 
 
 def strangers_per_source(network: Network) -> int:

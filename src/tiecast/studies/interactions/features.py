@@ -34,15 +34,16 @@ class InteractionFeatures(PlainData):
         spells: lengths of time. For each, `spell{k}_` columns count a pair's events once per stretch of that
             length, which tells a steady contact from a burst.
         event_half_lives: for the `paced_` columns, whose clock is the number of events in the whole log.
-        kinds: the kinds of event that are also counted apart.
+        event_kinds: the kinds of event that are also counted apart.
         heavy: events with a greater `weight` are also counted apart.
+        form: the sort of network that they suit, in words.
     """
 
     groups: tuple[str, ...]
     half_lives: tuple[float, ...]
     spells: tuple[float, ...] = ()
     event_half_lives: tuple[float, ...] = ()
-    kinds: tuple[str, ...] = ()
+    event_kinds: tuple[str, ...] = ()
     heavy: float | None = None
     relations: tuple[str, ...] = ()
     attributes: tuple[str, ...] = ()
@@ -57,7 +58,7 @@ class InteractionFeatures(PlainData):
             heavy = float(min(weights.median(), weights[weights < weights.max()].max()))
         return replace(
             self,
-            kinds=kinds if len(kinds) > 1 else (),
+            event_kinds=kinds if len(kinds) > 1 else (),
             heavy=heavy,
             relations=_commonest(network.relations["relation"], MOST_RELATIONS),
             attributes=() if network.two_mode else telling_attributes(network),
@@ -70,7 +71,7 @@ class InteractionFeatures(PlainData):
             if learned != given:
                 raise InputError(f"The model learned from a network {learned}, but this is one {given}.")
         needs = {
-            "the kinds of events": bool(self.kinds) and "kind" not in network.events,
+            "the kinds of events": bool(self.event_kinds) and "kind" not in network.events,
             "the weights of events": self.heavy is not None and "weight" not in network.events,
             **{f"the relation {name}": name not in _relation_names(network) for name in self.relations},
             **{
@@ -106,7 +107,7 @@ class InteractionFeatures(PlainData):
             columns |= {
                 name: values for name, values in paced.items() if "idle" in name and "before" not in name
             }
-        for kind in self.kinds:
+        for kind in self.event_kinds:
             columns |= counted(f"kind:{kind}:", _of_kind(network, kind, slower), "pair")
         if self.heavy is not None:
             columns |= counted("heavy_", _heavier(network, self.heavy, slower), "pair")
@@ -156,13 +157,10 @@ def left_out(network: Network) -> list[tuple[str, str]]:
 
 
 def _form(network: Network) -> tuple[str, ...]:
+    direction = "with direction" if network.directed else "without direction"
     return (
         "with dates" if network.clock == "seconds" else "whose times are plain numbers",
-        "with two modes"
-        if network.two_mode
-        else "with direction"
-        if network.directed
-        else "without direction",
+        "with two modes" if network.two_mode else direction,
         "in waves" if network.waves else "of single events",
     )
 

@@ -1,5 +1,6 @@
 """The models of the next period and of the next event, and the simple rules that they must beat."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
@@ -35,6 +36,7 @@ from tiecast.studies.interactions.reasons import reason_of, with_facts
 from tiecast.studies.interactions.samples import event_sample, period_sample
 
 BLOCK = 25_000
+TIME_SINCE = re.compile(r"(pair|reverse|source|target|common|received)_(idle|age|behind)")
 PERIOD_HALF_LIVES = (1 / 32, 1 / 8, 1 / 2, 2.0, 8.0, 32.0)
 RULE_HALF_LIVES = (1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0)
 """In horizons."""
@@ -88,9 +90,7 @@ class InteractionScorer(PlainData):
             yield rows, self.inputs.of(network, examples.pairs[rows], times[rows])
 
     def _capped(self, columns: Columns) -> Columns:
-        spans = (
-            name for name in columns if {"idle", "age", "behind"} & set(name.rpartition(":")[2].split("_"))
-        )
+        spans = (name for name in columns if TIME_SINCE.search(name))
         return columns | {name: np.minimum(columns[name], np.float32(self.longest)) for name in spans}
 
     def columns(self, network: Network, examples: Examples) -> Columns:

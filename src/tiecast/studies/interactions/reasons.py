@@ -88,14 +88,14 @@ def _facts_of_events(network: Network, columns: Columns) -> dict[str, pd.Categor
 
     def when(unit: float, number: float) -> str:
         name = list(UNITS)[int(unit)] if network.clock == "seconds" else "period"
-        return (
-            f"{_count(number, name)} ago" if number else "in the latest wave" if network.waves else "just now"
-        )
+        return f"{_count(number, name)} ago" if number else "just now"
 
     def contacts(way: str, some: str, none: str) -> pd.Categorical:
         noun = "wave" if network.waves else "contact"
         return _worded(
-            lambda count, *idle: f"{some.format(_count(count, noun))}, last {when(*idle)}" if count else none,
+            lambda count, *idle: (
+                f"{some.format(_count(count, noun))}, the last {when(*idle)}" if count else none
+            ),
             columns[f"{way}_events"],
             *ago(f"{way}_idle"),
         )

@@ -44,8 +44,9 @@ OTHER_SOURCES = 1.5
 
 
 def joined(parts: list[Examples]) -> Examples:
-    fields = ("actors", "times", "truth", "weights")
-    return Examples(**{name: np.concatenate([getattr(part, name) for part in parts]) for name in fields})
+    fields = zip(*((part.actors, part.times, part.truth, part.weights) for part in parts), strict=True)
+    actors, times, truth, weights = map(np.concatenate, fields)
+    return Examples(actors, None, times, truth, weights)
 
 
 def _rows(pairs: np.ndarray, times: np.ndarray | float, truth: bool, weights: np.ndarray | float) -> Examples:

@@ -52,6 +52,7 @@ SOURCE_BLOCK = 4000
 EXPLAINED_BLOCK = 100_000
 SOURCE_FOLDS = 5
 PERSISTENCE = 0.5
+"""Of the last period's error in the number of contacts, the part that is expected to recur."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,10 +169,10 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
         network = self.prepared(dataset)
         sources = np.arange(network.n_sources) if actors is None else actors[actors < network.n_sources]
-        present, tables = present_actors(network), []
+        tables = []
         for block in blocks(len(sources), SOURCE_BLOCK) or [slice(0)]:
             pairs = _listed_pairs(network, sources[block], top)
-            pairs = pairs[present[pairs].all(axis=1)]
+            pairs = pairs[self.answerable(network, pairs)]
             probabilities = model.score(network, Examples(pairs)) if len(pairs) else np.empty(0)
             best = top_per_group(pairs[:, 0], probabilities, top)[0]
             tables.append(_table(network, model, pairs[best], probabilities[best], reasons_for))
@@ -181,7 +182,7 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
         """`fading`: each source's `top` regular ties that are likeliest to have no contact, the likeliest first."""
         network = self.prepared(dataset)
         pairs = pairs_of(network, regular_ties(network))
-        pairs = pairs[_once(network, pairs) & present_actors(network)[pairs].all(axis=1)]
+        pairs = pairs[_once(network, pairs) & self.answerable(network, pairs)]
         silence = 1 - model.score(network, Examples(pairs)) if len(pairs) else np.empty(0)
         listed = top_per_group(pairs[:, 0], silence, top)[0]
         listed = listed[np.argsort(-silence[listed], kind="stable")]
@@ -191,6 +192,9 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
             return reasons_against(why, model.explain(network, usual))
 
         return {"fading": _table(network, model, pairs[listed], silence[listed], worded)}
+
+    def answerable(self, network: Network, actors: np.ndarray) -> np.ndarray:
+        return present_actors(network)[actors].all(axis=1)
 
     def locate(
         self, network: Network, queries: pd.DataFrame
