@@ -49,8 +49,11 @@ class EventLog:
             turned = first != second
             first, second = np.append(first, second[turned]), np.append(second, first[turned])
             clock = np.append(clock, clock[turned])
-        order = np.argsort(clock, kind="stable")
-        first, second, clock = first[order], second[order], clock[order]
+        if (clock[1:] < clock[:-1]).any():
+            order = np.argsort(clock, kind="stable")
+            first, second, clock = first[order], second[order], clock[order]
+        # The kernels are compiled for one type of array, and a stored network's are read-only.
+        first, second, clock = (np.require(part, requirements=["C", "W"]) for part in (first, second, clock))
         pairs, pair_of = numbered_pairs(first, second, (n_actors + 1, n_actors + 1))
         if (same_time := clock[1:] == clock[:-1]).any():
             # The order of a file's rows must not matter among events of one time.

@@ -4,6 +4,7 @@ A message is all the events that one source has at one time.
 """
 
 import numpy as np
+from scipy import sparse
 
 from tiecast.features.event_counts import Counter, Questions, decay, find_entry
 from tiecast.features.event_log import numbered_pairs
@@ -221,10 +222,13 @@ class Successions(Counter):
         self.moves = before >= 0
         before, onward = before[self.moves], log.targets[self.moves]
         # A row of steps starts from a target, for anyone, or from a pair, for its source alone.
-        origins = np.append(log.targets[before], n_actors + log.pair_of[before])
-        self.steps, places = numbered_pairs(origins, np.tile(onward, 2), (n_actors + n_pairs, n_actors))
         self.step_of = np.zeros((len(log), 2), np.int32)
-        self.step_of[self.moves] = places.reshape(2, -1).T
+        parts: list[sparse.csr_array] = []
+        for own, (origins, count) in enumerate(((log.targets, n_actors), (log.pair_of, n_pairs))):
+            steps, places = numbered_pairs(origins[before], onward, (count, n_actors))
+            self.step_of[self.moves, own] = places + sum(part.nnz for part in parts)
+            parts.append(steps)
+        self.steps = sparse.vstack(parts, format="csr")
         self.departures = np.zeros(n_actors + n_pairs, np.int32)
         self.latest = np.full((n_actors, LATEST_TARGETS), -1, np.int32)
         """Each source's latest pairs, by number."""
@@ -343,7 +347,8 @@ class Calendar(Counter):
 
 @kernel(inline="always")
 def _hour_and_weekday(time: float) -> tuple[int, int]:
-    return int(time // 3600 % 24), int((time // 86400 + 3) % 7)
+    hours = int(np.floor(time / 3600))
+    return hours % 24, (hours // 24 + 3) % 7
 
 
 @kernel
