@@ -141,7 +141,7 @@ def test_actors_without_ties_are_told_by_their_profiles(first_isolated, rng):
     events = events[(events < first_isolated).all(axis=1)]
     network = network_of(events, {"x": CLASSES + rng.normal(0, 0.4, N)})
     probabilities = tiecast.fit(network, "behavior").score(network, queries())["probability"]
-    assert np.mean((probabilities > 0.5) == CLASSES[KNOWN:]) > 0.82
+    assert np.mean((probabilities - CLASSES[KNOWN:]) ** 2) < 0.11
 
 
 def test_useless_attributes_cost_next_to_nothing(rng):
@@ -159,13 +159,15 @@ def test_a_run_says_whether_the_ties_matter(rng):
     assert min(found["Attributes alone"], found["Selected"]) > 0.85
 
 
-def test_labels_collected_by_quota_do_not_set_the_rates(rng):
+def test_rates_collected_by_quota_move_towards_the_populations(rng, monkeypatch):
     classes = (ACTORS % 6 == 0).astype(int)
     known = np.concatenate([ACTORS[classes == each][:25] for each in (0, 1)])
-    network = network_of(ties(rng, classes=classes), None, classes, known, items=words(rng, classes))
+    network = network_of(ties(rng, classes=classes), {"x": classes + rng.normal(0, 0.5, N)}, classes, known)
     others = np.setdiff1d(ACTORS, known)
-    probabilities = tiecast.fit(network, "behavior").score(network, queries(others))["probability"]
-    assert probabilities.mean() == pytest.approx(classes[others].mean(), abs=0.08)
+    adjusted = tiecast.fit(network, "behavior").score(network, queries(others))["probability"].mean()
+    monkeypatch.setattr("tiecast.studies.behavior.stacked.QUOTA_SPREAD", 0)
+    as_collected = tiecast.fit(network, "behavior").score(network, queries(others))["probability"].mean()
+    assert classes[others].mean() < adjusted < as_collected - 0.05
 
 
 @pytest.mark.parametrize("n_known", [80, KNOWN])

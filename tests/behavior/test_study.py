@@ -7,7 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, precision_score, recall_score, roc_auc_score
 
@@ -86,6 +86,7 @@ def test_held_out_labels_reach_no_method(planted):
 @given(
     st.lists(st.integers(2, 30), min_size=2, max_size=5), st.sampled_from([0.5, 0.75, 0.8]), st.integers(0, 9)
 )
+@example([22, 23, 23, 23], 0.8, 0)
 def test_majority_never_scores_below_chance(sizes, share, repeat):
     network = network_of(nx.path_graph(sum(sizes)), enumerate(np.repeat(range(len(sizes)), sizes)))
     split = labels.stratified_split(network, share, 0, repeat)

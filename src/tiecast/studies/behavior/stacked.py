@@ -198,7 +198,7 @@ def _isolated(network: Network, evidence: Evidence) -> np.ndarray:
 def _prior_shift(network: Network, model: Stacked) -> np.ndarray:
     """Equally many actors of each label were collected by quota, and say nothing of how common each is.
 
-    The rates are then estimated from the unlabelled actors, by expectation-maximisation.
+    A few rounds of expectation-maximisation then move the rates towards those of the unlabelled actors.
     """
     known, unlabelled = known_labels(network), unlabelled_actors(network)
     shift = np.zeros(len(known.names))
