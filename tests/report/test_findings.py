@@ -83,3 +83,16 @@ def test_an_untested_model_says_that_its_accuracy_is_unknown(study_tables):
     )
     findings = findings_of(tables, "ties", None)
     assert findings.summary.endswith("“Trees”. Its accuracy is unknown.") and not findings.beats_chance
+
+
+def test_a_signed_network_is_described_by_its_rare_hostile_ties(study_tables):
+    tables = study_tables(PREDICTIONS) | {"focus": pd.DataFrame({"label": ["negative"], "share": [0.02]})}
+    rows = tables["metrics"].replace({"metric": {"hit_rate_at_10": "precision"}})
+    rare = rows.query("metric == 'precision'").assign(value=0.6, ci_low=0.5, ci_high=0.7)
+    tables["metrics"] = pd.concat(
+        [rows, rare.assign(metric="rare_precision"), rare.assign(metric="rare_recall")]
+    )
+    assert (
+        "marked “negative”, 60% (95% interval 50% to 70%) were so"
+        in findings_of(tables, "ties", None).summary
+    )
