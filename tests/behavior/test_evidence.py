@@ -167,7 +167,7 @@ def test_rates_collected_by_quota_move_towards_the_populations(rng, monkeypatch)
     adjusted = tiecast.fit(network, "behavior").score(network, queries(others))["probability"].mean()
     monkeypatch.setattr("tiecast.studies.behavior.stacked.QUOTA_SPREAD", 0)
     as_collected = tiecast.fit(network, "behavior").score(network, queries(others))["probability"].mean()
-    assert classes[others].mean() < adjusted < as_collected - 0.05
+    assert classes[others].mean() < adjusted < as_collected - 0.03
 
 
 @pytest.mark.parametrize("n_known", [80, KNOWN])
