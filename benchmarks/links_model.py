@@ -16,6 +16,7 @@ from tiecast.network.build import build_network
 from tiecast.network.network import Network
 from tiecast.network.synthetic import power_law_network
 from tiecast.studies.fitted import FittedModel
+from tiecast.studies.registry import make_study
 
 RELEASE_SECONDS = """
 import sys, time, tiecast
@@ -50,33 +51,38 @@ def speed(name: str) -> Result:
     )
 
 
+def first_recommendations(model: FittedModel, network: Network) -> pd.Series:
+    return model.predict(network, top=1).set_index("source")["target"]
+
+
 def steadiness(name: str) -> Iterator[Result]:
-    """The two events are the last of the log, and the earlier model has not seen the last interval."""
+    """The two events are new links, each with a newcomer, so that the actors' rows move too."""
     network = network_named(name)
     events = network.with_ids()["events"]
-    facts = {"positive": network.positive, "signed": network.signed}
-    earlier = build_network(events.iloc[:-2], **facts)
-    model, before = fit_and_predict(earlier)
-    first = before.drop_duplicates("source").set_index("source")["target"]
-    for how, later in (("saved model", model), ("refit", refit := tiecast.fit(network, "links"))):
-        after = later.predict(network).drop_duplicates("source").set_index("source")["target"]
-        changed = float((after.reindex(first.index) != first).mean())
+    later = build_network(pd.concat([events, events.tail(2).assign(target=["0 new", "1 new"])]))
+    model = tiecast.fit(network, "links")
+    first = first_recommendations(model, network)
+    for how, asked in (("saved model", model), ("refit", tiecast.fit(later, "links"))):
+        changed = float((first_recommendations(asked, later).reindex(first.index) != first).mean())
         work = f"First recommendations that two more events change on {name}: {how}"
         yield Result(work, "under 5%", f"{changed:.1%}", changed < 0.05, True)
-    study = refit.question
-    *_, previous, split = study.splits(network, 0)
-    stale, fresh = (
-        study.measure(split, scores, Weights.of(split.examples))["average_precision"][0]
-        for visible in (previous.visible, split.visible)
-        for scores in [tiecast.fit(visible, "links").selected.score(split.visible, split.examples.asked)]
-    )
+
+
+def ageing(name: str) -> Result:
+    """On each of the last two intervals."""
+    study = make_study("links", {"test_pairs": 300_000})
+    splits = list(study.splits(network_named(name), 0))
+    models = [tiecast.fit(split.visible, "links").selected for split in splits]
+
+    def precision(model: int, tested: int) -> float:
+        split = splits[tested]
+        scores = models[model].score(split.visible, split.examples.asked)
+        return float(study.measure(split, scores, Weights.of(split.examples))["average_precision"][0])
+
+    changes = [precision(tested - 1, tested) / precision(tested, tested) - 1 for tested in (1, 2)]
     work = f"Average precision of a model fitted one interval earlier, against a refit, on {name}"
-    yield Result(
-        work,
-        "within 5%",
-        f"{stale / fresh - 1:+.1%} ({stale:.4f} against {fresh:.4f})",
-        stale >= 0.95 * fresh,
-        True,
+    return Result(
+        work, "within 5%", " and ".join(f"{change:+.0%}" for change in changes), min(changes) >= -0.05, True
     )
 
 
@@ -99,6 +105,7 @@ def one_actor() -> Result:
 
 def run() -> Iterator[Result]:
     yield from steadiness("collegemsg")
+    yield from map(ageing, ("collegemsg", "bitcoin-otc"))
     yield one_actor()
     yield from map(speed, ("collegemsg", "lastfm"))
 
