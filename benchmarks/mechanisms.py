@@ -100,7 +100,7 @@ def speed(title: str, network: Network, names: list[str], in_design: bool) -> It
         in_design,
     )
     yield Result(
-        f"The same, as a whole call: {2 * len(names) + 3} models or so, with the fit and any mixing tables",
+        f"The same, as a whole call: {2 * len(names) + 3} models, with the fit and any mixing tables",
         "10× the faster peer's one model",
         f"{everything:.2g} s: {fastest / everything:.1f}× the speed of the faster peer's one model",
         fastest > 10 * everything,
@@ -142,7 +142,7 @@ def run() -> Iterator[Result]:
     yield Result(work, "within 0.001", f"Within {gap:.6f}", gap < 0.001, True)
     yield from speed("`social-evolution` (439 events, 84 actors)", calls, list(PUBLISHED), True)
     simulated = simulate_events(PLANTED, 200, 4000, seed=0)
-    yield from speed("4,000 simulated events among 200 actors", simulated, list(PLANTED), False)
+    yield from speed("4,000 simulated events among 200 actors", simulated, list(PLANTED), True)
     yield sampling()
     for cases, how in (
         (0, "by default (100,000 events an outcome)"),
