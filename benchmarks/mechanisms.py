@@ -129,7 +129,8 @@ def sampling() -> Result:
     mail = tiecast.load("enron-mail")
     sampled, exact = (estimate_mechanisms(mail, alternatives=count).effects for count in (30, 1000))
     shifts = (sampled["estimate"] - exact["estimate"]).abs() / exact["std_error"]
-    measured = f"Estimates shift by a median of {shifts.median():.1f} standard errors, and by {shifts.max():.1f} at most"
+    usual, most = shifts.median(), shifts.max()
+    measured = f"Estimates shift by a median of {usual:.1f} standard errors, and by {most:.1f} at most"
     return Result("30 sampled alternatives against all 155, on `enron-mail`", "", measured, None, False)
 
 
