@@ -115,7 +115,8 @@ datasets:
       ratios: [1]
       test_pairs: 1500000
   collegemsg:
-    studies: [links, closure, mechanisms]
+    studies: [links, closure, interactions, mechanisms]
+    interactions: {benchmark: true, published: collegemsg}
     links: {ratios: [1]}
   lastfm:
     studies: [links]
@@ -125,6 +126,12 @@ datasets:
   enron-mail:
     studies: [closure, mechanisms]
     closure: {place: department}
+  enron-events:
+    studies: [interactions]
+    interactions: {benchmark: true, published: enron-events}
+  wikipedia-edits:
+    studies: [interactions]
+    interactions: {benchmark: true, published: wikipedia-edits}
   social-evolution:
     studies: [mechanisms]
     mechanisms:
