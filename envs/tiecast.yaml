@@ -4,10 +4,13 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - bokeh=3.9.2
   - charset-normalizer=3.5.2
   - filelock=4.2.0
+  - itables=2.7.3
   - jinja2=3.1.6
   - lazy-loader=0.6
+  - lightgbm=4.7.0
   - llvmlite=0.50.0
   - matplotlib-base=3.11.2
   - networkx=3.6.1
@@ -16,7 +19,6 @@ dependencies:
   - pandas=3.0.6
   - pillow=12.3.0
   - platformdirs=4.13.0
-  - pooch=1.9.0
   - psutil=7.2.2
   - pyarrow=25.0.0
   - pydantic=2.14.1
@@ -27,3 +29,4 @@ dependencies:
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - threadpoolctl=3.7.0
+  - urllib3=2.8.0

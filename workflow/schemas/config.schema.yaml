@@ -12,22 +12,25 @@ $defs:
         - Majority
         description: The methods to compare; Majority always runs. Dimensions get a linear SVM unless named "logistic".
         items:
-          enum:
-          - Stacked
-          - EdgeCluster
-          - EdgeCluster updated
-          - EdgeCluster logistic
-          - ModMax
-          - ModMax logistic
-          - NetMF
-          - NetMF logistic
-          - Block model
-          - Block model logistic
-          - NodeCluster
-          - NodeCluster logistic
-          - wvRN
-          - Majority
-          type: string
+          anyOf:
+          - enum:
+            - Stacked
+            - EdgeCluster
+            - EdgeCluster updated
+            - EdgeCluster logistic
+            - ModMax
+            - ModMax logistic
+            - NetMF
+            - NetMF logistic
+            - Block model
+            - Block model logistic
+            - NodeCluster
+            - NodeCluster logistic
+            - wvRN
+            - Majority
+            type: string
+          - pattern: ^[\w.]+:\w+$
+            type: string
         title: Methods
         type: array
       shares:
@@ -58,7 +61,8 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Random splits per share. Null gives 5, or one with a bootstrap interval above 500,000 links.
+        description: Random splits per share. Null gives 5; 10 under 300 labelled actors, and one above 500,000
+          links.
         title: Repeats
       n_dimensions:
         anyOf:
@@ -98,6 +102,12 @@ $defs:
         default: null
         description: The published curves to draw beside ours, from config/published-node-labels.csv.
         title: Published
+      candidates:
+        default: 100
+        description: How many actors candidates.csv lists for each label.
+        exclusiveMinimum: 0
+        title: Candidates
+        type: integer
       label_next:
         default: 100
         description: How many actors label_next.csv lists.
@@ -120,7 +130,16 @@ $defs:
     type: object
   ClosureSettings:
     additionalProperties: false
+    description: Which open triads will close?
     properties:
+      methods:
+        default: []
+        description: Methods of your own, each as module:Class, to test beside tiecast's.
+        items:
+          pattern: ^[\w.]+:\w+$
+          type: string
+        title: Methods
+        type: array
       test_intervals:
         default: 1
         description: How many of the latest intervals to predict forward in time.
@@ -246,6 +265,7 @@ $defs:
           sweep: []
           talk_tables: false
           published: null
+          candidates: 100
           label_next: 100
           label_next_repeats: 3
           max_labels: 1000
@@ -294,6 +314,7 @@ $defs:
       closure:
         $ref: '#/$defs/ClosureSettings'
         default:
+          methods: []
           test_intervals: 1
           test_triads: 200000
           training_intervals: 2
@@ -308,6 +329,29 @@ $defs:
           place: null
           candidate_triads: 500000
           predictions: 1000
+      interactions:
+        $ref: '#/$defs/InteractionsSettings'
+        default:
+          methods:
+          - EdgeBank
+          - Decayed count
+          test_periods: 3
+          test_pairs: 200000
+          training_periods: 16
+          training_events: 30000
+          benchmark: false
+          benchmark_pairs: 1500000
+          published: null
+      mechanisms:
+        $ref: '#/$defs/MechanismsSettings'
+        default:
+          terms: null
+          risk_set: auto
+          alternatives: null
+          cases: 100000
+          rewirings: 100
+          predictive: null
+          closure_effects: false
       source:
         $ref: '#/$defs/Source'
         description: Where it comes from; by default, the public dataset of the same name.
@@ -317,6 +361,8 @@ $defs:
         - ties
         - links
         - closure
+        - interactions
+        - mechanisms
         description: The studies to run; none for a dataset that is only transferred from.
         items:
           enum:
@@ -324,6 +370,8 @@ $defs:
           - ties
           - links
           - closure
+          - interactions
+          - mechanisms
           type: string
         title: Studies
         type: array
@@ -337,6 +385,8 @@ $defs:
           - ties
           - links
           - closure
+          - interactions
+          - mechanisms
         title: Skipped
         type: object
       pairs:
@@ -362,6 +412,70 @@ $defs:
 
           The roles are source, target, time, label, sign, weight, kind, until and skip.'
         title: Columns
+      layout:
+        anyOf:
+        - enum:
+          - edges
+          - matrix
+          - lists
+          type: string
+        - type: 'null'
+        default: null
+        description: 'The shape of EDGES: a row for each tie; a matrix, with or without ids; or lists, each a source
+          and then
+
+          any number of targets.'
+        title: Layout
+      list_separator:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: What stands between several targets, labels or items in one cell; '' keeps every cell whole.
+        title: List Separator
+      two_mode:
+        default: false
+        description: Sources and targets are different kinds of thing, each with ids of its own.
+        title: Two Mode
+        type: boolean
+      one_mode:
+        default: false
+        description: Sources and targets are the same kind of thing, whatever the headers suggest.
+        title: One Mode
+        type: boolean
+      waves:
+        default: false
+        description: 'Each time, or each of several files, is a complete observation: a tie stands only in the waves
+          that
+
+          list it.'
+        title: Waves
+        type: boolean
+      missing:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The codes for no answer, such as -99,9, in place of NA, NULL and the like. An empty cell always
+          is one.
+        title: Missing
+      categorical:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: The numeric attributes that are codes, not quantities, such as office,grade.
+        title: Categorical
+      fixed:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: 'The undated attributes and relations that do not depend on the links, so that models of links
+          may use
+
+          them: their names, or all.'
+        title: Fixed
       undirected:
         default: false
         description: Ties have no direction.
@@ -384,8 +498,18 @@ $defs:
         description: 'What the ties missing from --tie-labels are: unknown, of another type, or of another type
           only for
 
-          the sources listed.'
+          the sources listed. For --labels that only list flagged actors, what the other actors are.'
         title: Unlisted
+      listed:
+        anyOf:
+        - enum:
+          - mutual
+          - one-way
+          type: string
+        - type: 'null'
+        default: null
+        description: Whether a pair in --tie-labels or in a --relation also holds in reverse.
+        title: Listed
       positive:
         anyOf:
         - type: string
@@ -419,10 +543,10 @@ $defs:
         - type: string
         - type: 'null'
         default: null
-        description: 'How times are written: day-first, month-first, seconds, milliseconds, spreadsheet, periods,
-          or a
+        description: 'How times are written: dates, day-first, month-first, seconds, milliseconds, spreadsheet,
+          periods, or
 
-          pattern such as %d.%m.%y.'
+          a pattern such as %d.%m.%y.'
         title: Time Format
       decimal:
         anyOf:
@@ -453,7 +577,8 @@ $defs:
         - type: string
         - type: 'null'
         default: null
-        description: The sheet of a workbook, or the file in a zip archive, that holds the edges.
+        description: The sheet of a workbook, the file in a zip archive or the network in a Pajek project that holds
+          the edges.
         title: Sheet
       conflicts:
         default: stop
@@ -491,18 +616,31 @@ $defs:
         default: null
         description: 'Like --columns, for --tie-labels: source, target, label, sign.'
         title: Tie Label Columns
+      relation_columns:
+        anyOf:
+        - type: string
+        - type: 'null'
+        default: null
+        description: Like --columns, for --relation.
+        title: Relation Columns
       edges:
-        description: The edge list or graph file.
-        format: path
+        anyOf:
+        - format: path
+          type: string
+        - items:
+            format: path
+            type: string
+          type: array
+        description: The edge list, matrix or graph file. Of several, each is a kind of event or, with --waves,
+          a wave.
         title: Edges
-        type: string
       labels:
         anyOf:
         - format: path
           type: string
         - type: 'null'
         default: null
-        description: 'A table of node, label: one row for each label that an actor has.'
+        description: 'A table of node, label: one row for each label that an actor has. Or a list of flagged actors.'
         title: Labels
       nodes:
         anyOf:
@@ -527,9 +665,85 @@ $defs:
           type: string
         title: Items
         type: array
+      relations:
+        default: []
+        description: '[NAME=]FILE: another network among the same actors, which is evidence and is never predicted.'
+        items:
+          type: string
+        title: Relations
+        type: array
     required:
     - edges
     title: InputSettings
+    type: object
+  InteractionsSettings:
+    additionalProperties: false
+    description: Who contacts whom next, and which ties fade.
+    properties:
+      methods:
+        default:
+        - EdgeBank
+        - Decayed count
+        description: What to compare with the model and with random scores, which always run.
+        items:
+          anyOf:
+          - enum:
+            - EdgeBank
+            - Decayed count
+            - Last contact
+            type: string
+          - pattern: ^[\w.]+:\w+$
+            type: string
+        title: Methods
+        type: array
+      test_periods:
+        default: 3
+        description: How many of the last periods with events are tested; 1 past a million events.
+        minimum: 1
+        title: Test Periods
+        type: integer
+      test_pairs:
+        default: 200000
+        description: About the most pairs that one test ranks. Beyond it, sources are sampled and weighted.
+        minimum: 1000
+        title: Test Pairs
+        type: integer
+      training_periods:
+        default: 16
+        description: How many earlier periods the model of the next period learns from.
+        minimum: 1
+        title: Training Periods
+        type: integer
+      training_events:
+        default: 30000
+        description: About the most events that the model of the next event learns from. Later ones are preferred.
+        minimum: 100
+        title: Training Events
+        type: integer
+      benchmark:
+        default: false
+        description: Also test the model of the next event, by the protocol of the temporal graph benchmarks.
+        title: Benchmark
+        type: boolean
+      benchmark_pairs:
+        default: 1500000
+        description: About the most pairs that the benchmark scores to rank all targets. Beyond it, test events
+          are sampled.
+        minimum: 1000
+        title: Benchmark Pairs
+        type: integer
+      published:
+        anyOf:
+        - enum:
+          - collegemsg
+          - enron-events
+          - wikipedia-edits
+          type: string
+        - type: 'null'
+        default: null
+        description: The network whose published results stand beside the benchmark's.
+        title: Published
+    title: InteractionsSettings
     type: object
   LinksSettings:
     additionalProperties: false
@@ -544,38 +758,42 @@ $defs:
         - Recent activity
         description: What to compare with the blend, logistic regression and random scores, which always run.
         items:
-          enum:
-          - Boosted trees + regression
-          - Boosted trees
-          - Boosted trees without activity
-          - Boosted trees without dimensions
-          - Logistic regression
-          - Rotation Forest
-          - Rotation Forest structural
-          - Rotation Forest topical
-          - Rotation Forest without dimensions
-          - Common neighbours
-          - Jaccard
-          - Adamic-Adar
-          - Resource allocation
-          - Preferential attachment
-          - Local path
-          - Distance
-          - Reverse link
-          - Recent activity
-          type: string
+          anyOf:
+          - enum:
+            - Boosted trees + regression
+            - Boosted trees
+            - Boosted trees without activity
+            - Boosted trees without dimensions
+            - Logistic regression
+            - Rotation Forest
+            - Rotation Forest structural
+            - Rotation Forest topical
+            - Rotation Forest without dimensions
+            - Common neighbours
+            - Jaccard
+            - Adamic-Adar
+            - Resource allocation
+            - Preferential attachment
+            - Local path
+            - Distance
+            - Reverse link
+            - Recent activity
+            type: string
+          - pattern: ^[\w.]+:\w+$
+            type: string
         title: Methods
         type: array
       test_intervals:
         default: 3
-        description: How many of the last intervals (or held-out splits) the strict protocol tests; 1 past a million
+        description: How many of the last intervals (or hidden tenths) the strict protocol tests; 1 past a million
           events.
         minimum: 1
         title: Test Intervals
         type: integer
       training_intervals:
         default: 3
-        description: How many earlier intervals (or held-out splits) a model learns from; 1 past a million events.
+        description: How many earlier intervals (without times, at least how many hidden tenths) a model learns
+          from.
         minimum: 1
         title: Training Intervals
         type: integer
@@ -591,7 +809,8 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: A lower limit than `candidate_pairs` for the final predictions alone, to make them quicker.
+        description: The most candidates that the final predictions score. By default 20 per actor, and at least
+          a million.
         title: Predicted Pairs
       test_pairs:
         default: 600000
@@ -636,6 +855,70 @@ $defs:
         title: Forest Trees
         type: integer
     title: LinksSettings
+    type: object
+  MechanismsSettings:
+    additionalProperties: false
+    description: Why do ties form?
+    properties:
+      terms:
+        anyOf:
+        - items:
+            type: string
+          minItems: 1
+          type: array
+        - type: 'null'
+        default: null
+        description: The terms to fit, such as reciprocity or same:gender. By default, the usual ones that the data
+          allows.
+        title: Terms
+      risk_set:
+        default: auto
+        description: 'Who can be an event''s target: all actors, or those seen in an earlier event. auto is all
+          unless many join late.'
+        enum:
+        - auto
+        - all
+        - arrived
+        title: Risk Set
+        type: string
+      alternatives:
+        anyOf:
+        - maximum: 10000
+          minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: How many other targets to draw for each event or source. By default all of them, unless the
+          network is large.
+        title: Alternatives
+      cases:
+        default: 100000
+        description: The most events or ties that one outcome is fitted on. Their terms still come from the whole
+          history.
+        minimum: 100
+        title: Cases
+        type: integer
+      rewirings:
+        default: 100
+        description: How many rewired networks to compare with; fewer in a large network.
+        maximum: 10000
+        minimum: 10
+        title: Rewirings
+        type: integer
+      predictive:
+        anyOf:
+        - type: boolean
+        - type: 'null'
+        default: null
+        description: Whether to also rank the later events with a predictive model. By default, if the run has interactions.
+        title: Predictive
+      closure_effects:
+        default: false
+        description: Whether to fit the closure talk's roles and gender on open triads, raw and with degree and
+          activity held equal.
+        title: Closure Effects
+        type: boolean
+    title: MechanismsSettings
     type: object
   SnapshotSettings:
     additionalProperties: false
@@ -876,16 +1159,19 @@ $defs:
         - Logistic regression
         - PFG
         - Stacked
-        description: The methods to compare, beside the Majority baseline.
+        description: The methods to compare, beside the Majority baseline and the simple rules.
         items:
-          enum:
-          - SVM
-          - Logistic regression
-          - CRF
-          - PFG
-          - PFG by gradient
-          - Stacked
-          type: string
+          anyOf:
+          - enum:
+            - SVM
+            - Logistic regression
+            - CRF
+            - PFG
+            - PFG by gradient
+            - Stacked
+            type: string
+          - pattern: ^[\w.]+:\w+$
+            type: string
         title: Methods
         type: array
       paper_shares:
@@ -915,7 +1201,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Splits per share. By default 5, or one with a bootstrap where over 20,000 ties are labelled.
+        description: Splits per share. By default 5, or one where over 20,000 ties are labelled.
         title: Repeats
       ablations:
         default: false
@@ -924,7 +1210,7 @@ $defs:
         type: boolean
       transfer_from:
         default: []
-        description: Labelled datasets whose theory weights TranFG shares.
+        description: Labelled datasets to learn from too. With one, the study predicts even where no tie is labelled.
         items:
           type: string
         title: Transfer From
@@ -1011,6 +1297,7 @@ properties:
       sweep: []
       talk_tables: false
       published: null
+      candidates: 100
       label_next: 100
       label_next_repeats: 3
       max_labels: 1000
@@ -1059,6 +1346,7 @@ properties:
   closure:
     $ref: '#/$defs/ClosureSettings'
     default:
+      methods: []
       test_intervals: 1
       test_triads: 200000
       training_intervals: 2
@@ -1073,6 +1361,29 @@ properties:
       place: null
       candidate_triads: 500000
       predictions: 1000
+  interactions:
+    $ref: '#/$defs/InteractionsSettings'
+    default:
+      methods:
+      - EdgeBank
+      - Decayed count
+      test_periods: 3
+      test_pairs: 200000
+      training_periods: 16
+      training_events: 30000
+      benchmark: false
+      benchmark_pairs: 1500000
+      published: null
+  mechanisms:
+    $ref: '#/$defs/MechanismsSettings'
+    default:
+      terms: null
+      risk_set: auto
+      alternatives: null
+      cases: 100000
+      rewirings: 100
+      predictive: null
+      closure_effects: false
   output:
     default: results
     description: The folder that every output goes under.
@@ -1102,7 +1413,7 @@ properties:
     type: integer
   shards:
     default: 1
-    description: Into how many jobs each study's methods are divided.
+    description: Into how many jobs each study's tests are divided, by method, and its predictions, by actor.
     maximum: 64
     minimum: 1
     title: Shards
@@ -1117,6 +1428,19 @@ properties:
     description: Whether to write the strict splits, so that `tiecast score` can judge another method on them.
     title: Export Splits
     type: boolean
+  explore:
+    default: true
+    description: Whether to write `explore.html`, and each network with its predictions for Gephi.
+    title: Explore
+    type: boolean
+  method_path:
+    default: []
+    description: Folders in which to look for methods of your own, after Python's path and before the working directory.
+    items:
+      format: path
+      type: string
+    title: Method Path
+    type: array
   figures:
     anyOf:
     - items:
