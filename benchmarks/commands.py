@@ -42,7 +42,7 @@ def overheads(folder: Path) -> Iterator[Result]:
 
 def beside_the_release(folder: Path) -> Iterator[Result]:
     """Both sides have compiled their kernels on a small file first."""
-    release = release_environment()
+    release = release_environment()["PYTHONPATH"]
     for name, size in (
         ("warm", {"n_actors": 150, "n_links": 1000}),
         ("timed", {"n_actors": 3000, "n_links": 23_500}),
@@ -51,12 +51,12 @@ def beside_the_release(folder: Path) -> Iterator[Result]:
         files = write_as_user(network, folder)
         run = (*TIECAST, "run", *files, "--out")
         ours = seconds_of(folder, *run, f"{name}-ours", *FOUR_STUDIES)
-        theirs = seconds_of(folder, *run, f"{name}-release", *FOUR_STUDIES, **release)
+        theirs = seconds_of(folder, *run, f"{name}-release", *FOUR_STUDIES, PYTHONPATH=release)
     events = f"{len(network.events):,} synthetic events"
     yield _ratio(f"`tiecast run`, four studies, {events}", ours, theirs)
     ours = seconds_of(folder, *TIECAST, "fit", *files, "--study=links", "--out=model")
     ours += seconds_of(folder, *TIECAST, "predict", "model", *files, "--out=predictions.csv")
-    theirs = seconds_of(folder, *run, "links-release", "--study=links", **release)
+    theirs = seconds_of(folder, *run, "links-release", "--study=links", PYTHONPATH=release)
     yield _ratio(f"`tiecast fit` and `predict` against the release's `run`, links, {events}", ours, theirs)
 
 

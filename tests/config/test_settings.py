@@ -79,5 +79,5 @@ def test_the_schema_and_the_manual_are_current():
 
 @pytest.mark.parametrize("name", ["paper.yaml", "large.yaml"])
 def test_each_paper_dataset_runs_only_studies_that_it_suits(name):
-    for dataset, study in Plan.of(packaged_yaml(name)).studies:
+    for dataset, study in Plan.of(packaged_yaml(name)).predictive:
         assert study in find_entry(dataset).studies

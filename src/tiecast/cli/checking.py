@@ -68,7 +68,9 @@ def check_reference(
 
 
 def _other_versions(old: Layout, new: Layout) -> list[str]:
-    then, now = (read_json(side.record)["versions"] if side.record.exists() else {} for side in (old, new))
+    if not (old.record.exists() and new.record.exists()):
+        return []
+    then, now = (read_json(side.record)["versions"] for side in (old, new))
     return [
         f"{name} {now[name]} in place of {was}" for name, was in then.items() if now.get(name, was) != was
     ]

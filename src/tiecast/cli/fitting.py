@@ -23,7 +23,7 @@ from tiecast.runtime.progress import showing_progress, step
 from tiecast.studies.fitted import load_model
 
 MODEL_FILES = (MANIFEST, PARAMETERS, ARRAYS)
-WRITERS = {"": write_csv, ".csv": write_csv, ".txt": write_csv, ".parquet": write_parquet}
+SUFFIXES = ("", ".csv", ".txt", ".parquet")
 
 
 def fit_model(
@@ -75,7 +75,7 @@ def apply_model(
 ) -> None:
     if actors and pairs:
         raise InputError("Give --actor or --pairs, not both.")
-    if (write := WRITERS.get(out.suffix.lower())) is None or (out.exists() and not out.is_file()):
+    if out.suffix.lower() not in SUFFIXES or (out.exists() and not out.is_file()):
         raise InputError(f"--out must name a .csv or .parquet file, and {out} does not.")
     inputs = [*files.resolved().files(), *filter(None, [pairs]), *(folder / name for name in MODEL_FILES)]
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
@@ -88,7 +88,10 @@ def apply_model(
         else:
             table = model.predict(network, actors=actors or None, top=top)
         with step("Writing"):
-            write(out, table)
+            if out.suffix.lower() == ".parquet":
+                write_parquet(out, table)
+            else:
+                write_csv(out, table)
     _show("Input", notes)
     ahead = f", for {model.horizon} ahead" if model.horizon else ""
     typer.echo(f"{len(table):,} rows of {model.study}{ahead}: {out}")

@@ -16,6 +16,8 @@ SECTIONS = {
     "TiesSettings": "`ties`",
     "LinksSettings": "`links`",
     "ClosureSettings": "`closure`",
+    "InteractionsSettings": "`interactions`",
+    "MechanismsSettings": "`mechanisms`",
     "InputSettings": "`source.input`",
     "SyntheticSettings": "`source.synthetic`",
 }

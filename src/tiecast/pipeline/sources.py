@@ -87,7 +87,7 @@ def _top_level(reference: str) -> str:
 
 def _locations(spec: ModuleSpec) -> list[Path]:
     """A package's folders, or a module's file."""
-    return [Path(path) for path in spec.submodule_search_locations or [spec.origin] if path]
+    return [Path(path) for path in spec.submodule_search_locations or [spec.origin or ""] if path]
 
 
 def library_for_conda() -> Path:
