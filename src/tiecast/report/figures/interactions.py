@@ -97,7 +97,8 @@ FIGURES = [
         "benchmarks",
         "benchmark",
         draw_benchmark,
-        f"{BENCHMARK_CAPTION} The model was designed on the validation periods of collegemsg and wikipedia-edits.",
+        f"{BENCHMARK_CAPTION} The model was designed on the validation periods of collegemsg and wikipedia-edits. "
+        "The count model's rank on collegemsg is among 1,000 sampled targets.",
         across_datasets=True,
     ),
 ]

@@ -107,9 +107,9 @@ def _boundaries(network: Network) -> np.ndarray:
 
 @per_object
 def periods_of(network: Network) -> list[Period]:
-    """The periods that have events, and events before them; the latest first."""
-    cuts = _boundaries(network)
-    earlier = np.searchsorted(log_of(network).times, cuts, side="right")
+    """The periods that have contacts, and contacts before them; the latest first."""
+    cuts, log = _boundaries(network), log_of(network)
+    earlier = np.searchsorted(log.times[log.sources != log.targets], cuts, side="right")
     places = np.flatnonzero((earlier[:-1] > 0) & (np.diff(earlier) > 0))[::-1]
     return [
         Period(float(cuts[place]), float(cuts[place + 1]), len(cuts) - 2 - int(place)) for place in places

@@ -17,7 +17,7 @@ REASONS_BY_WORD = {
     "heavy": "the weights of past contacts",
     "hour": "the hour and weekday",
     "weekday": "the hour and weekday",
-    "three": "actors with the same partners are in contact with the target",
+    "three": "the contacts of actors with the same partners",
     "follows": "which target follows which",
     "precedes": "which target follows which",
     "co": "being contacted together",
