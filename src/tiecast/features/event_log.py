@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from tiecast.graph.entries import entry_places
+from tiecast.graph.entries import as_rows, entry_places
 from tiecast.network.links import pair_keys, stable_order
 from tiecast.network.network import Network
 
@@ -53,7 +53,7 @@ class EventLog:
             order = np.argsort(clock, kind="stable")
             first, second, clock = first[order], second[order], clock[order]
         # The kernels are compiled for one type of array, and a stored network's are read-only.
-        first, second, clock = (np.require(part, requirements=["C", "W"]) for part in (first, second, clock))
+        first, second, clock = as_rows(first), as_rows(second), np.require(clock, requirements=["C", "W"])
         pairs, pair_of = numbered_pairs(first, second, (n_actors + 1, n_actors + 1))
         if (same_time := clock[1:] == clock[:-1]).any():
             # The order of a file's rows must not matter among events of one time.
