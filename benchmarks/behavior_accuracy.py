@@ -27,6 +27,7 @@ from tiecast.models.metrics import Weights
 from tiecast.models.queries import queries_of
 from tiecast.network.network import Network
 from tiecast.studies.base import Split
+from tiecast.studies.behavior.evidence import without_giveaways
 from tiecast.studies.behavior.labels import known_labels, split_between
 from tiecast.studies.behavior.study import STUDY
 from tiecast.studies.behavior.views import smoothed
@@ -131,7 +132,8 @@ def against_published(name: str) -> Iterator[Result]:
 
 def against_peers(name: str, metrics: tuple[str, ...]) -> Iterator[Result]:
     """On one random split: half to train on, a quarter for the peers' validation, and a quarter to test."""
-    network, folds = cast(Network, tiecast.load(name)), Folds()
+    # Some of Twitch's items encode who is a partner, and no method may see those.
+    network, folds = without_giveaways(cast(Network, tiecast.load(name))), Folds()
     known = known_labels(network)
     trained, validated, tested = np.split(
         known.shuffled(0), [len(known.actors) // 2, 3 * len(known.actors) // 4]

@@ -221,9 +221,10 @@ def test_an_attribute_that_gives_the_label_away_is_removed_and_named(copy, rng):
 
 def test_an_item_that_gives_the_label_away_is_removed_and_named(rng):
     badges = pd.DataFrame({"node": ACTORS[CLASSES == 1], "item": "badge"})
+    badges = pd.concat([badges, badges.assign(item=np.where(badges["node"] % 2, "gold", "silver"))])
     network = network_of(ties(rng), items=pd.concat([words(rng, 0 * CLASSES), badges]))
     result = tiecast.predict_behavior(network, repeats=1, label_next_repeats=0)
-    assert "the item badge" in set(result.tables["skipped"]["what"])
+    assert "the items badge, gold, silver" in set(result.tables["skipped"]["what"])
     assert result.metrics.query("metric == 'auc'")["value"].max() < 0.7
 
 

@@ -23,6 +23,7 @@ FEWEST_MEMBERS = 10
 MOST_LABELS_EXAMINED = 3
 SUSPICIOUS_GAP = 0.4
 """Between the mean ranks of a label's actors and of the others. A copy of the label has 0.5."""
+LUCK = 1e-6
 LEAST_COVERAGE = 0.25
 """How often the unlabelled actors must have an attribute, against how often the labelled ones do."""
 
@@ -150,15 +151,23 @@ def _tells_labels(values: pd.Series, classes: np.ndarray, truth: np.ndarray, con
 
 
 def _copies(network: Network, kind: str, known: KnownLabels) -> list[str]:
-    """The items that the actors of one label hold, and hardly anyone else."""
+    """The items that mark a label's actors, or all the others.
+
+    Such an item was made from the label, and it seldom comes alone. So any other that occurs on only one side of
+    that label, far beyond luck, goes with it.
+    """
     held, names = items_held(without_labels(network), kind)
-    held = held[known.actors].sign()
-    both = (held.T @ known.matrix[known.actors]).tocoo()
-    members = known.counts[both.col]
-    errors = held.sum(axis=0)[both.row] + members - 2 * both.data
-    blind_errors = np.minimum(members, len(known.actors) - members)
-    copied = (errors <= MOST_ERRORS_LEFT * blind_errors) & (blind_errors >= FEWEST_MEMBERS)
-    return [names[item] for item in np.unique(both.row[copied])]
+    held, total = held[known.actors].sign(), len(known.actors)
+    holders, both = held.sum(axis=0), (held.T @ known.matrix[known.actors]).tocsc()
+    found = np.zeros(len(names), bool)
+    for label, members in enumerate(known.counts):
+        inside, blind_errors = both[:, [label]].toarray()[:, 0], min(members, total - members)
+        errors = holders + members - 2 * inside
+        copies = np.minimum(errors, total - errors) <= MOST_ERRORS_LEFT * blind_errors
+        if blind_errors >= FEWEST_MEMBERS and copies.any():
+            share = np.select([inside == holders, inside == 0], [members / total, 1 - members / total], 1)
+            found |= copies | (share**holders < LUCK)
+    return [names[item] for item in np.flatnonzero(found)]
 
 
 @per_object
