@@ -128,10 +128,10 @@ datasets:
     closure: {place: department}
   enron-events:
     studies: [interactions]
-    interactions: {benchmark: true, published: enron-events}
+    interactions: {benchmark: true, published: enron-events, test_periods: 10}
   wikipedia-edits:
     studies: [interactions]
-    interactions: {benchmark: true, published: wikipedia-edits}
+    interactions: {benchmark: true, published: wikipedia-edits, test_periods: 1}
   social-evolution:
     studies: [mechanisms]
     mechanisms:
