@@ -150,6 +150,11 @@ def test_the_page_gives_no_actors_attributes_and_no_ids_from_the_readers_notes()
     assert without_particulars(reason, "links") == "their faith; they move in the same circles; their age"
     reason = "8 contacts so far, the last 3 days ago; 1 contact from the target, the last just now"
     assert without_particulars(reason, "interactions") == "earlier contacts; contacts from the target"
+    reason = "3 contacts of the kind call; the target was last contacted 2 days ago"
+    assert (
+        without_particulars(reason, "interactions")
+        == "contacts of the kind call; the target's recent contacts"
+    )
     notes = {
         "a.csv: added 2 actors without ties: 'ann', 'bo'.": "a.csv: added 2 actors without ties.",
         "a.csv: left out the ties of 1 unknown id: 'ann'.": "a.csv: left out the ties of 1 unknown id.",

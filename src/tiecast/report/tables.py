@@ -50,6 +50,8 @@ def without_particulars(reason: str, study: str) -> str:
     """The report may say that an attribute or a pair's contacts counted, but not what they are."""
     reason = re.sub(r"[^; ][^;]*target[^;]*, the last [^;]+", "contacts from the target", reason)
     reason = re.sub(r"[^; ][^;]*, the last [^;]+", "earlier contacts", reason)
+    reason = re.sub(r"\d[\d,]* contacts? (?=of the kind)", "contacts ", reason)
+    reason = re.sub(r"the (source|target) (?:was )?last [^;]+", r"the \1's recent contacts", reason)
     if study == "behavior":
         return re.sub(r"(^|; )([^;]+?) is [^;]+", r"\1its \2", reason)
     return re.sub(r"(^|; )(?:(?:same|different) ([^;]+)|([^;]+) differs by [^;]+)", r"\1their \2\3", reason)
