@@ -13,6 +13,7 @@ import pandas as pd
 from harness import Result, main
 from scipy.special import expit
 
+from tiecast.config.run import PREDICTIVE_STUDIES
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.conclude import leading_names
@@ -24,7 +25,7 @@ from tiecast.network.network import Network
 from tiecast.papers.registry import experiment_of
 from tiecast.studies.base import SELECTED
 from tiecast.studies.fitted import with_cuts, working
-from tiecast.studies.registry import PREDICTIVE_STUDIES, make_study
+from tiecast.studies.registry import make_study
 
 NETWORKS = {100: (200, 100), 2000: (40, 20)}
 """By the number of actors: how many networks without a signal, and how many with one."""

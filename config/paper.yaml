@@ -133,7 +133,7 @@ datasets:
     studies: [interactions]
     interactions: {benchmark: true, published: wikipedia-edits, test_periods: 1}
   social-evolution:
-    studies: [mechanisms]
+    studies: [interactions, mechanisms]
     mechanisms:
       terms: [inertia, reciprocity, "tie:friendship", "reverse_tie:friendship", "same:grade", "same:floor"]
       closure_effects: false

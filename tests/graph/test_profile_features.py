@@ -4,8 +4,8 @@ import pytest
 from scipy import sparse
 
 from tiecast.features.profile_features import profile_features
-from tiecast.papers.links.profile_null import shuffled_holdings
 from tiecast.network.build import build_network
+from tiecast.papers.links.profile_null import shuffled_holdings
 
 ITEMS = [
     *[("a", item, "group", None) for item in ("x", "y", "z")],

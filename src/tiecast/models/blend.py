@@ -77,5 +77,7 @@ class Blend(PlainData):
             baseline = sum(share * start for share, start, _ in found)
             for reason, pieces in totals.items():
                 members = np.flatnonzero(np.equal(reasons, reason))
-                pieces.append(sum(share * parts[members].sum(axis=0) for share, _, parts in found))
+                pieces.append(
+                    np.sum([share * parts[members].sum(axis=0) for share, _, parts in found], axis=0)
+                )
         return Explanation(baseline, {reason: np.concatenate(pieces) for reason, pieces in totals.items()})

@@ -30,7 +30,7 @@ def queries_of(network: Network, examples: Examples) -> pd.DataFrame:
 def as_table(queries: Queries, columns: Sequence[str]) -> pd.DataFrame:
     """The queries as a table with these `columns`. They may be given as such a table, or as tuples."""
     if not isinstance(queries, pd.DataFrame):
-        rows = list(queries) if isinstance(queries, Iterable) else [queries]
+        rows: list[Any] = list(queries) if isinstance(queries, Iterable) else [queries]
         if all(isinstance(row, tuple | list | np.ndarray) and len(row) == len(columns) for row in rows):
             return pd.DataFrame([tuple(row) for row in rows], columns=list(columns), dtype=object)
     elif set(columns) <= set(queries):

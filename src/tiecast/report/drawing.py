@@ -16,6 +16,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findSystemFonts, fontManager
 
+from tiecast.config.run import PREDICTIVE_STUDIES
 from tiecast.evaluation.findings import Findings
 from tiecast.io.results import StoredTables, write_csv
 from tiecast.report.figures.base import STYLE, Chart, mark_cut_intervals, panels
@@ -23,7 +24,6 @@ from tiecast.report.figures.shared import shared_charts
 from tiecast.report.wording import stored_findings
 from tiecast.runtime.atomic import atomic_path, sha256_of
 from tiecast.runtime.folders import claim_files
-from tiecast.studies.registry import PREDICTIVE_STUDIES
 
 # Without a date, the same table gives the same bytes.
 METADATA: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}}

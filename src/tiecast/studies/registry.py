@@ -6,14 +6,13 @@ from importlib import import_module
 from typing import Any
 
 from tiecast.config.base import METHOD_REFERENCE
+from tiecast.config.run import PREDICTIVE_STUDIES
 from tiecast.config.validation import validated
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import InputError
 from tiecast.models.own import OwnMethod
 from tiecast.network.ready_graph import Dataset
 from tiecast.studies.base import Study
-
-PREDICTIVE_STUDIES = ("behavior", "ties", "links", "closure", "interactions")
 
 
 def study_class(name: str) -> type[Study]:

@@ -12,13 +12,12 @@ from tiecast.graph.open_triads import Triads, open_triads_of
 from tiecast.graph.pair_features import inverse, structure_of
 from tiecast.models.base import Examples
 from tiecast.models.pair_model import PairModel, seen
-from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_rng, derive_seed, draw_distinct
-from tiecast.studies.closure.rounds import Round, training_rounds
+from tiecast.studies.closure.rounds import Round, end_keys, training_rounds
 
 IDLE_PULL = 0.5
 TRAINING_TILT = 0.5
@@ -91,7 +90,7 @@ class ClosingPairModel(PairModel):
 @per_object
 def _distinct_pairs(triads: Examples) -> tuple[list[Examples], np.ndarray]:
     """The closing pairs in blocks, whose features all candidates share, and each triad's place among them."""
-    keys = pair_keys(*triads.pairs.T, int(triads.actors.max(initial=0)) + 1, directed=False)
+    keys = end_keys(triads.actors, int(triads.actors.max(initial=0)) + 1)
     _, first, places = np.unique(keys, return_index=True, return_inverse=True)
     return [Examples(triads.pairs[first[block]]) for block in blocks(len(first), BLOCK)], places
 

@@ -17,6 +17,7 @@ from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks, top_per_group
 from tiecast.runtime.cache import per_object
 from tiecast.studies.closure.model import BLOCK, triad_sampler
+from tiecast.studies.closure.rounds import end_keys
 
 CANDIDATE_TILT = 1.5
 
@@ -70,7 +71,7 @@ def _foes(dataset: Network) -> np.ndarray:
 def _able_to_link(dataset: Network, pairs: np.ndarray) -> np.ndarray:
     """Not those who have had a hostile tie, though it plays no part in the triads, nor anyone who has left."""
     if dataset.signed:
-        pairs = pairs[find_keys(_foes(dataset), pair_keys(*pairs.T, dataset.n_actors, directed=False)) < 0]
+        pairs = pairs[find_keys(_foes(dataset), end_keys(pairs, dataset.n_actors)) < 0]
     return pairs[present_actors(dataset)[pairs].all(axis=1)]
 
 
@@ -83,8 +84,8 @@ def _newest_triads(every: OpenTriads, pairs: np.ndarray) -> np.ndarray:
     """For each pair, the actors of the triad whose second tie formed last."""
     triads, n_actors = every.between(pairs), len(every.degrees)
     newest_first = triads.actors[np.argsort(-every.formed[triads.legs[:, 1]], kind="stable")]
-    keys, first = np.unique(pair_keys(*newest_first[:, ::2].T, n_actors, directed=False), return_index=True)
-    return newest_first[first[find_keys(keys, pair_keys(*pairs.T, n_actors, directed=False))]]
+    keys, first = np.unique(end_keys(newest_first, n_actors), return_index=True)
+    return newest_first[first[find_keys(keys, end_keys(pairs, n_actors))]]
 
 
 def _table(network: Network, model: Model, actors: np.ndarray, probabilities: np.ndarray) -> pd.DataFrame:

@@ -20,6 +20,11 @@ from tiecast.runtime.randomness import derive_seed, draw_distinct
 MOST_TIES_SCANNED = 5_000_000
 
 
+def end_keys(rows: np.ndarray, n_actors: int) -> np.ndarray:
+    """A number for the two ends of each pair or triad, in either order."""
+    return pair_keys(rows[:, 0], rows[:, -1], n_actors, directed=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Cases:
     """Triads drawn by their outcome, each with the number that it stands for."""
@@ -61,7 +66,7 @@ class Round(Step):
     def closings(self) -> tuple[np.ndarray, np.ndarray]:
         """The (p, 2) pairs that closed any triad, and how many each closed."""
         n_actors = self.snapshot.n_actors
-        keys = np.unique(pair_keys(self.new_links[:, 0], self.new_links[:, 1], n_actors, directed=False))
+        keys = np.unique(end_keys(self.new_links, n_actors))
         pairs = np.column_stack(np.divmod(keys, n_actors)).astype(np.int32)
         pairs = pairs[(entry_places(self.snapshot.skeleton, *pairs.T) < 0) & self.observed(pairs)]
         middles = common_neighbours(self.snapshot, pairs)

@@ -14,7 +14,6 @@ from tiecast.models.base import Examples, Model
 from tiecast.models.metrics import Metrics, Weights, ranking_metrics
 from tiecast.network.history import friendly, present_actors
 from tiecast.network.leaks import unfixed_omissions
-from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.cache import per_object
@@ -22,7 +21,7 @@ from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.base import Split, Study
 from tiecast.studies.closure.model import ClosingPairModel
 from tiecast.studies.closure.predictions import likeliest_of_actors, likeliest_overall
-from tiecast.studies.closure.rounds import Round, last_informative, rounds_of
+from tiecast.studies.closure.rounds import Round, end_keys, last_informative, rounds_of
 
 FORWARD = "forward in time"
 FEWEST_LINKS = 10
@@ -135,8 +134,7 @@ def _fixing(network: Network, name: str) -> Network:
 
 def closing_pair_numbers(dataset: Network, snapshot: Network, triads: np.ndarray) -> np.ndarray:
     """The independent cases: a number for each closing pair, the same in every snapshot."""
-    ends = snapshot.positions_in(dataset)[triads[:, ::2]]
-    return pair_keys(*ends.T, dataset.n_actors, directed=False)
+    return end_keys(snapshot.positions_in(dataset)[triads], dataset.n_actors)
 
 
 def has_both(closed: np.ndarray) -> bool:
