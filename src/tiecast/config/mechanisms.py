@@ -13,7 +13,7 @@ class MechanismsSettings(Settings):
     terms: tuple[str, ...] | None = Field(None, min_length=1)
     """The terms to fit, such as reciprocity or same:gender. By default, the usual ones that the data allows."""
     risk_set: Literal["auto", "all", "arrived"] = "auto"
-    """Who can be an event's target: all actors, or those seen in an earlier event. auto is all unless many join late."""
+    """Who can be an event's target: all actors, or those seen earlier. auto is all, unless many join late."""
     alternatives: int | None = Field(None, ge=2, le=10_000)
     """How many other targets to draw for each event or source. By default all of them, unless the network is large."""
     cases: int = Field(100_000, ge=100)
@@ -23,4 +23,4 @@ class MechanismsSettings(Settings):
     predictive: bool | None = None
     """Whether to also rank the later events with a predictive model. By default, if the run has interactions."""
     closure_effects: bool = False
-    """Whether to fit the closure talk's roles and gender on open triads, raw and with degree and activity held equal."""
+    """Whether to fit the closure talk's roles and gender, raw and with degree and activity held equal."""

@@ -77,7 +77,8 @@ def _evidence(claim: Claim, datasets: Sequence[str], results: Results) -> list[E
             room = np.minimum(rows["value"] - test.at_least, test.at_most - rows["value"])
             weakest = rows.iloc[np.lexsort((room, holds, ~fails))[0]]
             outcome = FAILS if fails.any() else HOLDS if holds.all() else UNDECIDED
-            found.append(Evidence(dataset, outcome, *weakest[INTERVAL], tiny=_is_tiny(test, rows)))
+            value, low, high = weakest[INTERVAL]
+            found.append(Evidence(dataset, outcome, value, low, high, _is_tiny(test, rows)))
     return found
 
 
