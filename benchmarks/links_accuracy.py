@@ -20,7 +20,7 @@ IN_DESIGN = {
     "bitcoin-otc": True,
     "collegemsg": True,
     "mathoverflow": True,
-    "epinions-timed": False,
+    "epinions-timed": True,
 }
 
 
