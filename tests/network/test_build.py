@@ -5,18 +5,20 @@ import pandas as pd
 import pytest
 
 from tiecast.network import build
+from tiecast.network.ids import index_ids
 
 
 @pytest.mark.parametrize("columns", [[], ["time"], ["time", "label", "weight"], ["weight", "label"]])
 @pytest.mark.parametrize("key_bits", [63, 18])
-def test_events_are_sorted_as_pandas_sorts_them(monkeypatch, columns, key_bits):
+@pytest.mark.parametrize("step", [1, 0.5, -1e9, 1e300])
+def test_events_are_sorted_as_pandas_sorts_them(monkeypatch, columns, key_bits, step):
     monkeypatch.setattr(build, "KEY_BITS", key_bits)
     random = np.random.default_rng(0)
     events = pd.DataFrame(
         {
             "source": random.integers(8, 12, 400),
             "target": random.integers(8, 12, 400),
-            "time": random.integers(0, 4, 400).astype(float),
+            "time": random.integers(0, 4, 400) * float(step),
             "label": pd.array(random.choice(["b", "a", None], 400), dtype="str"),
             "weight": random.choice([-1.5, 2, np.nan], 400),
         }
@@ -26,6 +28,13 @@ def test_events_are_sorted_as_pandas_sorts_them(monkeypatch, columns, key_bits):
     order = [name for name in ("time", "source", "target", "label", "weight") if name in events]
     expected = events.astype({"source": "str", "target": "str"}).sort_values(order, ignore_index=True)
     pd.testing.assert_frame_equal(named, expected)
+
+
+@pytest.mark.parametrize("ids", [[0, 3, 10, 3], [5, 10**12, 7], ["07", "7", "10"]])
+def test_ids_are_numbered_in_the_order_of_their_text(ids):
+    column = pd.Series(ids * 5).astype("str")
+    distinct, (rows,) = index_ids([column])
+    assert (list(distinct), list(distinct[rows])) == (sorted(set(column)), list(column))
 
 
 def test_a_network_without_events():

@@ -108,6 +108,9 @@ def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) 
     leading = [name for name in ("time", *actor_columns) if name in table]
     key, used = np.full(len(table), 0, dtype=np.int64), 0  # np.zeros would fault each page twice.
     for name in (*leading, *table.columns.difference(leading)):
+        if name == "time" and (steps := _steps(table[name].to_numpy(), KEY_BITS - 2 * n_actors.bit_length())):
+            key, used = steps
+            continue
         count = n_actors if name in actor_columns else len(table)
         if used + count.bit_length() > KEY_BITS:
             key, distinct = _ranks(key)
@@ -125,6 +128,15 @@ def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) 
         np.bitwise_and(key, (1 << n_actors.bit_length()) - 1, out=ends[1], casting="unsafe")
         return pd.DataFrame(ends.T, columns=table.columns, copy=False)
     return table.take(np.argsort(key)).reset_index(drop=True)
+
+
+def _steps(times: np.ndarray, most_bits: int) -> tuple[np.ndarray, int] | None:
+    """Whole times counted from the first, which spares ranking them, and their bits; None if they need more."""
+    if not len(times) or not np.abs(times).max() < 2**52 or (times != np.floor(times)).any():
+        return None
+    steps = (times - times.min()).astype(np.int64)
+    bits = int(steps.max()).bit_length()
+    return (steps, bits) if bits <= most_bits else None
 
 
 def _ranks(values: np.ndarray | pd.Series) -> tuple[np.ndarray, int]:

@@ -39,14 +39,19 @@ def _encodable(column: pd.Series) -> pa.ChunkedArray:
 
 
 def _index(texts: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
-    encoded = (
-        (texts.cast(pa.int64()) if _are_plain_numbers(texts) else texts).dictionary_encode().combine_chunks()
-    )
-    distinct = encoded.dictionary.cast(pa.large_string())
+    values = texts.cast(pa.int64()) if _are_plain_numbers(texts) else texts
+    if values is not texts and pc.max(values).as_py() < len(values):  # Small numbers are their own codes.
+        codes = values.to_numpy()
+        used = np.flatnonzero(np.bincount(codes))
+        distinct = pa.array(used).cast(pa.large_string())
+    else:
+        encoded = values.dictionary_encode().combine_chunks()
+        codes, distinct = encoded.indices.to_numpy(), encoded.dictionary.cast(pa.large_string())
+        used = np.arange(len(distinct))
     order = pc.sort_indices(distinct).to_numpy()
-    positions = np.empty(len(order), dtype=np.int32)
-    positions[order] = np.arange(len(order), dtype=np.int32)
-    return distinct.take(order), positions[encoded.indices.to_numpy()]
+    positions = np.empty(used.max(initial=0) + 1, dtype=np.int32)
+    positions[used[order]] = np.arange(len(order), dtype=np.int32)
+    return distinct.take(order), positions[codes]
 
 
 def _are_plain_numbers(texts: pa.ChunkedArray) -> bool:
