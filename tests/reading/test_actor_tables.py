@@ -149,6 +149,17 @@ def test_lists_codes_and_flags_in_labels(read, labels, options, counts):
     assert (summary["label_counts"], summary["nodes"]) == (counts, 4)
 
 
+def test_a_column_of_0_and_1_for_each_label(read):
+    labels = "id,art,sport\nann,1,1\nbo,0,1\ncy,0,0\n"
+    assert read(EDGES, labels=labels).summary()["label_counts"] == {"art": 1, "sport": 2}
+
+
+def test_gephis_label_is_a_name(read, refusal):
+    labels = "Id,Label,cluster\n" + "".join(f"{n},name{n},c{n % 3}\n" for n in range(60))
+    assert "--label-columns label=3" in refusal(RING, labels=labels)
+    assert read(RING, labels=labels, label_columns="label=3").summary()["labels"] == 3
+
+
 def test_flagged_names_with_spaces(read, refusal):
     edges = "from,to\nAnn Lee,Bo Li\nBo Li,Cy Roe\n"
     assert "--unlisted other" in refusal(edges, labels="Ann Lee\nBo Li\n")

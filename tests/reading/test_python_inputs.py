@@ -47,6 +47,11 @@ def test_anything_else_is_an_input_error(edges):
         read_network(edges)
 
 
+def test_an_index_of_dates_is_the_time():
+    network = read_network(pd.DataFrame(ENDS, index=pd.date_range("1970-01-02", periods=5)))
+    assert network.events["time"].tolist() == [86_400 * day for day in range(1, 6)]
+
+
 def test_a_series_of_labels(rows):
     labels = pd.Series([["art", "sport"], "art", None, []], index=[0, 1, 2, 3])
     network = read_network(pd.DataFrame(ENDS), labels=labels, nodes=pd.Series({1: 30}, name="age"))

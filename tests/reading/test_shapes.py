@@ -48,6 +48,19 @@ def matrix(side, top=None, values=TIED, **how):
     return pd.DataFrame(values, index=side, columns=side if top is None else top).to_csv(**how)
 
 
+def qualtrics(ids):
+    names = ["StartDate", "EndDate", "ResponseId", "RecipientEmail", "Q1", "Q2_1", "Q2_2", "Q2_3"]
+    codes = [f'"{{""ImportId"":""{name}""}}"' for name in names]
+    answers = [
+        f"2024-01-05,2024-01-06,R_{at},{at}@x.org,{row}" for at, row in enumerate(wide(ids, "").split())
+    ]
+    return lines([names, [f"About {name}" for name in names], codes]) + "\n".join(answers)
+
+
+def beside(header, row):
+    return header + lines(row(at, list(TIED[at])) for at in range(12))
+
+
 @pytest.fixture
 def follow(read):
     """Read a file; if that stops, read it with the first options that the message names."""
@@ -118,6 +131,41 @@ SETTLED = {
     "cells with spaces": (NUMBERS, in_cells(NUMBERS, " ")),
     "cells that were lists": (NAMES, in_cells(NAMES, "', '", "['{}']")),
     "no answer": (NUMBERS, "ego,alter\n101,NA\n" + lines(ties(NUMBERS)) + "102,\n"),
+    "all pairs, in German": (NAMES, dyads(NAMES, "von,an,Rat\n", ("nein", "ja"))),
+    "all pairs, with Stata's labels": (NAMES, dyads(NAMES, "i,j,tie\n", ("No tie", "Tie"))),
+    "matrix after a text column": (
+        NAMES,
+        beside(lines([["name", "unit", *NAMES]]), lambda at, row: [NAMES[at], "HR", *row]),
+    ),
+    "matrix before an age": (
+        NAMES,
+        beside(lines([["name", *NAMES, "age"]]), lambda at, row: [NAMES[at], *row, 30 + at]),
+    ),
+    "matrix with its ids last": (NAMES, beside(lines([[*NAMES, "name"]]), lambda at, row: [*row, NAMES[at]])),
+    "matrix from Stata": (COUNTED, matrix(COUNTED, [f"net{at}" for at in COUNTED], index_label="id")),
+    "roster from a form": (NAMES, matrix(NAMES, [f"Know? [{name}]" for name in NAMES], index_label="Name")),
+    "matrix with dashes on its diagonal": (
+        NAMES,
+        matrix(NAMES, values=np.where(np.eye(12), "--", TIED.astype(str))),
+    ),
+    "nominations from Qualtrics": (NAMES, qualtrics(NAMES)),
+    "nominations from SPSS": (NUMBERS, wide(NUMBERS, "id,alter1,alter2,alter3\n", "#NULL!")),
+    "nominations from Stata": (NUMBERS, wide(NUMBERS, "id,alter1,alter2,alter3\n", ".a")),
+    "nominations padded by hand": (NAMES, wide(NAMES, "ego,friend1,friend2,friend3\n", "-")),
+    "targets with two decimals": (
+        NUMBERS,
+        "from;to\n" + lines(((s, f"{t},00") for s, t in ties(NUMBERS)), ";"),
+    ),
+    "lists in the first column": (NAMES, lines(row.split(",")[::-1] for row in in_cells(NAMES, ";").split())),
+    "cells with line breaks": (NAMES, in_cells(NAMES, "\n")),
+    "cells with slashes": (NAMES, in_cells(NAMES, " / ")),
+    "cells in prose": (NAMES, re.sub(r', (\w+")', r" and \1", in_cells(NAMES, ", "))),
+    "cells that were R's vectors": (NAMES, in_cells(NAMES, '", "', 'c("{}")')),
+    "adjacency list with arrows": (NAMES, re.sub(r"(?m)^(\w+),", r"\1 ->", lists(NAMES, ", "))),
+    "Markdown": (NAMES, "|from|to|\n|---|---|\n" + "".join(f"|{s}|{t}|\n" for s, t in ties(NAMES))),
+    "all pairs, ticked": (NAMES, dyads(NAMES, "ego,alter,knows\n", ("", "x"))),
+    "all pairs, from SPSS": (NAMES, dyads(NAMES, "ego,alter,tie\n", ('",00"', '"1,00"'))),
+    "nominations in ordinals": (NAMES, wide(NAMES, "Name,Best friend,Second friend,Third friend\n")),
     "no answer among names": (NAMES, "ego,alter\nann,NA\nbo,NA\n" + lines(ties(NAMES))),
 }
 AMBIGUOUS = {
@@ -130,6 +178,21 @@ AMBIGUOUS = {
     "a negative code": (NUMBERS, "ego,alter\n101,-99\n" + lines(ties(NUMBERS))),
     "a code of nines": (NUMBERS, "ego,alter\n101,999\n102,999\n" + lines(ties(NUMBERS))),
     "R's header": (ids := [f"V{at}" for at in COUNTED], '"V1","V2"\n' + lines(ties(ids))),
+    "a setting first": (NUMBERS, "school,pupil,friend\n" + lines(("North", *tie) for tie in ties(NUMBERS))),
+    "a setting before the source": (
+        NUMBERS,
+        "room,nominator,named\n" + lines((1, *tie) for tie in ties(NUMBERS)),
+    ),
+    "ids beside names": (
+        NUMBERS,
+        "id,name,friend_id,friend_name\n" + lines((s, f"n{s}", t, f"n{t}") for s, t in ties(NUMBERS)),
+    ),
+    "a verb between the actors": (NAMES, lines((s, "likes", t) for s, t in ties(NAMES))),
+    "nominations after an attribute": (
+        NAMES,
+        "sex,pupil,pal_a,pal_b,pal_c\n" + "".join(f"f,{row}\n" for row in wide(NAMES, "").split()),
+    ),
+    "two codes": (NUMBERS, "ego,alter\n101,777\n102,777\n103,998\n104,998\n" + lines(ties(NUMBERS))),
     "time first": (NUMBERS, lines(((31220 + at // 2, *tie) for at, tie in enumerate(ties(NUMBERS))), "\t")),
 }
 
@@ -147,6 +210,66 @@ def test_a_weight_of_zero_is_no_tie_but_its_actors_stay(read, rows):
     reading = read("source,target,weight\na,b,2\nb,c,0\nc,a,\n")
     assert (rows(reading.network), reading.network.n_actors) == ([("a", "b", 2), ("c", "a", 1)], 3)
     assert "1 row of weight 0" in " ".join(reading.notes)
+
+
+def test_all_pairs_in_other_codes_are_no_complete_graph(read, refusal):
+    assert "0 and 1" in refusal(dyads(NAMES, "ego,alter,friend\n", (2, 1)))
+    assert "0 and 1" in refusal(dyads(NAMES, "ego,alter,friend\n", ("no", "yes")).replace("no", "unsure", 2))
+    rated = lines((s, t, "fm"[s < "e"]) for s, t in permutations(NAMES, 2))
+    assert read("ego,alter,sex\n" + rated).summary()["edges"] == 132
+
+
+def test_all_pairs_for_each_of_two_questions(read):
+    rows = (
+        (s, t, question, TIED[s, t]) for question in ("help", "chat") for s, t in permutations(range(12), 2)
+    )
+    assert read("ego,alter,question,value\n" + lines(rows)).summary()["edges"] == 24
+
+
+def test_a_long_table_with_a_flag():
+    random = np.random.default_rng(0)
+    pairs = pd.DataFrame(permutations(range(150), 2), columns=["source", "target"])
+    flag = random.integers(2, size=len(pairs))
+    assert len(read_network(pairs.assign(close=flag)).links) == flag.sum()
+    few = pd.DataFrame(random.integers(2000, size=pairs.shape), columns=pairs.columns)
+    assert len(read_network(few.assign(close=flag)).events) == len(few)
+
+
+def test_all_pairs_in_one_order_are_undirected(read):
+    rows = ((s, t, TIED[s, t]) for s, t in permutations(range(12), 2) if s < t)
+    assert not read("a,b,knows\n" + lines(rows)).network.directed
+
+
+def test_a_text_column_beside_two_modes(follow):
+    content = beside("name,sex,E1,E2,E3,E4,E5\n", lambda at, row: [NAMES[at], "fm"[at % 2], *row[:5]])
+    network = follow(content)[0].network
+    assert (network.n_sources, network.n_actors, len(network.links)) == (12, 17, TIED[:, :5].sum())
+
+
+def test_attributes_that_share_values_are_not_taken_for_the_actors(read):
+    rows = ((f"b{at}", f"s{at}", "wxyz"[at % 4], "wxyz"[at // 10]) for at in range(40))
+    assert read("buyer,seller,here,there\n" + lines(rows), header="yes").network.n_actors == 80
+
+
+def test_several_sources_in_a_cell(follow, rows):
+    network = follow("author,paper\nann;bo,one\nbo;cy,two\nann;cy,three\n")[0].network
+    assert (len(network.links), list(network.ids[: network.n_sources])) == (6, ["ann", "bo", "cy"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "From: (Name),From: (Type),To: (Name),To: (Type),CC: (Name),CC: (Type)\n"
+        "a@x.org,SMTP,b@x.org,SMTP,c@x.org,SMTP\n",
+        "sender_email,to_emails,cc_emails\nAl (a@x.org),b@x.org,c@x.org\n",
+        "Von;An;Kopie\na@x.org;b@x.org;c@x.org\n",
+    ],
+)
+def test_copies_under_other_headers(read, rows, content):
+    assert rows(read(content).network, columns=["source", "target"]) == [
+        ("a@x.org", "b@x.org"),
+        ("a@x.org", "c@x.org"),
+    ]
 
 
 def test_a_flag_on_a_few_ties_is_an_attribute(read):
@@ -290,6 +413,8 @@ WIDE = lines(
         "ego,alter,wave\n" + lines(LONG),
         "ego,alter,Wave\n" + lines((source, target, f"W{wave}") for source, target, wave in LONG),
         "ego,alter,date,wave\n" + lines((*row[:2], f"2020-01-1{at}", row[2]) for at, row in enumerate(LONG)),
+        "ego,alter,SurveyWave\n" + lines(LONG),
+        "ego,alter,Time\n" + lines((source, target, f"T{wave}") for source, target, wave in LONG),
         "ego,alter,wave1,wave2,wave3\n" + WIDE,
         "ego,alter,t1,t2,t3\n" + WIDE,
         "i,j,year,ally\n"
@@ -329,6 +454,18 @@ def test_no_answer_in_a_long_table(read, rows):
     assert rows(network, "links", ["source", "target"]) == [("1", "3"), ("2", "3")]
 
 
+def test_an_isolate_in_a_wave(read, rows):
+    content = "ego,alter,wave\na,b,1\nc,a,1\na,b,2\n"
+    assert "last wave: 'c'. To keep one" in " ".join(read(content).notes)
+    network = read(content + "c,nobody,2\n").network
+    assert (rows(network, "links", ["source", "target"]), rows(network, "absences")) == ([("a", "b")], [])
+    assert list(network.ids) == ["a", "b", "c"]
+
+
+def test_waves_named_in_words(refusal):
+    assert "Number the waves" in refusal("ego,alter,wave\na,b,pre\nb,c,post\n")
+
+
 def test_several_files_are_kinds_of_event(write, rows):
     calls = write("from,to,time,weight\na,b,1,5\n", "calls.csv")
     network = read_network([calls, write("t;from;to\n2;b;c\n", "texts.txt")])
@@ -363,8 +500,9 @@ def test_a_friend_list_that_names_each_pair_once(follow):
     "header",
     ["onset,terminus,tail,head", "Start,End,Source,Target", "time,until,i,j", "start_year,end_year,u,v"],
 )
-def test_a_tie_that_ends_after_the_last_start_stands(read, rows, header):
-    reading = read(f"{header}\n0,2,7,8\n1,5,8,9\n2,Inf,9,7\n")
+@pytest.mark.parametrize("open_end", ["Inf", "present"])
+def test_a_tie_that_ends_after_the_last_start_stands(read, rows, header, open_end):
+    reading = read(f"{header}\n0,2,7,8\n1,5,8,9\n2,{open_end},9,7\n")
     assert rows(reading.network, "links", ["source", "target"]) == [("8", "9"), ("9", "7")]
     assert "Of 3 ties, 2 stand" in " ".join(reading.notes)
 

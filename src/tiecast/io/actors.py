@@ -38,6 +38,7 @@ USUAL_NAMES = {
 }
 CATEGORIES = ("gender", "sex", *PLACES)
 NEARLY_ALL = 0.8
+NEWCOMERS = "added {actors} without ties"
 WEIGHTED_ITEM = r"[^\s:]+:[-+.\de]+"
 
 
@@ -65,7 +66,7 @@ def read_nodes(table: Table, spec: str | None, roster: Roster, two_mode: bool) -
     nodes = pd.DataFrame({"mode": "source"} | found if two_mode else found, copy=False)
     keys = ["node", *["mode"] * two_mode]
     if table.unit != "node":
-        _note_newcomers(columns, first_mode(nodes, two_mode)["node"], roster)
+        roster.check(table, NODES, first_mode(nodes, two_mode)["node"], NEWCOMERS)
     nodes = nodes.drop_duplicates() if nodes.duplicated(keys).any() else nodes
     if (again := nodes["node"][nodes.duplicated(keys)]).size:
         first = nodes.index[nodes["node"] == again.iloc[0]][0]
@@ -77,6 +78,7 @@ def read_nodes(table: Table, spec: str | None, roster: Roster, two_mode: bool) -
 def read_labels(table: Table, roster: Roster, edges: Edges, unlisted_ties: bool) -> pd.DataFrame:
     """A table of ids alone flags actors. --unlisted says what the rest are, unless it speaks of `unlisted_ties`."""
     spec = table.options.label_columns if not table.from_matrix else None
+    table = table if spec else listed_entries(table, LABELS)
     first = table.sample[0] if table.options.unlisted and table.width else []
     indexed = first[:1] == [""] and counts_rows(first[1:])  # As R writes a vector.
     bare = sum(map(any, table.sample)) == 1 + indexed or spec == "node"
@@ -84,7 +86,7 @@ def read_labels(table: Table, roster: Roster, edges: Edges, unlisted_ties: bool)
     table, unlisted = columns.table, table.options.unlisted
     labels = _ids(columns, roster).to_frame("node").assign(label="flagged" if bare else columns["label"])
     if table.unit != "label":
-        _note_newcomers(columns, labels["node"], roster)
+        roster.check(table, LABELS, labels["node"], NEWCOMERS)
     labels = _entries(table, labels, "label")
     if bare and unlisted not in ("other", "unknown"):
         raise InputError(
@@ -97,6 +99,9 @@ def read_labels(table: Table, roster: Roster, edges: Edges, unlisted_ties: bool)
             f"its labels ({examples(labels['label'].unique())}) are nearly all actors' ids, so it seems to list "
             "ties. Give it as --tie-labels; if these really are labels, add --label-columns node,label.",
         )
+    if spec is None and table.width > 2 and len(labels) >= 10 and labels["label"].is_unique:
+        cause = "and every other label occur once, as names do. Choose the column"
+        raise table.error_at_first(labels["label"], f"{cause}, as in --label-columns label={table.width}.")
     labels = labels.assign(label=one_spelling(table, labels["label"]))
     if unlisted != "other" or labels.empty or (unlisted_ties and labels["label"].nunique() > 1):
         return labels
@@ -147,8 +152,7 @@ def read_items(table: Table, kind: str, roster: Roster, edges: Edges) -> pd.Data
         )
     items = _entries(table, items, "item")
     note_lookalikes(table, items["item"].drop_duplicates(), "items")
-    if (strangers := roster.strangers(table, ITEMS, items["node"])).size:
-        table.note(f"left out the items of {counted(len(strangers), 'unknown id')}: {examples(strangers)}.")
+    roster.check(table, ITEMS, items["node"], "left out the items of {ids}")
     return items
 
 
@@ -171,7 +175,7 @@ def _entries(table: Table, rows: pd.DataFrame, name: str) -> pd.DataFrame:
     """A row for each label or item that the cells name."""
     codes, distinct = pd.factorize(rows[name])
     cells = pd.Series(distinct, dtype="str")
-    entries = split_cells(table, cells, np.ones(len(cells), dtype=bool), rows[name], spaced=False)
+    entries = split_cells(table, cells, np.ones(len(cells), dtype=bool), [rows[name]], of_actors=False)
     if name == "item" and table.options.missing is None:  # Items are ids, so `null` may be a word or a band.
         entries = entries.mask(entries.isin(["", "NA"]))
     else:
@@ -179,11 +183,6 @@ def _entries(table: Table, rows: pd.DataFrame, name: str) -> pd.DataFrame:
     rows = rows.drop(columns=name).assign(cell=codes).join(entries.rename(name), on="cell")[rows.columns]
     note_missing(table, {name: rows[name]})
     return rows.dropna(subset=name)
-
-
-def _note_newcomers(columns: Columns, ids: pd.Series, roster: Roster) -> None:
-    if (strangers := roster.strangers(columns.table, columns.shape, ids)).size:
-        columns.table.note(f"added {counted(len(strangers), 'actor')} without ties: {examples(strangers)}.")
 
 
 def _are_ties(labels: pd.DataFrame, edges: Edges) -> bool:

@@ -25,7 +25,7 @@ from tiecast.io.formats import load_table
 from tiecast.io.giveaways import giveaways
 from tiecast.io.guessing import find_columns
 from tiecast.io.matrices import memberships
-from tiecast.io.table import Table, counted, examples, quoted
+from tiecast.io.table import Table, examples, quoted
 from tiecast.io.tie_types import find_positive, listed_types, without_conflicts
 from tiecast.io.vocabulary import EDGES, ITEMS, LABELS, NODES, RELATION, TIE_LABELS, Shape, key_of
 from tiecast.io.waves import in_waves
@@ -169,8 +169,7 @@ def _relation(edges: Edges, name: str, source: Any, roster: Roster, directed: bo
     if found.waves or (by_wave and "until" not in rows):
         rows, _ = in_waves(found, rows, True, found.ids)
     rows = _with_ids(rows, roster.spelled(found.ids)).assign(relation=name)
-    if (strangers := roster.strangers(table, RELATION, pd.concat([rows["source"], rows["target"]]))).size:
-        table.note(f"left out the ties of {counted(len(strangers), 'unknown id')}: {examples(strangers)}.")
+    roster.check(table, RELATION, pd.concat([rows["source"], rows["target"]]), "left out the ties of {ids}")
     for part in rows.columns.intersection(["kind", "label"]):
         if rows[part].nunique() > 1:
             rows["relation"] = (rows["relation"] + "_" + rows[part]).fillna(rows["relation"])

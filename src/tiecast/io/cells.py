@@ -8,17 +8,23 @@ import numpy as np
 import pandas as pd
 
 from tiecast.io.columns import Columns
-from tiecast.io.table import LIST_MARK, Table, examples, quoted
+from tiecast.io.table import LIST_MARK, Table, counted, examples, quoted
 from tiecast.io.values import note_lookalikes
-from tiecast.io.vocabulary import NO_NUMBER, Shape
+from tiecast.io.vocabulary import NO_NUMBER, NOBODY, Shape
 from tiecast.network.ids import index_ids, rows_of
 
 LONGEST_ID = 1000
 ALMOST_NONE = 0.1
+LISTS_EXAMINED = 20_000
+NO_ACTOR = NO_NUMBER | NOBODY | {"-"}
 ADDRESS = r"[^\s<>,;]+@[^\s<>,;]+\.\w+"
 # R writes 100000 as 1e+05, and NumPy 7 as 7.000e+00. A spreadsheet's 1.23E+15 has lost digits, and stays.
 R_NUMBER = r"\d(\.\d+)?(e\+1[0-4]|[eE]\+0\d)"
-WHOLE_NUMBER = rf"-?\d+(\.0)?|{R_NUMBER}"
+NO_DECIMALS = r"[.,]00?"
+WHOLE_NUMBER = rf"-?\d+({NO_DECIMALS})?|{R_NUMBER}"
+# As Python, R and PostgreSQL write a list.
+WRITTEN_LIST = r"""(\[|c\(|\{)(|'.*'|[\d, ]+|".*")[\])}]"""
+ANY_SEPARATOR = r"[;|,\n]| (?:and|&|/) "
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,8 @@ class Roster:
         known = rows_of(plain, self.ids) >= 0
         return cells.map(dict(zip(strangers[known], plain[known], strict=True))).astype("str").fillna(cells)
 
-    def strangers(self, table: Table, shape: Shape, named: pd.Series) -> pd.Series:
-        """The ids that match no actor. Stops if that is almost all of them."""
+    def check(self, table: Table, shape: Shape, named: pd.Series, fate: str = "") -> None:
+        """Note the `fate` of the ids that match no actor, or stop if that is almost all of them."""
         named = named.drop_duplicates()
         strangers = named[rows_of(named, self.ids) < 0]
         matched = len(named) - len(strangers)
@@ -56,15 +62,19 @@ class Roster:
                 strangers.index[0],
                 f"only {matched:,} of its {len(named):,} ids name an actor. It has ids such as "
                 f"{examples(strangers)}, and the edges have {examples(self.ids)}. Use the same ids in both, or "
-                f"pick another column with {shape.option}.",
+                f"pick the column of ids with {shape.option}.",
             )
-        return strangers
+        if len(strangers) and fate:
+            told = fate.format(
+                ids=counted(len(strangers), "unknown id"), actors=counted(len(strangers), "actor")
+            )
+            table.note(f"{told}: {examples(strangers)}.")
 
 
 def tie_ends(columns: Columns, two_mode: bool = False) -> tuple[pd.Series, pd.DataFrame]:
     """The sorted ids, and `source` and `target` as places among them, or -1 for no answer.
 
-    The index is the place of the table's row, which repeats where its cell lists several targets.
+    The index is the place of the table's row, which repeats where a cell lists several actors.
     """
     table = columns.table
     ids, (source, target) = index_ids([columns["source"], columns["target"]])
@@ -72,7 +82,6 @@ def tie_ends(columns: Columns, two_mode: bool = False) -> tuple[pd.Series, pd.Da
     _refuse(table, ids[:1] == "", ends[["source"]], "is empty. Fill it in or delete the row")
     # A graph's or a matrix's ids are what they are.
     if not table.nodes and (meant := _meanings(columns, ids, ends, two_mode)) is not ids:
-        _refuse(table, meant.groupby(level=0).size() > 1, ends[["source"]], "lists several actors")
         ids = index_ids([meant.dropna()])[0]
         places = pd.Series(rows_of(meant, ids), meant.index)
         ends = ends.join(places.rename("first"), on="source").join(places.rename("second"), on="target")
@@ -96,23 +105,31 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
     """What each distinct cell names, by its place: nobody, one actor or several. `ids` itself if that is all."""
     table = columns.table
     sends, receives = (np.bincount(ends[end], minlength=len(ids)) for end in ends)
+    if ids.str.isdecimal().all():
+        missing = _missing_numbers(columns, ids, sends, receives)
+        return ids.mask(missing) if missing.any() else ids
     if ids.str.contains("@", regex=False).any() and ids.str.contains(ADDRESS).mean() > 0.5:
         meant = _one_per_address(table, ids.str.replace(LIST_MARK, ";"))
+        _refuse(table, meant.groupby(level=0).size() > 1, ends[["source"]], "lists several actors")
     else:
-        targets = (receives > 0) & ((sends == 0) | (table.options.list_separator is not None))
-        meant = split_cells(table, ids, targets, columns["target"], spaced=not two_mode)
+        # What stands in both columns is one actor's name.
+        lists = (sends == 0) | (receives == 0) | (table.options.list_separator is not None)
+        meant = split_cells(table, ids, lists, [columns["source"], columns["target"]], of_actors=not two_mode)
     sends, receives = sends[meant.index], receives[meant.index]
-    missing = meant.isin(NO_NUMBER | table.missing)
+    missing = meant.isin(NO_ACTOR | table.missing)
     numbered = all(
         part.str.fullmatch(WHOLE_NUMBER).all() for part in (meant[:9][~missing[:9]], meant[~missing])
     )
     if not numbered or (sends[missing.to_numpy()].any() and meant.str.match(r"0\d").any()):
-        # Among names and codes such as 007, `NA` may be one. It is not if it sends no tie, and stands in several rows.
-        repeated = (receives > 1) | columns.lists | (table.options.missing is not None)
-        missing = (meant == "") | (meant.isin(table.missing) & (sends == 0) & repeated)
+        # Among names and codes such as 007, `NA` is one unless it sends no tie and stands in several rows.
+        told = table.options.missing is not None
+        if two_mode or told:  # A film or a tag may well be called Nobody or unknown.
+            missing &= meant.isin(table.missing | ({"nobody"} if two_mode else NOBODY))
+        repeated = meant.isin(NOBODY) | (receives > 1) | columns.lists | told
+        missing &= ((sends == 0) & repeated) | (meant == "")
         return meant.mask(missing) if missing.any() else meant
     # pandas writes `7.0` for 7 in a column that has had a gap. Beside plain ids, that is the same actor.
-    floats = meant.str.endswith(".0")
+    floats = meant.str.contains(f"{NO_DECIMALS}$")
     gapped = columns.lists or any(floats[~missing & (used > 0)].all() for used in (sends, receives))
     meant = _whole_numbers(meant, floats=gapped and not floats[~missing].all())
     missing = _missing_numbers(columns, meant, sends, receives)
@@ -123,40 +140,43 @@ def _whole_numbers(ids: pd.Series, floats: bool) -> pd.Series:
     if (scientific := ids[ids.str.fullmatch(R_NUMBER)]).size:
         plain = {text: f"{float(text):.0f}" for text in scientific if float(text).is_integer()}
         ids = ids.map(plain).astype("str").fillna(ids)
-    return ids.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True) if floats else ids
+    return ids.str.replace(rf"^(-?\d+){NO_DECIMALS}$", r"\1", regex=True) if floats else ids
 
 
 def _missing_numbers(columns: Columns, ids: pd.Series, sends: np.ndarray, receives: np.ndarray) -> pd.Series:
     """Which cells are no answer, where ids are numbers. A code such as 9 may be an actor's number too."""
     table = columns.table
-    missing = ids.isin(NO_NUMBER | table.missing)
-    suspects = (missing & ids.str.isdecimal()) | (ids.str.fullmatch(r"-\d+|9{2,}|0") & (sends == 0))
+    missing = ids.isin(NO_ACTOR | table.missing)
+    suspects = missing & ids.str.isdecimal()
+    suspects[sends == 0] |= ids[sends == 0].str.fullmatch(r"-\d+|7{2,}|8{2,}|9+[789]|0").to_numpy()
     if not suspects.any() or suspects.all():
         return missing
     numbers = pd.to_numeric(ids, errors="coerce").astype(float)
     others, senders = numbers[~suspects & ~missing], (sends[(~suspects & ~missing).to_numpy()] > 0).mean()
+    likely = []
     for code in ids[suspects].unique():
         cells, number = (ids == code).to_numpy(), float(code)
-        neighbours = numbers.isin([number - 1, number + 1]).sum()
         if missing[cells].any():
-            missing &= ~cells | ((sends[cells].sum() == 0) & (neighbours < 2))
+            missing &= ~cells | (
+                (sends[cells].sum() == 0) & (numbers.isin([number - 1, number + 1]).sum() < 2)
+            )
             continue
         padding = number == 0 and columns.lists and any(table.header or ())
-        apart = number > 0 and not neighbours and not others.min() < number < others.max()
-        likely = number < 0 <= others.min() or (
-            senders > 0.5 and receives[cells].sum() > 1 and (padding or apart)
+        apart = number > 0 and not others.min() - 1 <= number <= others.max() + 1
+        if number < 0 <= others.min() or (senders > 0.5 and receives[cells].sum() > 1 and (padding or apart)):
+            likely.append(code)
+    if likely and table.options.missing is None:
+        raise table.error(
+            columns["target"].index[columns["target"].str.contains(likely[0], regex=False)][0],
+            f"{examples(likely)} could stand for no answer. Give --missing {','.join(likely[:10])} if so, or "
+            "--missing '' for actors.",
         )
-        if likely and table.options.missing is None:
-            raise table.error(
-                columns["target"].index[columns["target"].str.contains(code, regex=False)][0],
-                f"{code!r} could be a code for no answer. Give --missing {code} if it is, or --missing '' if "
-                "it is an actor.",
-            )
     return missing
 
 
 def _addresses(cell: str) -> list[str]:
     """The addresses without their display names. A recipient who has no address keeps the name."""
+    cell = re.sub(r"\(([^\s()]+@[^\s()]+)\)(?! *<)", r"<\1>", cell)
     found, cell = [], re.sub(r"(?i)^(\[|\w*\(?\{)|(\]|\}\)?)$|undisclosed.recipients:?", "", cell)
     for part in filter(None, (part.strip(" ,") for part in re.findall(r'(?:"[^"]*"|[^;])+', cell))):
         found += [address.strip("'") for _, address in getaddresses([part]) if "@" in address] or [part]
@@ -175,39 +195,68 @@ def _one_per_address(table: Table, cells: pd.Series) -> pd.Series:
 
 
 def split_cells(
-    table: Table, cells: pd.Series, lists: np.ndarray, column: pd.Series, spaced: bool
+    table: Table, cells: pd.Series, lists: np.ndarray, columns: list[pd.Series], of_actors: bool
 ) -> pd.Series:
-    """The entries of distinct cells, each with its cell's index; `cells` itself if none is a list.
+    """The entries of the columns' distinct cells, each with its cell's index; `cells` itself if none is a list.
 
     Of those that may be `lists`, a cell is one where the user says so, or where most parts also stand alone in a
-    cell. Spaces separate only where that is allowed by `spaced`, since names hold them too.
+    cell. Spaces and words such as `and` separate only actors, and only if nearly all parts do.
     """
     told = table.options.list_separator
-    marks = [LIST_MARK, *([told] if told else [] if told == "" else ";|," + " " * spaced)]
-    texts = cells[lists & cells.str.contains("|".join(map(re.escape, marks)) + r"|^\[.*\]$").to_numpy()]
-    if told != "" and len(texts) and texts.str.fullmatch(r"\[(|'.*'|[\d, ]+|\".*\")\]").all():
-        # As pandas writes a list.
-        texts = texts.str.replace(r"""^\[['"]?|['"]?(, ?['"]?|\]$)""", LIST_MARK, regex=True) + LIST_MARK
-    for mark in marks:
-        if (joined := texts[texts.str.contains(mark, regex=False)]).empty:
+    texts, marks = cells[lists], f"{LIST_MARK};|,\n[{{({' ' * of_actors}{(told or '')[:1]}"
+    if (texts := texts[texts.str.contains(f"[{re.escape(marks)}]")]).empty:
+        return cells
+    texts = texts[~texts.str.fullmatch(r"\d+,00")]  # A whole number, as SPSS writes it.
+    if told != "" and (written := texts.str.fullmatch(WRITTEN_LIST)).any():
+        marked = texts.str.replace(r"""^c?.['"]?|['"]?(, ?['"]?|.$)""", LIST_MARK, regex=True) + LIST_MARK
+        texts = texts.mask(written, marked)
+    if texts.str.contains(LIST_MARK).any() or told is not None:
+        separator = "|".join(map(re.escape, filter(None, [LIST_MARK, told])))
+    else:
+        separator = _likely_separator(table, cells, texts, lists, columns, of_actors)
+    if not separator or (joined := texts[texts.str.contains(separator)]).empty:
+        return cells
+    table.note(f"cells such as {quoted(cells[joined.index[0]].replace(LIST_MARK, '; '))} are lists.")
+    parts = _parts(joined, separator)
+    rest = cells.mask(cells.index.isin(joined.index), "").drop(parts.index)
+    return pd.concat([rest, parts]).sort_index(kind="stable")
+
+
+def _likely_separator(
+    table: Table,
+    cells: pd.Series,
+    texts: pd.Series,
+    lists: np.ndarray,
+    columns: list[pd.Series],
+    of_actors: bool,
+) -> str:
+    """The pattern that splits `texts` into the most known `cells`, or "". Stops where that is doubtful."""
+    marks = {re.escape(mark): mark for mark in ";|,"}
+    loose = [ANY_SEPARATOR, " "] * of_actors
+    found, doubtful = {}, []
+    for pattern in (*marks, "\n", *loose):
+        if (joined := texts[texts.str.contains(pattern)]).empty:
             continue
-        parts = joined.str.split(mark, regex=False).explode().astype("str").str.strip()
-        parts = parts[parts != ""]
-        known, longest = parts.drop_duplicates().isin(cells).mean(), parts.groupby(level=0).size().max()
-        if mark in (LIST_MARK, told) or (known > 0.5 if mark != " " else known > 0.9 and len(joined) > 2):
-            table.note(f"cells such as {quoted(cells[joined.index[0]].replace(LIST_MARK, '; '))} are lists.")
-            rest = cells.mask(cells.index.isin(joined.index), "").drop(parts.index)
-            return pd.concat([rest, parts]).sort_index(kind="stable")
-        # `Lee, Ann` is one name, though others share its parts.
-        recurring = parts.nunique() < 0.8 * len(parts) and (mark != "," or longest > 2)
-        common = (
-            mark in ";|"
-            and 5 * len(joined) > lists.sum()
-            and not cells[~lists].str.contains(mark, regex=False).any()
-        )
-        if mark != " " and len(joined) > 1 and (known > 0.2 or recurring or common):
-            raise table.error_at_first(
-                column[column.isin(joined)],
-                f"could be a list. Give --list-separator {mark!r} if it is, or --list-separator '' if not.",
-            )
-    return cells
+        parts = _parts(joined.iloc[:LISTS_EXAMINED], pattern)
+        known = (rows_of(parts.drop_duplicates(), cells) >= 0).sum() / max(parts.nunique(), 1)
+        if known > 0.9 and len(joined) > 2 if pattern in loose else known > 0.5:
+            found[pattern] = known
+        elif pattern in marks and len(joined) > 1:
+            # `Lee, Ann` is one name, though others share its parts.
+            pairs = pattern == "," and parts.index.value_counts().max() < 3
+            recurring = parts.nunique() < 0.8 * len(parts) and not pairs
+            common = pattern != "," and 10 * len(joined) > lists.sum()
+            if known > 0.2 or recurring or (common and not cells[~lists].str.contains(pattern).any()):
+                doubtful.append((marks[pattern], joined))
+    if found or not doubtful:
+        return max(found, key=found.__getitem__, default="")
+    (mark, joined), column = doubtful[0], pd.concat(columns).sort_index(kind="stable")
+    raise table.error_at_first(
+        column[column.isin(joined)],
+        f"could be a list. Give --list-separator {mark!r} if it is, or --list-separator '' if not.",
+    )
+
+
+def _parts(cells: pd.Series, separator: str) -> pd.Series:
+    parts = cells.str.split(separator, regex=True).explode().astype("str").str.strip()
+    return parts[parts != ""]

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -11,7 +12,17 @@ from tiecast.errors import InputError
 from tiecast.io.header import data_columns, data_rows
 from tiecast.io.table import Table, examples, quoted
 from tiecast.io.values import holds_times
-from tiecast.io.vocabulary import DIRECTED, NUMBER, UNDIRECTED, Shape, key_of
+from tiecast.io.vocabulary import (
+    DATE,
+    DIRECTED,
+    NUMBER,
+    OPEN_ENDS,
+    QUALTRICS_RECORDS,
+    UNDIRECTED,
+    WAVE_NAMES,
+    Shape,
+    key_of,
+)
 
 SKIP = ("skip", "ignore", "", "-", "_")
 DIRECTION_NAMES = ("type", "direction", "tipo", "typ", "тип", "类型")
@@ -47,6 +58,12 @@ class Columns:
     def assign(self, role: str, at: int) -> None:
         self.roles[role] = at
         self.free.remove(at)
+
+    def leave_out(self, why: str, unwanted: Callable[[int], bool]) -> None:
+        positions = list(filter(unwanted, self.free))
+        self.free[:] = sorted(set(self.free) - set(positions))
+        if positions and not self.table.nodes:
+            self.table.note(f"left out {self.table.title(*positions)} ({why}).")
 
     def option_for(self, role: str, at: int) -> str:
         """The option that gives a column this role, and leaves the others as they are."""
@@ -95,7 +112,7 @@ def named_columns(
         columns.assign(role, at)
     # A column called wave implies waves.
     words = [table.heading(columns.roles["time"]), *(word for word, _ in given)] if "time" in columns else []
-    columns.waves = any(key_of(word) in ("wave", "waveid", "welle") for word in words)
+    columns.waves = any(key_of(word) in WAVE_NAMES.split() for word in words)
     return columns
 
 
@@ -128,6 +145,10 @@ def _as_given(columns: Columns, given: list[tuple[str, int]]) -> None:
 
 def _from_header(columns: Columns, hint: str) -> None:
     table, shape = columns.table, columns.shape
+    if shape.of_pairs and {"ResponseId", "RecipientEmail"} <= set(table.header or ()):
+        # The times are those of filling in the survey, and its "recipient" is the respondent.
+        columns.leave_out("Qualtrics' records", lambda at: key_of(table.heading(at)) in QUALTRICS_RECORDS)
+        return
     for at in list(columns.free) if shape.of_pairs else ():
         if "direction" not in columns and key_of(table.heading(at)) in DIRECTION_NAMES:  # As Gephi writes it.
             words = table.cells[at].unique()
@@ -173,5 +194,6 @@ def _could_be(table: Table, at: int, role: str, rank: int) -> bool:
     if not (table.cells[at] != "").any():
         return False
     doubtful = (role == "until" and rank > 0) or key_of(table.heading(at)) in ("start", "begin", "onset")
-    numbers = (NUMBER.fullmatch(value) or "inf" in value.lower() for value in table.values(at))
-    return not doubtful or all(numbers) or holds_times(table, at, True, of_start=False)
+    return not doubtful or all(
+        NUMBER.fullmatch(cell) or DATE.match(cell) for cell in table.values(at) - OPEN_ENDS
+    )

@@ -38,8 +38,10 @@ def read_delimited(file: Table, data: bytes, shape: Shape, actors: pd.Series | N
         data, attributes = _take_dicts(data)
         lines = _first_lines(file, data, first_line)
     separator = file.options.separator or (preamble[1] or b"").decode() or _separator(lines, shape, actors)
-    if all(re.match(r"[^:,;\t]+:( |$)", line) for line in lines):  # An adjacency list, as `ann: bo, cy`.
-        data = re.sub(rb"(?m)^([^:\n]*): *", lambda start: start[1] + separator.encode(), data)
+    if all(
+        re.match(r"[^:,;\t]+(:| ->)( |$)", line) for line in lines
+    ):  # An adjacency list, as `ann: bo, cy`.
+        data = re.sub(rb"(?m)^([^\n]*?)(?::| ->)(?: +|$)", lambda start: start[1] + separator.encode(), data)
     width = Counter(len(_words(line, separator)) for line in lines).most_common(1)[0][0]
     marks = "".join(mark for mark in "#%" if mark.encode() in data)
     if marks or b"`" in data:
@@ -148,13 +150,11 @@ def _without_comments(file: Table, data: bytes, separator: str, width: int) -> b
 def _unpadded(data: bytes, separator: str) -> bytes:
     """Without the spaces that align columns, or that would hide an opening quote from the parser."""
     if separator == " ":
-        data = data.lstrip(b" \t")
-        padding, plain = rb"(?m:^[ \t]+|[ \t]+$)|([ \t])[ \t]*", rb"\1\2"
-        data = data.replace(b"\t", b" ")
-        needed = any(blanks in data for blanks in (b"  ", b" \n", b"\n "))
-        while needed and b'"' not in data:  # The same, many times faster.
-            data = data.replace(b"  ", b" ").replace(b" \n", b"\n").replace(b"\n ", b"\n")
-            needed = any(blanks in data for blanks in (b"  ", b" \n", b"\n "))
+        data, padding, plain = data.lstrip(b" \t").replace(b"\t", b" "), rb"(?m:^ +| +$)|( ) *", rb"\1\2"
+        while (needed := any(blanks in data for blanks in (b"  ", b" \n", b"\n "))) and b'"' not in data:
+            data = (
+                data.replace(b"  ", b" ").replace(b" \n", b"\n").replace(b"\n ", b"\n")
+            )  # Many times faster.
     else:
         padding, plain = rb'(?<![^\n%s]) +(?=")' % re.escape(separator.encode()), rb"\1"
         needed = b' "' in (data if _has_quotes(data) else data[: limits.MOST_LINE_BYTES])
@@ -184,8 +184,8 @@ def _cells(file: Table, data: bytes, separator: str, width: int, first_line: int
         _check_quotes(file, data, separator, first_line)
         raise InputError(f"{file.name} is not delimited text: {error}.") from None
     blanks = {b" ", b"\t", b"\0"} - {separator.encode()}
-    tidy = not data.isascii() or _has_quotes(data) or any(blank in data for blank in blanks)
-    cells = text_cells(table.columns, first_line, tidy=tidy)
+    padded = _has_quotes(data) or any(blank in data for blank in blanks)
+    cells = text_cells(table.columns, first_line, padded=padded, ascii_only=data.isascii())
     if spanning:
         breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in table.columns)
         return cells.set_axis(cells.index + np.cumsum(breaks) - breaks)

@@ -10,7 +10,7 @@ from tiecast.io.columns import Columns
 from tiecast.io.table import counted, tally
 from tiecast.io.tie_types import sign_types
 from tiecast.io.values import parse_numbers, parse_times, parse_weights
-from tiecast.io.vocabulary import key_of
+from tiecast.io.vocabulary import NOBODY, key_of
 from tiecast.network.clock import ORDERS
 
 DAY = 86_400
@@ -26,7 +26,13 @@ def add_times(columns: Columns, rows: pd.DataFrame) -> str | None:
                 f"left out {table.title(columns.roles['until'])}, since no column says when ties began."
             )
         return None
-    if (columns.waves or table.options.waves) and all(map(NAMED_WAVE.fullmatch, table.values(at))):
+    waves, values = columns.waves or table.options.waves, table.values(at)
+    if waves and any(map(str.isalpha, values)):
+        cause = "does not say which wave comes first. Number the waves, or give a file for each with --waves."
+        raise table.error_at_first(columns["time"][columns["time"].str.isalpha()], cause)
+    if all(map(NAMED_WAVE.fullmatch, values)) and len({value[0].lower() for value in values}) == 1:
+        if not waves:
+            raise table.error_at_first(columns["time"], "seems to name a wave. Give --waves if it does.")
         table = replace(table, cells=table.cells.copy(deep=False))
         table.cells[at] = table.cells[at].str.replace(r"^\D+", "", regex=True)  # W1 or `wave 2`.
     rows["time"], written = parse_times(table, at)
@@ -76,8 +82,9 @@ def add_weights(columns: Columns, rows: pd.DataFrame) -> tuple[np.ndarray, np.nd
     """Add `weight`, and return which rows are ties and which hold an answer. A weight of 0 answers "no tie"."""
     table = columns.table
     tied = answered = (rows["source"].to_numpy() >= 0) & (rows["target"].to_numpy() >= 0)
-    if columns.lists and not any(table.header or ()):  # In an adjacency list, an id alone has no ties.
-        answered = answered | (columns["target"] == "").to_numpy()
+    if not answered.all():
+        alone = [""] * (columns.lists and not any(table.header or ()))  # In an adjacency list, an id alone.
+        answered = answered | columns["target"].isin([*NOBODY, *alone]).to_numpy()
     if "change" in columns and "time" in rows:
         tied = tied & ~_add_removals(columns, rows)
     if "weight" in columns:

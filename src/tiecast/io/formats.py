@@ -111,6 +111,8 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     index = frame.index
     if any(level is not None and level not in frame for level in index.names):
         return frame.reset_index(allow_duplicates=True)
+    if index.name is None and isinstance(index, pd.DatetimeIndex) and "time" not in frame:
+        return frame.reset_index(names="time")
     square = len(index) > 2 and index.equals(frame.columns) and not isinstance(index, pd.RangeIndex)
     if square or (index.name is None and index.inferred_type == "string"):
         return frame.rename_axis("").reset_index(allow_duplicates=True)

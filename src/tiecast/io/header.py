@@ -16,7 +16,7 @@ ARROWS = {"->", "-->", "--", "-", "→", "|"}
 CODED = re.compile(r"[\d@]")
 CLOCK = re.compile(r"\d\d?:\d\d")
 CLOCK_NAMES = ("", "time", "hour", "clock", "timeofday", "uhrzeit", "zeit", "heure", "hora")
-UNIT = re.compile(r"-?|\((id|text|name|-)\)")
+UNIT = re.compile(r":?-*:?|\((id|text|name|-)\)")
 
 
 def data_rows(table: Table, shape: Shape, names: set[str], actors: pd.Series | None) -> Table:
@@ -79,6 +79,9 @@ def _without_rows(table: Table, dropped: np.ndarray) -> Table:
 
 def _with_header(table: Table, shape: Shape, names: set[str], actors: pd.Series | None) -> Table:
     told = table.options.header
+    if table.sample[0][2:] and table.sample[0][2].startswith('{"ImportId"'):
+        table.note("skipped the two rows in which Qualtrics describes its questions.")
+        return replace(table, header=[column[0] for column in table.sample], cells=table.cells.iloc[3:])
     top = _Top([list(row) for row in zip(*table.sample, strict=True)], table.cells.index, shape)
     known = None if told == "no" else top.known_header(names)
     start = top.titles() if known is None else known

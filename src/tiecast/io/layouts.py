@@ -8,10 +8,19 @@ import pandas as pd
 
 from tiecast.errors import InputError
 from tiecast.io.columns import Columns
-from tiecast.io.values import is_indicator
-from tiecast.io.vocabulary import EDGES, NOMINATIONS, NUMBER, YES_NO, key_of, numbered_series, words_of
+from tiecast.io.table import Table
+from tiecast.io.values import is_indicator, number_in
+from tiecast.io.vocabulary import (
+    COPIES,
+    EDGES,
+    NOMINATIONS,
+    NUMBER,
+    key_of,
+    numbered_series,
+    words_of,
+)
 
-MOST_SOURCES = 100_000
+MOST_SOURCES, MOST_COMPARED = 100_000, 40
 TIME_WORDS = ("", "t", "w", "time", "year", "y", "period", "round")
 
 
@@ -26,11 +35,12 @@ def stack_lists(columns: Columns) -> None:
         [table.heading(at) + " 1" * (at in named) for at in range(table.width)], range(table.width)
     )
     listed = {at for places in series.values() for at in places}
-    source = columns.roles.get("source", min(columns.free, key=listed.__contains__, default=0))
+    candidates = sorted(columns.free, key=listed.__contains__) or [0]
+    source = columns.roles["source"] if "source" in columns else _respondents(columns, candidates)
     others = named + [at for at in columns.free if at != source]
     if len(others) < 2 - told:
         return
-    sources = set(table.cells[source].iloc[:MOST_SOURCES].unique())
+    sources = _first_ids(table, source)
     found = {
         stem: places
         for stem, places in series.items()
@@ -52,6 +62,28 @@ def stack_lists(columns: Columns) -> None:
     else:
         _stack(columns, "target", targets, "kind" if len(found) > 1 and "kind" not in columns else None)
     columns.lists = True
+
+
+def _respondents(columns: Columns, candidates: list[int]) -> int:
+    """The first of the candidates, unless no column repeats its ids and several repeat those of a later one."""
+    table = columns.table
+
+    def namings(source: int) -> int:
+        ids = _first_ids(table, source)
+        return sum(
+            _names_actors(table.values(at), ids) for at in columns.free[:MOST_COMPARED] if at != source
+        )
+
+    if table.width < 4 or namings(candidates[0]):
+        return candidates[0]
+    distinct = [
+        at for at in candidates[:MOST_COMPARED] if len(table.values(at)) >= 0.9 * len(table.sample[at])
+    ]
+    return next((at for at in distinct if len(table.values(at)) > 4 and namings(at) > 1), candidates[0])
+
+
+def _first_ids(table: Table, at: int) -> set[str]:
+    return set(table.cells[at].iloc[:MOST_SOURCES].unique())
 
 
 def _names_actors(values: set[str], sources: set[str]) -> bool:
@@ -100,9 +132,10 @@ def _unnumbered_targets(columns: Columns, source: int, others: list[int], source
 def stack_recipients(columns: Columns) -> None:
     """Whoever gets a copy of a mail is a recipient."""
     table = columns.table
-    if copies := [
-        at for at in columns.free if re.fullmatch("b?cc(recipients?|address)?", key_of(table.heading(at)))
-    ]:
+    copies = [at for at in columns.free if COPIES.fullmatch(key_of(table.heading(at)))]
+    # Outlook has a (Name), an (Address) and a (Type) for each field.
+    detail = table.heading(columns.roles["target"]).partition("(")[2]
+    if copies := [at for at in copies if table.heading(at).partition("(")[2] == detail] or copies:
         table.note(f"the recipients in {table.title(*copies)} are targets too.")
         _stack(columns, "target", dict.fromkeys([columns.roles["target"], *copies], ""), None)
 
@@ -116,7 +149,7 @@ def stack_waves(columns: Columns) -> None:
     found = {
         stem: places
         for stem, places in series.items()
-        if all(NUMBER.fullmatch(value) or value.lower() in YES_NO for value in table.values(places[-1]))
+        if None not in map(number_in, table.values(places[-1]))
     }
     timed = {stem: places for stem, places in found.items() if stem.split(" ")[-1] in TIME_WORDS}
     sure = {stem: places for stem, places in found.items() if "wave" in stem}
@@ -129,7 +162,8 @@ def stack_waves(columns: Columns) -> None:
         )
     for places in chosen.values():
         table.note(f"read {table.title(*places)} as waves, in which 0 is no tie.")
-        _stack(columns, "weight", {at: re.findall(r"\d+", table.heading(at))[-1] for at in places}, "time")
+        numbers = {at: [*filter(str.isdecimal, words_of(table.heading(at)))][-1] for at in places}
+        _stack(columns, "weight", numbers, "time")
         columns.waves = True
     for places in timed.values() if not chosen and columns.shape is EDGES else ():
         if any(is_indicator(table.values(at)) for at in places) and table.options.layout is None:

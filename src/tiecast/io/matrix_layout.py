@@ -12,21 +12,18 @@ from tiecast.io.delimited import TITLE_ROWS
 from tiecast.io.header import UNIT, counts_rows, without_empty_rows
 from tiecast.io.matrices import matrix_table, memberships
 from tiecast.io.table import Table, counted, examples
-from tiecast.io.values import parse_weights
+from tiecast.io.values import number_in, parse_weights
 from tiecast.io.vocabulary import (
     ITEMS,
     NO_NUMBER,
     NOMINATIONS,
     NUMBER,
     TOTALS,
-    YES_NO,
     Shape,
     key_of,
     numbered_series,
 )
 
-ZERO = re.compile(r"0([.,]0*)?(e\+00)?|false|no?|-", re.IGNORECASE)
-ONE = re.compile(r"1([.,]0*)?(e\+00)?|true|yes|y|x", re.IGNORECASE)
 CELLS_EXAMINED = 50
 SEEMS_A_MATRIX = "this seems to be a matrix. Give --layout matrix if it is, or else --layout edges."
 
@@ -42,7 +39,7 @@ class Grid:
 
 
 def listed_entries(table: Table, shape: Shape) -> Table:
-    """A matrix of ties or items with a row for each entry instead. Any other table is returned as it is."""
+    """A matrix of ties, labels or items with a row for each entry instead. Any other table is returned as it is."""
     told = table.options.layout == "matrix"
     if (
         table.from_matrix
@@ -51,18 +48,23 @@ def listed_entries(table: Table, shape: Shape) -> Table:
         or (not told and (table.options.layout or table.width < 3))
     ):
         return table
-    grid = _grid(without_empty_rows(table), told)
+    inner, strays = _without_strays(without_empty_rows(table), told)
+    grid = _grid(inner, told)
     if grid is None and told:
         raise InputError(f"--layout matrix: {table.name} has no rows of numbers.")
     if grid is None or not (told or _is_matrix(table, shape, grid)):
         return table
+    if strays:
+        table.note(
+            f"left out {examples(strays, 8)} beside the matrix. Attributes of actors belong in --nodes."
+        )
     values, first = _values(table, grid.body), int(table.header is None)
     numbered = "" if grid.side or (grid.top and len(values) == len(grid.top)) else f", numbered from {first}"
     table.note(
         f"read as a matrix of {counted(len(values), 'row')} and {values.shape[1]:,} columns{numbered}."
     )
-    if shape is ITEMS:
-        return memberships(table, values, "item", grid.side or None, grid.top or None, first)
+    if not shape.of_pairs:
+        return memberships(table, values, shape.required[1], grid.side or None, grid.top or None, first)
     two_mode, side, top = _modes(table, grid)
     kept, zeros = values != 0, values == 0
     if not two_mode and top == side:
@@ -74,6 +76,37 @@ def listed_entries(table: Table, shape: Shape) -> Table:
     matrix = sparse.coo_array((values[kept], np.nonzero(kept)), shape=values.shape)
     entries = matrix_table(replace(table, two_mode=two_mode), matrix, side or None, top or None, first)
     return replace(entries, directed=False) if not two_mode and _is_triangle(grid.body) else entries
+
+
+def _without_strays(table: Table, told: bool) -> tuple[Table, list[str]]:
+    """The matrix with its column of ids first, and the names of other columns that hold no entries.
+
+    Unless the user has `told` that it is a matrix, that needs a top which repeats the ids.
+    """
+    if table.cells.empty or not (told or 4 < len(table.cells) < table.width + TITLE_ROWS):
+        return table, []
+    full = [2 * sum(map(bool, row)) > table.width for row in zip(*table.sample, strict=True)]
+    start = 1 + full.index(True) if not table.header and any(full) else 0
+    top = table.header or [column[start - 1] for column in table.sample]
+    below = [set(column[start:]) - {""} for column in table.sample]
+    side, strays = 0, [at for at in range(1, table.width) if told and _is_text(table, below[at])]
+    for place in (*range(min(table.width, 5)), table.width - 1):
+        ids = set(table.cells[place].iloc[start:])
+        block = [at for at, name in enumerate(top) if name and name in ids]
+        if len(ids) >= len(block) >= max(4, len(table.cells) - start - 1) and place not in block:
+            entries = set().union(*(below[at] for at in block))
+            # A column like the rest is an actor who has no row.
+            side, strays = (
+                place,
+                [at for at in range(table.width) if at != place and not below[at] <= entries],
+            )
+            break
+    kept = [side, *(at for at in range(table.width) if at != side and at not in strays)]
+    return (table.with_columns(kept), [top[at] for at in strays]) if len(kept) > len(strays) else (table, [])
+
+
+def _is_text(table: Table, cells: set[str]) -> bool:
+    return 2 * sum(not _is_entry(table, cell) for cell in cells) > len(cells)
 
 
 def _is_triangle(body: pd.DataFrame) -> bool:
@@ -89,16 +122,14 @@ def _values(table: Table, body: pd.DataFrame) -> np.ndarray:
     flat = pd.concat([column for _, column in body.items()])
     codes, distinct = pd.factorize(flat)
     texts = pd.Series(distinct, flat.index[np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))])
-    if not any(map(ZERO.fullmatch, texts)):
+    if 0 not in map(number_in, texts):
         texts = texts.replace("", "0")
     advice = "A matrix holds numbers; name the codes for no answer with --missing."
     return parse_weights(table, texts, advice)[codes].reshape(body.shape[::-1]).T
 
 
 def _is_entry(table: Table, cell: str) -> bool:
-    return (
-        bool(NUMBER.fullmatch(cell)) or cell.lower() in YES_NO or cell in NO_NUMBER or cell in table.missing
-    )
+    return number_in(cell) is not None or cell in NO_NUMBER or cell in table.missing
 
 
 def _are_ids(cells: list[str]) -> bool:
@@ -145,7 +176,7 @@ def _top(table: Table, rows: list[list[str]], told: bool) -> tuple[int, list[str
     first, side = rows[start], [row[0] for row in rows[start + 1 :]]
     shifted = not first[-1] and side == first[: len(side)]  # R leaves the corner out.
     repeats_side = shifted or (
-        side == first[1:][: len(side)] and (counts_rows(side) or not ZERO.fullmatch(first[0]))
+        side == first[1:][: len(side)] and (counts_rows(side) or number_in(first[0]) != 0)
     )
     cornered = not first[0] and rows[start + 1][1] != ""
     counts = len(table.cells) - start == len(first) + 1 and counts_rows(first)
@@ -162,15 +193,17 @@ def _is_matrix(table: Table, shape: Shape, grid: Grid) -> bool:
     nominations = any(map(NOMINATIONS.search, numbered_series(header, range(len(header)))))
     if min(height, width) < 2 or nominations or shape.has_roles(header[:5]):
         return False
-    answers = [cell for cell in cells.ravel() if cell not in table.missing]
-    zeros, ones = (sum(map(bool, map(pattern.fullmatch, answers))) for pattern in (ZERO, ONE))
-    binary = zeros + ones == len(answers) > 0
+    answers = [number_in(cell) for cell in cells.ravel() if cell not in table.missing]
+    binary = bool(answers) and set(answers) <= {0, 1}
     # The first column of any other table names actors or items, so it has few zeros.
-    sparse_rows = (
-        width > 2 and 3 * zeros >= len(answers) and sum(map(bool, map(ZERO.fullmatch, cells[:, 0]))) > 1
-    )
-    if shape is ITEMS:
-        return width > 2 and (binary or sparse_rows)
+    leading_zeros = list(map(number_in, cells[:, 0])).count(0)
+    sparse_rows = width > 2 and 3 * answers.count(0) >= len(answers) and leading_zeros > 1
+    if not shape.of_pairs:
+        return (
+            width > 2 and (binary or sparse_rows)
+            if shape is ITEMS
+            else bool(binary and grid.top and grid.side)
+        )
     if height == width and (height > 8 or (height > 2 and binary) or (height > 4 and level_diagonal)):
         return True
     if height > 2 and grid.top and grid.side and binary:
@@ -197,6 +230,10 @@ def _modes(table: Table, grid: Grid) -> tuple[bool, list[str], list[str]]:
         for spelling in (re.sub(r"\W", ".", name), f"X{name}", name.lower(), name)
     }
     named = [spelled.get(name) or spelled.get(name.lower(), name) for name in top]
+    if square and grid.corner and top and (inside := [name for name in side if name in top[0]]):
+        before, _, after = top[0].rpartition(max(inside, key=len))  # As in net7, or `Do you know [Ann]?`.
+        if set(bare := [name.removeprefix(before).removesuffix(after) for name in top]) == set(side):
+            named, nameless_top, nameless_side = bare, False, False
     shared = len(set(named) & set(side))
     if options.two_mode or (not square and (nameless_top or nameless_side) and not options.one_mode):
         return True, side, top
@@ -206,6 +243,10 @@ def _modes(table: Table, grid: Grid) -> tuple[bool, list[str], list[str]]:
         ids = (side or counting) if nameless_top else top
         return False, ids, ids
     if options.one_mode or 2 * shared > min(grid.body.shape):
+        if shared and (rowless := sorted(set(named) - set(side))):
+            table.note(
+                f"took as actors {counted(len(rowless), 'column')} without a row: {examples(rowless)}."
+            )
         return False, side, side if square and not shared else named
     if square:
         raise InputError(

@@ -66,7 +66,7 @@ def read_pairs(source: Any, network: Network) -> pd.DataFrame:
     roster = Roster(network.nodes["node"].drop_duplicates())
     columns = find_columns(load_table(source, PAIRS, ReadingOptions(), []), PAIRS)
     pairs = pd.DataFrame({end: roster.spelled(columns[end]) for end in PAIRS.required})
-    roster.strangers(columns.table, PAIRS, pd.concat([pairs["source"], pairs["target"]]))
+    roster.check(columns.table, PAIRS, pd.concat([pairs["source"], pairs["target"]]))
     rows = {f"{end}_row": network.rows_of(pairs[end], target=end == "target") for end in PAIRS.required}
     return pairs.assign(**rows).reset_index(drop=True)
 

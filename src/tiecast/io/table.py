@@ -98,12 +98,12 @@ class Table:
     def note(self, sentence: str) -> None:
         self.notes.append(f"{self.name}: {sentence}")
 
-    def without_columns(self, dropped: list[int]) -> Self:
-        if not dropped:
-            return self
-        kept = [position for position in range(self.width) if position not in dropped]
+    def with_columns(self, kept: list[int]) -> Self:
         header = self.header and [self.header[position] for position in kept]
         return replace(self, cells=self.cells[kept].set_axis(range(len(kept)), axis=1), header=header)
+
+    def without_columns(self, dropped: list[int]) -> Self:
+        return self.with_columns([at for at in range(self.width) if at not in dropped]) if dropped else self
 
     def holding(self, data: pd.DataFrame | pa.Table, **fields: Any) -> "Table":
         """A new table from the same source, with the values of typed columns as a CSV file would hold them."""
@@ -124,15 +124,17 @@ class Table:
         return Table(self.name, self.options, self.notes, **known | fields)
 
 
-def text_cells(columns: list[pa.ChunkedArray], first_line: int, *, tidy: bool = True) -> pd.DataFrame:
+def text_cells(
+    columns: list[pa.ChunkedArray], first_line: int, *, padded: bool = True, ascii_only: bool = False
+) -> pd.DataFrame:
     """The `cells` of a Table from Arrow text. Accents are composed, so that ids which look equal are."""
     arrays = {}
     for position, column in enumerate(columns):
         column = column.fill_null("") if column.null_count else column
-        if tidy:
-            column = pc.utf8_trim(column, PADDING)
-            if not pc.all(pc.string_is_ascii(column), min_count=0).as_py():
-                column = pc.utf8_normalize(column, "NFC")
+        if ascii_only:
+            column = pc.ascii_trim(column, " \t\r\n\0") if padded else column
+        elif not pc.all(pc.string_is_ascii(column := pc.utf8_trim(column, PADDING)), min_count=0).as_py():
+            column = pc.utf8_normalize(column, "NFC")
         arrays[position] = pd.array(column, dtype="str")
     rows = len(columns[0]) if columns else 0
     return pd.DataFrame(arrays, index=pd.RangeIndex(first_line, first_line + rows), copy=False)

@@ -159,7 +159,8 @@ def _listed_rows(columns: Columns, roster: Roster) -> tuple[pd.DataFrame, pd.Ser
         end: pd.Series(ids.array.take(ends[end].to_numpy(), allow_fill=True), index=lines) for end in ends
     }
     named = pd.concat(texts.values()).dropna()
-    if (strangers := named[named.isin(roster.strangers(columns.table, columns.shape, named))]).size:
+    roster.check(table, columns.shape, named)
+    if (strangers := named[rows_of(named, roster.ids) < 0]).size:
         shown = tally(strangers.value_counts().to_dict(), 5)
         table.note(f"in {counted(strangers.index.nunique(), 'row')}, an id is not an actor's: {shown}.")
     rows = pd.DataFrame({end: rows_of(text, roster.ids) for end, text in texts.items()}, index=lines)

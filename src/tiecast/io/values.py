@@ -1,6 +1,7 @@
 """What a column's text means: numbers as any locale writes them, times, categories, and missing answers."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 from tiecast.errors import InputError
 from tiecast.io.table import LIST_MARK, Table, counted, examples, quoted
-from tiecast.io.vocabulary import DATE, MISSING, NO_NUMBER, NUMBER, YES_NO, words_of
+from tiecast.io.vocabulary import DATE, FIGURES, MISSING, NO_NUMBER, NUMBER, OPEN_ENDS, YES_NO, words_of
 from tiecast.network.clock import (
     ORDERS,
     PER_SECOND,
@@ -50,10 +51,23 @@ def parse_weights(table: Table, cells: pd.Series, advice: str) -> np.ndarray:
     return parse_numbers(table, cells, advice)
 
 
+@lru_cache(maxsize=4096)
+def number_in(cell: str) -> float | None:
+    """For a look at a few cells. Yes is 1 and no is 0."""
+    cell = YES_NO.get(cell.lower(), cell)
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+
+
 def is_indicator(values: set[str]) -> bool:
     """Whether these answers say yes and no, in numbers or in words."""
-    meant = {YES_NO.get(value.lower(), value).replace(",", ".") for value in values - NO_NUMBER}
-    return all(map(NUMBER.fullmatch, meant)) and set(map(float, meant)) == {0, 1}
+    return set(map(number_in, values - NO_NUMBER)) == {0, 1}
+
+
+def holds_figures(table: Table, at: int) -> bool:
+    values = table.values(at)
+    return 2 * sum(bool(NUMBER.fullmatch(value) or FIGURES.fullmatch(value)) for value in values) >= len(
+        values
+    )
 
 
 def _cast(cells: pd.Series) -> np.ndarray | None:
@@ -113,9 +127,9 @@ def note_missing(table: Table, columns: dict[str, pd.Series]) -> None:
         table.note(f"{counted(sum(counts.values()), 'answer')} missing in {examples(counts, 8)}.")
 
 
-def holds_times(table: Table, at: int, unnamed: bool, of_start: bool = True) -> bool:
+def holds_times(table: Table, at: int, unnamed: bool) -> bool:
     values, words = table.values(at), set(words_of(table.heading(at)))
-    if not values or (of_start and words & {"birth", "birthday", "born", "dob", "end"}):
+    if not values or words & {"birth", "birthday", "born", "dob", "end"}:
         return False
     if all(map(DATE.match, values)):
         return True
@@ -134,10 +148,10 @@ def parse_times(table: Table, at: int, like: str | None = None) -> tuple[np.ndar
 
     `like` is how the starts were written, if these are their ends.
     """
-    cells, sample = table.cells[at], table.values(at)
+    cells, sample = table.cells[at], table.values(at) - OPEN_ENDS
     written = table.options.time_format or (like if like != "dates" else None)
     if like:  # A tie without an end.
-        cells = cells.mask(cells.isin({"Inf", "inf", "Infinity", *table.missing}), "")
+        cells = cells.mask(cells.isin(OPEN_ENDS | table.missing), "")
     numeric = 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in sample) >= len(sample)
     if table.heading(at) in table.durations:
         written = "seconds"
@@ -195,7 +209,9 @@ def one_spelling(table: Table, words: pd.Series) -> pd.Series:
 
 def note_lookalikes(table: Table, distinct: pd.Series, what: str) -> None:
     """For ids, which machines often tell apart by case alone, and which therefore stay as they are."""
-    if len(distinct) <= MOST_COMPARED and not (folded := _folded(distinct)).is_unique:
+    if len(distinct) > MOST_COMPARED or ((folded := _folded(distinct)) == distinct).all():
+        return
+    if not folded.is_unique:
         twins = distinct[folded == folded[folded.duplicated()].iloc[0]]
         table.note(f"{what} that look alike are kept apart, such as {examples(twins)}.")
 

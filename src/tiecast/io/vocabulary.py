@@ -5,20 +5,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from tiecast.network.clock import MONTH
+from tiecast.network.clock import MONTH, WEEKDAY
 
 
 def _set_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+WAVE_NAMES = "wave welle waveid waveno wavenr wavenum wavenumber surveywave panelwave studywave"
 # Within a role, an earlier word wins over a later one.
 _WORDS = {
     "source": "source src from sender ego truster trustor rater follower caller nominator respondent quelle "
     "von absender expéditeur origen origem origine",
     "target": "target tgt dst dest destination to recipient recipients receiver alter alters trustee ratee "
-    "followee followed callee nominee targets ziel empfänger cible destinataire destino destinazione",
-    "time": "wave welle time timestamp datetime date ts t stamp unixtime unixts unix epoch when created sent "
+    "followee followed callee nominee targets an nach ziel empfänger cible destinataire destino destinazione",
+    "time": f"{WAVE_NAMES} time timestamp datetime date ts t stamp unixtime unixts unix epoch when created sent "
     "onset start begin starttime startdate startyear startedat validfrom period year day zeit datum fecha",
     "label": "label tietype edgetype linktype relationtype relationshiptype relation relationship type",
     "sign": "sign polarity",
@@ -31,7 +32,8 @@ _WORDS = {
 }
 _RANKS = {role: {word: rank for rank, word in enumerate(words.split())} for role, words in _WORDS.items()}
 _LAST_RANK = 1000
-_FILLERS = {"id", "ids", "node", "vertex", "user", "actor", "person", "name", "email", "address", "account"}
+_ORDINALS = {"best": "1", "first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
+_FILLERS = _set_of("id ids node vertex user actor person name email emails address addresses account")
 # These name a source and a target only as a pair, at the start of the header.
 _PAIRS = _set_of(
     "1,2 a,b u,v i,j x,y start,end tail,head head,tail left,right one,two ,friend ,friends ,neighbors "
@@ -39,26 +41,42 @@ _PAIRS = _set_of(
 )
 _PEOPLE = _set_of(
     "customer client author student pupil member director employee reviewer buyer editor woman player friend "
-    "boss child spouse colleague contact patient ally kin reader donor uid worker artist legislator"
+    "boss child spouse colleague contact patient ally kin reader donor uid worker artist legislator "
+    "senator manager partner"
 )
 _THINGS = _set_of(
     "item movie film product board group event club page article paper book artist track song course company "
     "firm organization organisation business repo repository tag venue committee subreddit hashtag project "
-    "team game video place thread forum topic recipe anime isbn asin bill meeting org task sku iid stockcode"
+    "team game video place thread forum topic recipe anime isbn asin bill meeting org task sku iid stockcode "
+    "class school"
 )
 NOMINATIONS = re.compile(
     r"\b(alter|friend|target|nomin\w*|choice|recipient|contact|partner)( id| name)?( w| wave| t)?$"
 )
+COPIES = re.compile(r"(b?cc|(blind)?kopie)(recipient|address|addresses|e?mail|name|list)?s?")
+QUALTRICS_RECORDS = _set_of(
+    "startdate enddate status ipaddress progress duration finished recordeddate responseid locationlatitude "
+    "locationlongitude distributionchannel userlanguage"
+)
 ROW_IDS = ("id", "edgeid", "index", "idx", "x", "unnamed0", "unnamed01", "key")
-TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
-MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "NaT", "\\N"})
-NO_NUMBER = MISSING | {"None", "none", "na", "n.a.", ".", "?", "missing", "unknown"}
+TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "indegree", "outdegree")
+MISSING = _set_of(r"NA N/A n/a #N/A NaN nan NULL null #NULL! <NA> NaT \N") | {""}
+NO_NUMBER = MISSING | _set_of("None none na n.a. . .a .b .c .d .m .n .r ? -- — missing unknown")
 """Among numbers, these too are no answer."""
-YES_NO = {"true": "1", "yes": "1", "y": "1", "x": "1", "false": "0", "no": "0", "n": "0", "-": "0"}
-NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
+OPEN_ENDS = _set_of("Inf inf Infinity present Present ongoing Ongoing current Current")
+NOBODY = frozenset({"none", "nobody", "Nobody", "no one", "No one"})
+"""In place of a target, these answer that the source has no ties."""
+YES_NO = {
+    **dict.fromkeys(_set_of("true yes y x ja oui sí wahr vrai tie present"), "1"),
+    **dict.fromkeys(_set_of("false no n - nein non falsch faux absent") | {"no tie"}, "0"),
+}
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+FIGURES = re.compile(r"\W*\d[\d\W]*")
+SIGNS = ({"1", "-1"}, {"+1", "-1"}, {"1.0", "-1.0"}, {"+", "-"})
 DATE = re.compile(
     r"(\d{4}[-/.年]\d\d?[-/.月]\d\d?|\d\d?[-/.]\d\d?[-/.](\d{4}|\d\d))([ T日,]|$)|\d{4}-(0\d|1[012])$"
-    rf"|(\w{{3,9}},? )?(\d\d?\.?[ -]{MONTH}\.?[ -]\d\d|{MONTH}\.? +\d\d?,? .*\d{{4}})"
+    rf"|{WEEKDAY}\d\d?/\d\d?/\d\d"
+    rf"|(\w{{3,9}},? )?(\d\d?\.?[ -]{MONTH}\.?[ -]\d\d|\d\d{MONTH}\d{{4}}\b|{MONTH}\.? +\d\d?,? .*\d{{4}})"
 )
 # Gephi writes these in the language of its menus.
 DIRECTED = (
@@ -100,14 +118,20 @@ class Shape:
         words = [at for at, cell in enumerate(row) if cell and not NUMBER.fullmatch(cell)]
         plain = [at for at in words if self.role_of(row[at]) is None]
         after_id = plain[1:3] if plain and key_of(row[plain[0]]) in ROW_IDS else []
+        if len({key_of(row[at]).endswith("id") for at in after_id}) > 1:  # As in id, name, friend_id.
+            after_id = []
         for pair in (plain[:2], after_id, words[:2]) if self.of_pairs else ():
             first, second = (*(_bare(row[at]) for at in pair), "?", "?")[:2]
-            numbered = re.fullmatch(r"(\D+)1,(?:\1)2", f"{first},{second}")
+            if (first, second) in (("friends", ""), ("neighbors", ""), ("neighbours", "")):
+                return pair[::-1]
+            numbered = re.fullmatch(r"(\D+)1,(?:\1)2", f"{first},{second}") and pair is not after_id
             kinds = first != second and {first, second} <= {"", *_PEOPLE, *_THINGS}
+            # In school, pupil, friend, the first may only say where the other two met.
+            setting = first in _THINGS and sum(_bare(row[at]) in ("", *_PEOPLE) for at in plain[1:3]) == 2
             if (
                 f"{first},{second}" in _PAIRS
-                or (kinds and {first, second} & _THINGS)
-                or (numbered and pair is not after_id)
+                or numbered
+                or (kinds and {first, second} & _THINGS and not setting)
             ):
                 return pair
         return []
@@ -137,9 +161,9 @@ ANY = Shape((), (), "a header")
 
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> tuple[str, ...]:
-    """`FromNodeId` gives from, node, id."""
+    """`FromNodeId` gives from, node, id, and `Second choice` gives 2, choice."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"\(.*\)|\[.*\]", "", name[:100]))
-    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
+    return tuple(_ORDINALS.get(word, word) for word in re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
 
 
 def key_of(name: str) -> str:
@@ -159,7 +183,8 @@ def numbered_series(names: list[str], positions: Iterable[int]) -> dict[str, lis
 def two_kinds(source: str, target: str) -> bool | None:
     """Whether two headers name different kinds of thing, as userId and movieId do; None if they may."""
     first, second = (
-        [w for w in words_of(name) if w not in ("id", "name", "no", "title")] for name in (source, target)
+        [w for w in words_of(name) if w not in ("id", "name", "no", "key", "title")]
+        for name in (source, target)
     )
     if not second or set(first) & set(second):
         return False
@@ -169,7 +194,7 @@ def two_kinds(source: str, target: str) -> bool | None:
     ):
         return True
     a_role = re.search(r"(?:er|or|ee|ed|to|by|of|with|\d)$", other) or other in _PEOPLE or len(other) < 3
-    keyed = all(key_of(name).endswith("id") for name in (source, target))
+    keyed = all(key_of(name).endswith(("id", "key")) for name in (source, target))
     return None if (keyed or one in _THINGS) and not (a_role or EDGES.role_of(target)) else False
 
 

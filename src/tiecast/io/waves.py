@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tiecast.io.edges import Edges
-from tiecast.io.table import counted
+from tiecast.io.table import counted, examples
 from tiecast.network.ids import rows_of
 from tiecast.network.links import pair_keys
 
@@ -47,6 +47,11 @@ def in_waves(
         until[(time < wave) & np.isnan(until) & (left | ~unknown)] = wave
         gone, mute = np.append(~present, True)[places], np.append(silent, False)[places]
         absences.append(pd.DataFrame({"node": actors.array, "time": wave, "left": gone})[gone | mute])
+    if (away := actors[gone]).size:
+        table.note(
+            f"took as away {counted(len(away), 'actor')} in no row of the last wave: {examples(away)}. To keep "
+            "one who was there without ties, add a row with the target 'nobody'."
+        )
     if "until" in events:
         table.note("waves say when a tie ends, so its own ends are left out.")
     if (lost := waves[~np.isin(waves, time)]).size:

@@ -21,7 +21,8 @@ PER_SECOND = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanosecon
 SPREADSHEET_EPOCH_DAY = 25_569
 ORDERS = ("day-first", "month-first")
 MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-YEAR_LAST = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?"
+WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? "
+YEAR_LAST = rf"^(?:{WEEKDAY})?" r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b,?"
 BLOCK_ROWS = 1000
 
 
@@ -66,7 +67,7 @@ def from_numbers(numbers: np.ndarray, time_format: str) -> np.ndarray:
 
 def parse_dates(cells: pd.Series, time_format: str | None, refuse: Refusal) -> tuple[np.ndarray, str | None]:
     """Seconds since 1970, NaN where a cell is, and the pattern or order of day and month that was used."""
-    if "%" not in (time_format or "") and cells.str.match(r"\d{4}-\d", na=True).all():
+    if "%" not in (time_format or "") and (cells.str.find("-").fillna(4) == 4).all():  # As ISO 8601 is.
         seconds = to_seconds(cells, "ISO8601")
         if seconds.count() == cells.count():
             return seconds.to_numpy(), None
