@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -171,7 +172,9 @@ def _read_workbook(file: Table, data: bytes, shape: Shape) -> Table:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
         raise InputError(f"{file.name} is protected by a password. Save a copy without one.") from None
-    sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names}
+    # Newer versions warn of a default that does not matter here, and older ones lack the keyword that sets it.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
     filled = [title for title, sheet in sheets.items() if sheet.height]
     likely = [
         title
