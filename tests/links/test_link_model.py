@@ -8,6 +8,7 @@ from scipy.special import logit
 
 import tiecast
 from tiecast.errors import InputError
+from tiecast.models.calibration import Calibration
 from tiecast.network.build import build_network
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.studies.links.steps import forward_steps
@@ -60,6 +61,23 @@ def test_the_pace_is_that_of_the_network_given():
     assert expected_links(model, slowed) == pytest.approx(60, rel=0.15)
     mistyped = build_network(pd.concat([events, events.head(1).assign(time=10**6)]), clock="periods")
     assert expected_links(model, mistyped) == pytest.approx(180, rel=0.15)
+
+
+@pytest.mark.parametrize("slope", [0.4, 1.5])
+def test_a_calibration_does_not_damp_a_change_of_pace(slope, monkeypatch, tmp_path):
+    line = Calibration(slope, intercept=4 * (slope - 1))
+    monkeypatch.setattr("tiecast.studies.selection.fit_calibration", lambda *_: line)
+    events = random_events(100, 900)
+    tiecast.fit(network := build_network(events, clock="periods"), "links", horizon=150).save(tmp_path)
+    model, slowed = (
+        tiecast.load_model(tmp_path),
+        build_network(events.assign(time=3 * events["time"]), clock="periods"),
+    )
+    assert expected_links(model, slowed) / expected_links(model, network) == pytest.approx(1 / 3, rel=0.1)
+    untold = replace(model.selected, model=replace(model.selected.model, calibration=None, surplus=1.0))
+    assert model.predict(network).equals(replace(model, selected=untold).predict(network))
+    best = model.predict(slowed, top=1).head(1)
+    assert model.explain(slowed, best)["contribution"].sum() == pytest.approx(logit(best["probability"][0]))
 
 
 def test_a_network_that_lacks_something_is_told_what(planted, model):
@@ -145,7 +163,9 @@ def test_in_waves_a_missing_answer_is_no_refusal_and_who_left_gets_no_prediction
     assert not sources & {"1", "2"} and "1" in targets and "2" not in targets
     ties = [set(events.loc[events["time"] == wave, PAIR].itertuples(index=False)) for wave in (2, 3)]
     assert len(step.new_links) == sum(u != v for u, v in ties[1] - ties[0])
-    predictions = tiecast.fit(network, "links").predict(network)
+    predictions = (model := tiecast.fit(network, "links")).predict(network)
+    with pytest.raises(InputError, match="waves"):
+        model.predict(build_network(events.drop(columns="until"), clock="periods"))
     assert "2" not in set(predictions[PAIR].stack()) and predictions["source"].nunique() == 39
 
 

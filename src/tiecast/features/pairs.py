@@ -117,6 +117,7 @@ def _evidence(network: Network, attributes: tuple[str, ...] | None) -> tuple[str
         "two modes" if network.two_mode else "one mode",
         "directed ties" if network.directed else "undirected ties",
         *["times"] * network.timed,
+        *["waves"] * network.waves,
         *(f"items of the kind {kind}" for kind in sorted(network.items["kind"].unique())),
         *(
             f"the {'categorical' if known[name].is_category else 'numeric'} attribute {known[name].name}"

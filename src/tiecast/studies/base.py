@@ -12,6 +12,7 @@ from tiecast.config.base import Settings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import InputError, NotApplicable
 from tiecast.models.base import Examples, Model
+from tiecast.models.calibration import Calibration
 from tiecast.models.metrics import Metrics, Weights
 from tiecast.models.own import OwnMethod
 from tiecast.models.queries import actor_rows
@@ -83,6 +84,8 @@ class Study(ABC, Generic[Data, StudySettings]):
     """The methods that need no fitting. The report sets the best of them beside `SELECTED`."""
     listed_by_actor: ClassVar[bool] = True
     """Whether the predictions for consecutive ranges of actors, end to end, are those for all."""
+    paced: ClassVar[bool] = False
+    """Whether a fitted model takes the number of events from the last intervals of the network given."""
 
     settings: StudySettings
     dimensions: DimensionStore = field(default_factory=DimensionStore)
@@ -129,6 +132,10 @@ class Study(ABC, Generic[Data, StudySettings]):
         """The chosen model with whatever only the kept one needs, so that tests do not pay for it."""
         return model
 
+    def calibrated(self, dataset: Data, model: Model, calibration: Calibration) -> Model:
+        """The kept model, told of the calibration that will be applied to its scores."""
+        return model
+
     def companions(self, dataset: Data, model: Model, top: int) -> Tables:
         """The tables that a run writes beside the predictions, such as whom to label next."""
         return {}
@@ -168,7 +175,7 @@ class Study(ABC, Generic[Data, StudySettings]):
             return Examples(actors[usable]), np.flatnonzero(usable), None
         columns = labels.get_indexer(id_texts(queries["label"]))
         if (columns < 0).any():
-            unknown, known = queries["label"].iloc[columns.argmin()], ", ".join(labels[:10])
+            unknown, known = str(queries["label"].iloc[columns.argmin()]), ", ".join(labels[:10])
             raise InputError(
                 f"The label {unknown!r} is not among those known: {known}{'...' * (len(labels) > 10)}"
             )

@@ -95,4 +95,5 @@ def fit_selected(study: Study, dataset: Dataset, seed: int) -> Selected:
     with step(f"Fitting {choice.method}"):
         visible = study.prepared(dataset)
         model = method.fit(visible, None, derive_seed(seed, study.name, "refit"))
-        return Selected(study.completed(visible, model, derive_seed(seed, study.name, "complete")), choice)
+        model = study.completed(visible, model, derive_seed(seed, study.name, "complete"))
+        return Selected(study.calibrated(visible, model, choice.calibration), choice)

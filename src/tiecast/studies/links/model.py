@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Self, cast
 
 import numpy as np
+from scipy.special import expit
 
 from tiecast.models.base import Examples
-from tiecast.models.calibration import shift_to_total
+from tiecast.models.calibration import Calibration, shift_to_total
 from tiecast.models.pair_model import PairModel, Sample, seen
 from tiecast.network.history import Step, present_actors
 from tiecast.network.network import Network
@@ -29,10 +30,16 @@ class LinkModel(PairModel):
 
     If it learned forward in time it is `paced`: on any network it expects as many new links as that network's own
     last intervals had. The features say well who links next, but their sum swings far more than that number does.
+
+    Attributes:
+        calibration: what will be applied to its scores. The pace must hold after that, or a slope would damp it.
+        surplus: how many links the calibrated scores expect for each link of the pace.
     """
 
     intervals: int = 3
     paced: bool = False
+    calibration: Calibration | None = None
+    surplus: float = 1.0
 
     @property
     def seed(self) -> int:
@@ -43,6 +50,13 @@ class LinkModel(PairModel):
         if known is not None:
             return self.learn([(seen(network), known)], seed)
         return cast(Self, _fitted(prepared(seen(network)), self))
+
+    def under(self, calibration: Calibration, network: Network) -> Self:
+        """A copy whose calibrated scores follow any network's pace, and stay as they are on this one."""
+        if not self.paced or calibration == Calibration() or (pace := _pace(network, self)) is None:
+            return self
+        total = pace.calibrated_total(self.offset(network), calibration)
+        return replace(self, calibration=calibration, surplus=total / pace.links)
 
     def offset(self, network: Dataset) -> float:
         return _paced_offset(prepared(seen(network)), self) if self.paced else self.shift
@@ -84,9 +98,34 @@ def _open_pairs(network: Network, seed: int) -> PairSample:
     return draw_pairs(Step(network, np.empty((0, 2), np.int32)), network, seed, MOST_NON_LINKS)
 
 
+@dataclass(frozen=True, eq=False)
+class Pace:
+    """A sample of the open pairs, how many pairs each stands for, and how many `links` they should form."""
+
+    margins: np.ndarray
+    totals: np.ndarray
+    links: float
+
+    def calibrated_total(self, offset: float, calibration: Calibration) -> float:
+        return float(self.totals @ calibration.apply(expit(self.margins + offset)))
+
+
+def _pace(network: Network, model: LinkModel) -> Pace | None:
+    """None if the network has no interval to tell it, or too few open pairs to keep it up."""
+    if (links := expected_links(network, model.intervals)) is None:
+        return None
+    sample = _open_pairs(network, model.seed)
+    if sample.totals.sum() < 2 * links:
+        return None
+    return Pace(model.margins(network, sample.examples), sample.totals, links)
+
+
 @per_object
 def _paced_offset(network: Network, model: LinkModel) -> float:
-    sample, links = _open_pairs(network, model.seed), expected_links(network, model.intervals)
-    if links is None or sample.totals.sum() < 2 * links:
+    if (pace := _pace(network, model)) is None:
         return model.shift
-    return shift_to_total(model.margins(network, sample.examples), sample.totals, links)
+    offset, line = shift_to_total(pace.margins, pace.totals, pace.links), model.calibration
+    total = model.surplus * pace.links
+    if line is None or total >= pace.totals.sum() or np.isclose(pace.calibrated_total(offset, line), total):
+        return offset
+    return shift_to_total(line.slope * pace.margins + line.intercept, pace.totals, total) / line.slope

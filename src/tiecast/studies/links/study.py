@@ -13,6 +13,7 @@ from tiecast.errors import NotApplicable
 from tiecast.features.pairs import PairFeatures
 from tiecast.graph.entries import entry_places
 from tiecast.models.base import Examples, Model
+from tiecast.models.calibration import Calibration
 from tiecast.models.metrics import Metrics, Weights
 from tiecast.models.queries import actor_rows
 from tiecast.network.history import present_actors
@@ -37,6 +38,7 @@ class LinksStudy(Study[Network, LinksSettings]):
     name = "links"
     columns = ("source", "target")
     baseline = "Random"
+    paced = True
     simple_rules = (
         "Recent activity",
         "Common neighbours",
@@ -78,6 +80,9 @@ class LinksStudy(Study[Network, LinksSettings]):
 
     def candidates(self, dataset: Network) -> Mapping[str, Model]:
         return {BLEND: self.blend}
+
+    def calibrated(self, dataset: Network, model: Model, calibration: Calibration) -> Model:
+        return model.under(calibration, prepared(dataset)) if isinstance(model, LinkModel) else model
 
     def validation(self, dataset: Network, seed: int) -> Split[Network]:
         network = prepared(dataset)
