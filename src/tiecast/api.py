@@ -12,13 +12,13 @@ from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.synthetic import SyntheticSettings
 from tiecast.config.validation import validated
 from tiecast.dimensions.store import DimensionStore
-from tiecast.errors import InputError, NotApplicable
+from tiecast.errors import NotApplicable
 from tiecast.models.queries import Queries, as_table
 from tiecast.network.ids import id_texts
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.studies.base import Study, Tables
-from tiecast.studies.fitted import FittedModel, with_cuts, working
+from tiecast.studies.fitted import FittedModel, check_top, with_cuts, working
 from tiecast.studies.registry import make_study
 
 if TYPE_CHECKING:
@@ -262,8 +262,7 @@ def _run(
     from tiecast.evaluation.findings import Findings
     from tiecast.papers.registry import experiment_of
 
-    if top < 1:
-        raise InputError(f"top must be at least 1, not {top}.")
+    check_top(top)
     listed = None if pairs is None else _listed(pairs)
     study, snapshots = _study(name, settings, seed), validated(SnapshotSettings, {"horizon": horizon})
     dataset, experiment = with_cuts(network, snapshots), experiment_of(study)
@@ -283,4 +282,5 @@ def _listed(pairs: Queries) -> pd.DataFrame:
     """A table with other column names is taken by position."""
     if isinstance(pairs, pd.DataFrame) and not {"source", "target"} <= set(pairs):
         pairs = pairs.itertuples(index=False, name=None)
-    return as_table(pairs, ("source", "target"))[["source", "target"]].apply(id_texts)
+    table = as_table(pairs, ("source", "target"))
+    return pd.DataFrame({end: id_texts(table[end]) for end in ("source", "target")}, index=table.index)

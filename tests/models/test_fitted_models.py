@@ -109,6 +109,43 @@ def test_a_network_that_lacks_what_the_model_needs_is_named(models, network):
         models["links"].predict(network, actors=["nobody"])
 
 
+def test_features_keep_their_columns_when_no_query_can_be_answered(model, network):
+    queries = queries_from(model, network)
+    unknown = queries.assign(**{model.question.columns[0]: "nobody"})
+    for asked in (unknown, queries.head(0)):
+        assert list(model.features(network, asked)) == list(model.features(network, queries))
+
+
+@pytest.mark.parametrize("top", [0, 2.5, None, "3"])
+def test_top_is_a_whole_number(models, network, top):
+    with pytest.raises(tiecast.InputError, match="whole number"):
+        models["links"].predict(network, top=top)
+    with pytest.raises(tiecast.InputError, match="whole number"):
+        tiecast.predict_behavior(network, top=top)
+
+
+def test_a_snapshot_before_the_first_event_has_no_predictions(models, network):
+    for study in ("links", "closure"):
+        assert models[study].predict(network.before("1900-01-01")).empty
+
+
+def test_no_pairs_give_an_empty_table():
+    network = tiecast.demo_network(n_actors=40, n_links=200)
+    pairs = tiecast.predict_links(network, pairs=[], methods=["Jaccard"], test_intervals=1).tables["pairs"]
+    assert pairs.empty and {"source", "target", "probability"} <= set(pairs)
+
+
+def test_a_history_shorter_than_the_horizon_is_answered_unless_it_must_give_a_pace():
+    ends = np.random.default_rng(0).integers(40, size=(900, 2))
+    events = pd.DataFrame(ends, columns=["source", "target"]).assign(time=np.arange(900.0))
+    network, start = (build_network(part, clock="periods") for part in (events, events.head(80)))
+    model, queries = tiecast.fit(network, "interactions", horizon=100), events.head(20).assign(time=80)
+    np.testing.assert_allclose(model.score(start, queries)["score"], model.score(network, queries)["score"])
+    assert len(model.predict(start)) and len(tiecast.fit(network, "closure", horizon=100).predict(start))
+    with pytest.raises(tiecast.InputError, match="longer than the whole history"):
+        tiecast.fit(network, "links", horizon=100).predict(start)
+
+
 def rewrite(path, change):
     path.write_text(json.dumps(change(json.loads(path.read_text()))))
 

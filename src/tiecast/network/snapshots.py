@@ -15,6 +15,10 @@ STRAGGLERS = 0.1
 """Events after a silence longer than the horizon are stragglers, if they are under this share of an interval's."""
 
 
+class ShortHistory(InputError):
+    """The network does not reach one horizon back."""
+
+
 def cut_snapshots(
     network: Network,
     *,
@@ -48,7 +52,7 @@ def cut_snapshots(
             )
     elif horizon is not None:
         if times[-1] - horizon < formed[0]:
-            raise InputError(
+            raise ShortHistory(
                 "The horizon is longer than the whole history, so nothing is left to learn from."
             )
         cuts = _cuts_by_duration(network.events["time"].to_numpy(), horizon, intervals, formed[0])

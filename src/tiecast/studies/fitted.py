@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from html import escape
 from importlib.metadata import version
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -25,7 +26,7 @@ from tiecast.models.queries import Queries, as_table
 from tiecast.models.storage import load_data, read_about, reading_model, save_data
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
-from tiecast.network.snapshots import cut_by, describe_horizon
+from tiecast.network.snapshots import ShortHistory, cut_by, describe_horizon
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.plain_data import PlainData
 from tiecast.runtime.progress import showing_progress
@@ -43,6 +44,11 @@ def working(title: str) -> Iterator[None]:
     """Show progress, and give BLAS one thread as the workflow does, since its sums depend on how many it has."""
     with showing_progress(title), _thread_pools().limit(limits=1, user_api="blas"):
         yield
+
+
+def check_top(top: object) -> None:
+    if not isinstance(top, Integral) or int(top) < 1:
+        raise InputError(f"top must be at least 1, and a whole number, not {top!r}.")
 
 
 def with_cuts(dataset: Dataset, snapshots: SnapshotSettings) -> Dataset:
@@ -131,9 +137,15 @@ class FittedModel(PlainData):
         return study_class(self.study)(self.settings, self.dimensions, fitted_labels=self.labels)
 
     def _given(self, network: Dataset) -> Dataset:
-        """Labels do not look ahead, so their studies need no intervals."""
+        """Labels do not look ahead, so their studies need no intervals. Only a pace needs a whole one."""
         labelled = "label" in self.question.columns and isinstance(network, Dataset)
-        dataset = network if labelled else with_cuts(network, self.snapshots)
+        try:
+            dataset = network if labelled else with_cuts(network, self.snapshots)
+        except ShortHistory:
+            if self.question.paced:
+                raise
+            short = actors_of(network)
+            dataset = replace(short, cuts=(short.now,), horizon=self.snapshots.horizon_on(short.clock))
         if caveat := self.question.caveat(dataset):
             warnings.warn(caveat, stacklevel=3)
         return dataset
@@ -148,8 +160,7 @@ class FittedModel(PlainData):
             actors: the ids of the actors to predict for; all of them by default.
             top: how many predictions to list per actor.
         """
-        if top < 1:
-            raise InputError(f"top must be at least 1, not {top}.")
+        check_top(top)
         dataset, rows = self._given(network), None
         if actors is not None:
             ids = list(actors) if isinstance(actors, Iterable) and not isinstance(actors, str) else [actors]

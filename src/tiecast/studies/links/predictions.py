@@ -23,6 +23,8 @@ def top_links(
 ) -> pd.DataFrame:
     """Candidates are scored a block at a time, and only each source's best are kept."""
     network = prepared(dataset)
+    if not network.n_sources:
+        return _no_links()
     usual = max(FEWEST_PAIRS, PAIRS_PER_ACTOR * network.n_sources)
     budget = min(settings.candidate_pairs, settings.predicted_pairs or usual)
     candidates = _shortlists(network, budget, max(SHORTEST_LIST, 2 * top))
@@ -37,9 +39,11 @@ def top_links(
         )
         if len(pairs):
             parts.append(_best_of(network, model, Examples(pairs), top))
-    if not parts:
-        return empty_table(source="str", target="str", probability="float64", reason="str")
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat(parts, ignore_index=True) if parts else _no_links()
+
+
+def _no_links() -> pd.DataFrame:
+    return empty_table(source="str", target="str", probability="float64", reason="str")
 
 
 @per_object

@@ -103,6 +103,10 @@ class TieModel(Model):
         return normalized(self._by_label(margins, examples.labels, IMPOSSIBLE))
 
     def features(self, network: Dataset, examples: Examples) -> pd.DataFrame:
+        if not len(examples) and len(self.ties(network).labels):
+            # The columns are named only as they are computed, so some tie has to stand in.
+            view, first = next(self.ties(network).views(np.zeros(1, np.intp)))
+            return pd.DataFrame(self.inputs(view, first)).head(0)
         tables = []
         for view, rows, places in self._asked(network, examples):
             here = np.flatnonzero(places >= 0)
