@@ -141,6 +141,9 @@ def _execute(arguments: list[str]) -> bool:
             parser, options = parse_args([*arguments, "--resources", f"mem_mb={megabytes}"])
         # On a cluster `cores` bounds all jobs together, so this machine's count is no default there.
         options.cores = options.cores or (options.jobs if local else sys.maxsize) or parse_cores("all")
+        if local and not any(word.startswith("--max-jobs-per") for word in arguments):
+            # Under a rate limit, every finished job leaves the scheduler one more timer that fires each second.
+            options.max_jobs_per_timespan = None
         os.environ[OWNER] = str(os.getpid()) if local else ""
         return args_to_api(options, parser)
     except SystemExit as stop:
