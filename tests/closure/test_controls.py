@@ -39,8 +39,7 @@ def test_on_random_links_only_the_balanced_sample_scores_above_chance():
 
 def test_planted_bursts_are_found():
     auc = aucs(burstiness=0.9)["forward in time"]
-    assert auc["Selected"] > 0.75
-    assert auc["Recent activity"] > 0.7
+    assert auc["Selected"] > auc["Recent activity"] > 0.7
     assert auc["TriadFG"] > max(auc["Logistic regression"], 0.6)
 
 

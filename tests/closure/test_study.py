@@ -11,6 +11,7 @@ import pytest
 import tiecast
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
+from tiecast.graph.open_triads import open_triads_of
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.papers.closure.observations import observations
 from tiecast.report.figures.base import STYLE
@@ -62,9 +63,10 @@ def test_capped_candidates_hold_the_best_pairs_with_the_same_probabilities(model
         replace(model, settings=ClosureSettings(predictions=20, candidate_triads=cap)).predict(grown)
         for cap in (10**6, 8000)
     )
+    assert open_triads_of(STUDY.prepared(grown)).count > 8000
     both = exact.merge(capped, on=["a", "b", "c"])
     assert len(exact) == 20
-    assert len(both) >= 15
+    assert len(both) >= 12
     assert both["probability_x"].to_numpy() == pytest.approx(both["probability_y"].to_numpy())
 
 

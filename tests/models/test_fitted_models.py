@@ -186,37 +186,41 @@ def test_saving_leaves_other_files_alone(models, tmp_path):
     assert (tmp_path / "model.json").read_text() == "mine"
 
 
-class SameRemainder:
+LIKED = np.random.default_rng(1).random((300, 300)) < 0.02
+LIKED |= LIKED.T
+
+
+class Insider:
     """It knows the rule behind `planted`, which no feature of ours shows."""
 
     def score(self, network, queries):
         if "node" in queries:
             return queries["node"].astype(int) % 3 == queries["label"].astype(int)
-        return 5.0 * ((queries["source"].astype(int) + queries["target"].astype(int)) % 29 == 0) - 2
+        return 5.0 * LIKED[queries["source"].astype(int), queries["target"].astype(int)] - 2
 
 
 @pytest.fixture(scope="module")
 def planted():
     rng = np.random.default_rng(0)
     ends = rng.integers(300, size=(40_000, 2))
-    ends = ends[(ends.sum(axis=1) % 29 == 0) | (np.arange(len(ends)) < 2500)]
+    ends = ends[LIKED[*ends.T] | (np.arange(len(ends)) < 2500)]
     events = pd.DataFrame(ends, columns=["source", "target"]).assign(time=np.arange(len(ends), dtype=float))
     return build_network(events, labels=pd.DataFrame({"node": range(250), "label": np.arange(250) % 3}))
 
 
 @pytest.mark.parametrize("study", ["behavior", "links", "closure"])
 def test_an_own_method_can_be_selected_calibrated_and_saved(planted, study, tmp_path):
-    model = tiecast.fit(planted, study, methods=[SameRemainder()])
-    assert model.method == "SameRemainder"
+    model = tiecast.fit(planted, study, methods=[Insider()])
+    assert model.method == "Insider"
     predictions = model.predict(planted, top=1)
     assert predictions["probability"].between(0, 1).all()
     assert (
-        SameRemainder().score(planted, predictions.rename(columns={"a": "source", "c": "target"})) > 0
+        Insider().score(planted, predictions.rename(columns={"a": "source", "c": "target"})) > 0
     ).mean() > 0.8
     model.save(tmp_path)
-    with pytest.raises(tiecast.InputError, match="your own method SameRemainder"):
+    with pytest.raises(tiecast.InputError, match="your own method Insider"):
         tiecast.load_model(tmp_path)
-    assert tiecast.load_model(tmp_path, methods=[SameRemainder]).predict(planted, top=1).equals(predictions)
+    assert tiecast.load_model(tmp_path, methods=[Insider]).predict(planted, top=1).equals(predictions)
 
 
 def test_an_own_method_is_imported_by_name_and_tested_beside_ours(planted, tmp_path, monkeypatch):

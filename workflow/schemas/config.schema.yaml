@@ -873,8 +873,8 @@ $defs:
         title: Terms
       risk_set:
         default: auto
-        description: 'Who can be an event''s target: all actors, or those seen in an earlier event. auto is all
-          unless many join late.'
+        description: 'Who can be an event''s target: all actors, or those seen earlier. auto is all, unless many
+          join late.'
         enum:
         - auto
         - all
@@ -914,8 +914,7 @@ $defs:
         title: Predictive
       closure_effects:
         default: false
-        description: Whether to fit the closure talk's roles and gender on open triads, raw and with degree and
-          activity held equal.
+        description: Whether to fit the closure talk's roles and gender, raw and with degree and activity held equal.
         title: Closure Effects
         type: boolean
     title: MechanismsSettings
