@@ -51,6 +51,14 @@ datasets:
   ppi:
     studies: [behavior]
     behavior: {sweep: [50, 100, 200, 500, 1000, 2000, 5000]}
+  chameleon:  # Not of the talk: it shows what attributes add, and is small enough for every CI run.
+    studies: [behavior]
+    behavior:
+      methods: [Stacked, EdgeCluster, wvRN, Majority]
+      shares: [0.8]
+      repeats: 5
+      talk_tables: false
+      label_next_repeats: 0
 
   epinions-signed:
     studies: [ties]
