@@ -1,7 +1,7 @@
 """Between a user's queries, which name actors by id, and a model's examples, which name them by row."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from tiecast.errors import InputError
 from tiecast.models.base import Examples
 from tiecast.network.network import Network
 
-Queries = pd.DataFrame | Iterable[Any]
+Queries: TypeAlias = pd.DataFrame | Iterable[Any]
 ID_COLUMNS = {1: ("node",), 2: ("source", "target"), 3: ("a", "b", "c")}
 
 
