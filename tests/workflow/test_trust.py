@@ -14,12 +14,13 @@ import pytest
 from tiecast.runtime.atomic import read_json, write_json
 
 METHOD = """
+from zlib import crc32
+
 from rule import SIGN
 
 class Mine:
     def score(self, network, queries):
-        known = network.with_ids()["labels"]["label"].value_counts()
-        return SIGN * queries["label"].map(known).fillna(0)
+        return [SIGN * crc32(text.encode()) for text in queries["node"] + queries["label"]]
 """
 RUN = ["run", "net.csv", "--labels", "labels.csv", "--method", "mine:Mine", "--export-splits", "--out", "out"]
 BEHAVIOR = [*RUN, "--study", "behavior"]
