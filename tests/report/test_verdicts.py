@@ -4,6 +4,7 @@ import pytest
 from tiecast.config.claims import Claim, read_claims
 from tiecast.config.paths import workflow_root
 from tiecast.evaluation.intervals import metric_intervals
+from tiecast.io.results import StoredTables
 from tiecast.papers.verdicts import judge
 from tiecast.report.drift import differences
 from tiecast.report.paper import datasets_for, redraw
@@ -133,3 +134,9 @@ def test_a_redrawn_figure_stands_beside_its_own_claims_alone(tmp_path):
     beside = page[page.index("Slide 12: Demography") : page.index("<figure")]
     assert "Triads of men close more often" in beside and 'class="tag ' in beside
     assert page.count("<figure") == 1 and "Twice the friends" not in page
+
+
+def test_the_reference_agrees_with_itself_though_some_cells_are_blank():
+    manifests = list((workflow_root() / "results/reference").glob("*/*/tables.json"))
+    assert manifests
+    assert [line for tables in map(StoredTables, manifests) for line in differences(tables, tables)] == []

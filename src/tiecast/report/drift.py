@@ -56,7 +56,7 @@ def _table_differences(reference: pd.DataFrame, fresh: pd.DataFrame, paired: boo
     yield from (f"{row}: missing" for row in old.index.difference(new.index))
     yield from (f"{row}: not in the reference" for row in new.index.difference(old.index))
     old, new = old.align(new, join="inner")
-    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=_tolerances(old, paired))
+    moved = ~np.isclose(new, old, rtol=RELATIVE_TOLERANCE, atol=_tolerances(old, paired), equal_nan=True)
     for row, column in np.argwhere(moved):
         yield f"{old.index[row]}: {old.columns[column]} was {old.iat[row, column]:g} and is {new.iat[row, column]:g}"
 
