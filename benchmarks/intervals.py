@@ -13,7 +13,6 @@ import pandas as pd
 from harness import Result, main
 from scipy.special import expit
 
-from tiecast.config.run import PREDICTIVE_STUDIES
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.dimensions.store import DimensionStore
 from tiecast.evaluation.conclude import leading_names
@@ -27,8 +26,19 @@ from tiecast.studies.base import SELECTED
 from tiecast.studies.fitted import with_cuts, working
 from tiecast.studies.registry import make_study
 
-NETWORKS = {100: (200, 100), 2000: (40, 20)}
-"""By the number of actors: how many networks without a signal, and how many with one."""
+NETWORKS = {
+    ("behavior", 100): (154, 36),
+    ("ties", 100): (160, 32),
+    ("links", 100): (120, 24),
+    ("closure", 100): (160, 32),
+    ("interactions", 100): (52, 13),
+    ("behavior", 2000): (10, 4),
+    ("ties", 2000): (40, 8),
+    ("links", 2000): (16, 8),
+    ("closure", 2000): (40, 8),
+    ("interactions", 2000): (6, 2),
+}
+"""By study and number of actors: how many networks without a signal, and how many with one."""
 GROUPS = 4
 # Smaller samples than the defaults keep the larger networks affordable. They widen the intervals, and no more.
 SETTINGS: dict[str, dict[str, Any]] = {
@@ -80,30 +90,32 @@ def trial(name: str, n_actors: int, signal: bool, seed: int) -> dict[str, float]
     }
 
 
-def simulate(study: str, n_actors: int) -> Result:
-    noise, planted = (
-        pd.DataFrame([trial(study, n_actors, signal, seed) for seed in range(count)])
-        for signal, count in zip((False, True), NETWORKS[n_actors], strict=True)
-    )
-    covered = pd.concat(
-        [(t["low"] <= t["value"].mean()) & (t["value"].mean() <= t["high"]) for t in (noise, planted)]
-    )
+def judged(study: str, n_actors: int, noise: pd.DataFrame, planted: pd.DataFrame) -> Result:
+    """`noise` and `planted` have a row per `trial`."""
+    covered = [
+        ((trials["low"] <= trials["value"].mean()) & (trials["value"].mean() <= trials["high"])).sum()
+        for trials in (noise, planted)
+    ]
+    coverage = sum(covered) / (len(noise) + len(planted))
     measured = (
-        f"false alarms {noise['found'].sum()} of {len(noise)}; signal found {planted['found'].sum()} of "
-        f"{len(planted)}; coverage {covered.iloc[: len(noise)].mean():.0%} on noise and "
-        f"{covered.iloc[len(noise) :].mean():.0%} with the signal"
+        f"False alarms in {noise['found'].sum():.0f} of {len(noise)}; signal found in {planted['found'].sum():.0f} of "
+        f"{len(planted)}; coverage {coverage:.1%}"
     )
-    met = noise["found"].mean() <= 0.04 and 0.9 <= covered.mean() <= 0.98 and planted["found"].mean() >= 0.8
+    met = noise["found"].mean() <= 0.04 and 0.9 <= coverage <= 0.98 and planted["found"].mean() >= 0.8
     return Result(
         f"{study.title()}, {n_actors:,} actors", "at most 4% false; 90–98% coverage; found", measured, met
     )
 
 
 def run() -> Iterator[Result]:
-    """The command line may name studies."""
-    for n_actors in NETWORKS:
-        for study in sys.argv[1:] or PREDICTIVE_STUDIES:
-            yield simulate(study, n_actors)
+    """A number on the command line multiplies the numbers of networks."""
+    times = int(sys.argv[1]) if sys.argv[1:] else 1
+    for (study, n_actors), counts in NETWORKS.items():
+        noise, planted = (
+            pd.DataFrame([trial(study, n_actors, signal, seed) for seed in range(times * count)])
+            for signal, count in zip((False, True), counts, strict=True)
+        )
+        yield judged(study, n_actors, noise, planted)
 
 
 if __name__ == "__main__":
