@@ -90,11 +90,12 @@ def test_predictions_sort_and_filter(page, club_run):
     find(page, "m8")
     page.click("#everyone")
     heading = page.locator("#links th", has_text="Probability")
-    for expected in (listed["probability"].min(), listed["probability"].max()):
+    for order, expected in (("ascending", min), ("descending", max)):
         heading.click()
-        if page.locator("#links th[aria-sort]").count() == 0:
-            heading.click()
-        assert float(column(page, "links", 3)[0].rstrip("%")) == pytest.approx(100 * expected, abs=0.1)
+        # The table sorts a moment after the click, and marks its heading when it has.
+        page.wait_for_selector(f"#links th[aria-sort={order}]")
+        first = float(column(page, "links", 3)[0].rstrip("%"))
+        assert first == pytest.approx(100 * expected(listed["probability"]), abs=0.1)
     page.fill("#least", "50")
     assert f"of {(listed['probability'] >= 0.5).sum()} " in page.text_content("#links .dt-info")
     page.fill("#least", "0")
