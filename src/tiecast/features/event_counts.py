@@ -11,8 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from tiecast.features.event_log import EventLog
+from tiecast.graph.entries import as_rows
 from tiecast.network.links import skeleton_of
 from tiecast.runtime.kernels import kernel
+
+Arrays = tuple[np.ndarray, ...]
 
 
 class Questions(NamedTuple):
@@ -22,7 +25,7 @@ class Questions(NamedTuple):
         actors: (queries, 2) sources and targets, or (queries, 1) for the counts of actors alone.
         earlier: how many events are strictly earlier than each query.
         done: how many events the counter has counted already.
-        out: (columns, queries), to be filled from `first_column` on.
+        out: (columns, queries), to be filled.
     """
 
     actors: np.ndarray
@@ -30,20 +33,24 @@ class Questions(NamedTuple):
     earlier: np.ndarray
     done: int
     out: np.ndarray
-    first_column: int
 
 
 class Counter(ABC):
-    """Running totals over a log. It passes over each event once, and answers queries on the way."""
+    """Running totals over a log. It passes over each event once, and answers queries on the way.
+
+    Its kernel takes the `events`, the `state` that holds the totals, and the questions.
+    """
+
+    state: Arrays
 
     def __init__(self, log: EventLog, half_lives: np.ndarray) -> None:
         self.log, self.half_lives, self.done = log, half_lives, 0
-        self.events = (log.sources, log.targets, log.times)
+        self.events: Arrays = (log.sources, log.targets, log.times)
         self.start(log.n_actors + 1, log.pairs.nnz + 1)
 
     @abstractmethod
     def start(self, n_actors: int, n_pairs: int) -> None:
-        """Make the totals before any event. The last actor and the last pair stand for unknown ones."""
+        """Make the `state` before any event. The last actor and the last pair stand for unknown ones."""
 
     @staticmethod
     @abstractmethod
@@ -66,6 +73,7 @@ def decay(age: float, half_life: float) -> np.float32:
 
 
 LAST, BEFORE_LAST, FIRST = range(3)
+"""The columns of `moments`, which holds three times for each pair or actor."""
 
 
 @kernel(inline="always")
@@ -84,9 +92,8 @@ class PairCounts(Counter):
     """
 
     def start(self, n_actors: int, n_pairs: int) -> None:
-        self.totals = np.zeros(n_pairs, np.int32)
-        self.decayed = np.zeros((n_pairs, len(self.half_lives)), np.float32)
-        self.moments = np.full((n_pairs, 3), -np.inf)
+        decayed = np.zeros((n_pairs, len(self.half_lives)), np.float32)
+        self.state = (self.half_lives, np.zeros(n_pairs, np.int32), decayed, np.full((n_pairs, 3), -np.inf))
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:
@@ -96,25 +103,14 @@ class PairCounts(Counter):
     def answer(self, asked: Questions) -> None:
         log, (sources, targets) = self.log, asked.actors.T
         numbers = np.column_stack([log.numbers(sources, targets), log.numbers(targets, sources)])
-        state = (self.totals, self.decayed, self.moments)
-        _count_pairs(log.pair_of, log.times, self.half_lives, *state, numbers, *asked[1:])
+        _count_pairs((log.pair_of, log.times), self.state, asked, numbers)
 
 
 @kernel
-def _count_pairs(
-    pair_of: np.ndarray,
-    event_times: np.ndarray,
-    half_lives: np.ndarray,
-    totals: np.ndarray,
-    decayed: np.ndarray,
-    moments: np.ndarray,
-    numbers: np.ndarray,
-    times: np.ndarray,
-    earlier: np.ndarray,
-    done: int,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _count_pairs(events: Arrays, state: Arrays, asked: Questions, numbers: np.ndarray) -> None:
+    pair_of, event_times = events
+    half_lives, totals, decayed, moments = state
+    _, times, earlier, done, out = asked
     n_rates = len(half_lives)
     for query in range(len(times)):
         for event in range(done, earlier[query]):
@@ -127,7 +123,7 @@ def _count_pairs(
             _stamp(moments, pair, time)
         done = earlier[query]
         for way in range(2):
-            pair, column = numbers[query, way], first_column + way * (n_rates + 4)
+            pair, column = numbers[query, way], way * (n_rates + 4)
             idle = times[query] - moments[pair, LAST]
             out[column, query] = totals[pair]
             for rate in range(n_rates):
@@ -144,9 +140,9 @@ class ActorCounts(Counter):
 
     def start(self, n_actors: int, n_pairs: int) -> None:
         """An actor has two rows, one for what it sends and one for what it receives."""
-        self.totals = np.zeros((2 * n_actors, 2), np.int32)
-        self.decayed = np.zeros((2 * n_actors, 2, len(self.half_lives)), np.float32)
-        self.moments = np.full((2 * n_actors, 3), -np.inf)
+        totals, moments = np.zeros((2 * n_actors, 2), np.int32), np.full((2 * n_actors, 3), -np.inf)
+        decayed = np.zeros((2 * n_actors, 2, len(self.half_lives)), np.float32)
+        self.state = (self.half_lives, totals, decayed, moments)
 
     @staticmethod
     def own_columns(n_rates: int) -> list[str]:
@@ -161,27 +157,14 @@ class ActorCounts(Counter):
         return [f"{end}_{name}" for end in ("source", "target") for name in ActorCounts.own_columns(n_rates)]
 
     def answer(self, asked: Questions) -> None:
-        state = (self.totals, self.decayed, self.moments)
-        _count_actors(*self.events, self.log.is_first, self.half_lives, *state, *asked)
+        _count_actors((*self.events, self.log.is_first), self.state, asked)
 
 
 @kernel
-def _count_actors(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    event_times: np.ndarray,
-    is_first: np.ndarray,
-    half_lives: np.ndarray,
-    totals: np.ndarray,
-    decayed: np.ndarray,
-    moments: np.ndarray,
-    actors: np.ndarray,
-    times: np.ndarray,
-    earlier: np.ndarray,
-    done: int,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _count_actors(events: Arrays, state: Arrays, asked: Questions) -> None:
+    sources, targets, event_times, is_first = events
+    half_lives, totals, decayed, moments = state
+    actors, times, earlier, done, out = asked
     n_rates = len(half_lives)
     for query in range(len(times)):
         for event in range(done, earlier[query]):
@@ -195,7 +178,7 @@ def _count_actors(
                     decayed[row, 0, rate] = decayed[row, 0, rate] * kept + 1
                     decayed[row, 1, rate] = decayed[row, 1, rate] * kept + new
                 _stamp(moments, row, time)
-        done, column = earlier[query], first_column
+        done, column = earlier[query], 0
         for side in range(2 * actors.shape[1]):
             row = 2 * actors[query, side // 2] + side % 2
             idle, partners = times[query] - moments[row, LAST], column + 1 + n_rates
@@ -223,15 +206,17 @@ class PathCounts(Counter):
         skeleton = skeleton_of(
             sparse.csr_array((np.ones(pairs.nnz, bool), pairs.indices, pairs.indptr), pairs.shape)
         )
-        self.starts, self.neighbours = skeleton.indptr.astype(np.int32), skeleton.indices.astype(np.int32)
-        owners = np.repeat(np.arange(n_actors, dtype=np.int32), np.diff(self.starts))
+        starts, neighbours = as_rows(skeleton.indptr), as_rows(skeleton.indices)
+        self.degrees = np.diff(starts)
+        owners = np.repeat(np.arange(n_actors, dtype=np.int32), self.degrees)
         firsts = np.append(pairs.data, np.int32(len(log)))
-        self.since = np.column_stack(
-            [firsts[log.numbers(owners, self.neighbours)], firsts[log.numbers(self.neighbours, owners)]]
+        # For each neighbour, the first event to it and the first from it; the log's length if there is none.
+        since = np.column_stack(
+            [firsts[log.numbers(owners, neighbours)], firsts[log.numbers(neighbours, owners)]]
         )
-        self.since[owners == self.neighbours] = len(log)
-        self.marks = np.full(n_actors, -1, np.int32)
-        self.walks = np.bincount(owners, np.diff(self.starts)[self.neighbours], n_actors)
+        since[owners == neighbours] = len(log)
+        self.state = (starts, neighbours, since, np.full(n_actors, -1, np.int32))
+        self.walks = skeleton @ self.degrees.astype(float)
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:
@@ -239,13 +224,12 @@ class PathCounts(Counter):
 
     def answer(self, asked: Questions) -> None:
         """Where a source is asked about many targets at once, walking out from it is the cheaper way."""
-        (sources, targets), degrees = asked.actors.T, np.diff(self.starts)
+        (sources, targets), degrees = asked.actors.T, self.degrees
         new_run = np.append(True, (sources[1:] != sources[:-1]) | (asked.earlier[1:] != asked.earlier[:-1]))
-        links, queries = (self.starts, self.neighbours, self.since), (asked.actors, asked.earlier)
         if 2 * self.walks[sources[new_run]].sum() < np.minimum(degrees[sources], degrees[targets]).sum():
-            _walk_paths(*links, np.append(np.flatnonzero(new_run), len(sources)), *queries, *asked[-2:])
+            _walk_paths(self.state, asked, np.append(np.flatnonzero(new_run), len(sources)))
         else:
-            _count_paths(*links, self.marks, *queries, *asked[-2:])
+            _count_paths(self.state, asked)
 
 
 @kernel(inline="always")
@@ -256,17 +240,10 @@ def find_entry(indices: np.ndarray, low: int, high: int, wanted: int) -> int:
 
 
 @kernel
-def _walk_paths(
-    starts: np.ndarray,
-    neighbours: np.ndarray,
-    since: np.ndarray,
-    runs: np.ndarray,
-    actors: np.ndarray,
-    earlier: np.ndarray,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _walk_paths(state: Arrays, asked: Questions, runs: np.ndarray) -> None:
     """Follow all two-step walks from the source of each run of queries, and count them where they end."""
+    starts, neighbours, since, _ = state
+    actors, _, earlier, _, out = asked
     counts = np.zeros((3, len(starts)), np.int32)
     for run in range(len(runs) - 1):
         source, now = actors[runs[run], 0], earlier[runs[run]]
@@ -282,24 +259,17 @@ def _walk_paths(
                 counts[2, end] += onward | back
         for query in range(runs[run], runs[run + 1]):
             for column in range(3):
-                out[first_column + column, query] = counts[column, actors[query, 1]]
+                out[column, query] = counts[column, actors[query, 1]]
 
 
 @kernel
-def _count_paths(
-    starts: np.ndarray,
-    neighbours: np.ndarray,
-    since: np.ndarray,
-    marks: np.ndarray,
-    actors: np.ndarray,
-    earlier: np.ndarray,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _count_paths(state: Arrays, asked: Questions) -> None:
     """Read one actor's neighbours and look each up among the other's, so that a hub's row is seldom read.
 
     Once the searches in a source's row have cost as much as reading it, its entries are noted in `marks`.
     """
+    starts, neighbours, since, marks = state
+    actors, _, earlier, _, out = asked
     current, marked, searched = -1, False, 0
     for query in range(len(actors)):
         source, target, now = actors[query, 0], actors[query, 1], earlier[query]
@@ -324,6 +294,6 @@ def _count_paths(
                     onward += sends and since[place, 1] < now
                     back += receives and since[place, 0] < now
                     common += min(since[place, 0], since[place, 1]) < now
-        out[first_column + from_target, query] = onward
-        out[first_column + 1 - from_target, query] = back
-        out[first_column + 2, query] = common
+        out[int(from_target), query] = onward
+        out[1 - from_target, query] = back
+        out[2, query] = common

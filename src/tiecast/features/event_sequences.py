@@ -6,7 +6,7 @@ A message is all the events that one source has at one time.
 import numpy as np
 from scipy import sparse
 
-from tiecast.features.event_counts import Counter, Questions, decay, find_entry
+from tiecast.features.event_counts import Arrays, Counter, Questions, decay, find_entry
 from tiecast.features.event_log import numbered_pairs
 from tiecast.runtime.kernels import kernel
 
@@ -39,12 +39,9 @@ class RecentPartners(Counter):
     """
 
     def start(self, n_actors: int, n_pairs: int) -> None:
-        self.partners = np.full((n_actors, RECENT), -1, np.int32)
-        self.meetings = np.zeros((n_actors, RECENT), np.int32)
-        """The last event with each partner."""
-        self.inboxes = np.full((n_actors, RECENT), -1, np.int32)
-        """Each message by its first event."""
-        self.scratch = np.zeros((n_actors, 2), np.float32)
+        # `meetings` holds the last event with each partner, and an inbox holds each message's first event.
+        partners, meetings, inboxes = (np.full((n_actors, RECENT), -1, np.int32) for _ in range(3))
+        self.state = (partners, meetings, inboxes, np.zeros((n_actors, 2), np.float32))
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:
@@ -52,12 +49,15 @@ class RecentPartners(Counter):
         return ["target_place", "source_place", *walks, "co_received", "co_received_idle"]
 
     def answer(self, asked: Questions) -> None:
-        _count_recent(*self.events, self.partners, self.meetings, self.inboxes, self.scratch, *asked)
+        _count_recent(self.events, self.state, asked)
 
 
 @kernel
 def _spread(partners: np.ndarray, source: int, scratch: np.ndarray, keep: int) -> None:
-    """Note each actor's place among the source's partners, from 1, and its walks of two steps; or clear them."""
+    """Write into `scratch` each actor's place among the source's partners, from 1, and its walks of two steps.
+
+    With `keep` at 0, the same cells are cleared again.
+    """
     for place in range(RECENT):
         middle = partners[source, place]
         if middle < 0:
@@ -71,21 +71,10 @@ def _spread(partners: np.ndarray, source: int, scratch: np.ndarray, keep: int) -
 
 
 @kernel
-def _count_recent(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    event_times: np.ndarray,
-    partners: np.ndarray,
-    meetings: np.ndarray,
-    inboxes: np.ndarray,
-    scratch: np.ndarray,
-    actors: np.ndarray,
-    times: np.ndarray,
-    earlier: np.ndarray,
-    done: int,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _count_recent(events: Arrays, state: Arrays, asked: Questions) -> None:
+    sources, targets, event_times = events
+    partners, meetings, inboxes, scratch = state
+    actors, times, earlier, done, out = asked
     spread = -1
     for query in range(len(times)):
         source, target, message = actors[query, 0], actors[query, 1], done
@@ -126,12 +115,9 @@ def _count_recent(
             if mine == theirs:
                 shared, last_shared = shared + 1, max(last_shared, mine)
             own, other = own + (mine >= theirs), other + (theirs >= mine)
-        row = out[first_column:, query]
-        row[0], row[1], row[2] = (
-            scratch[target, 0] - 1 if scratch[target, 0] else RECENT,
-            source_place,
-            common,
-        )
+        row = out[:, query]
+        row[0] = scratch[target, 0] - 1 if scratch[target, 0] else RECENT
+        row[1], row[2] = source_place, common
         row[3] = times[query] - event_times[both_met] if common else np.inf
         row[4], row[5], row[6] = two_steps, three_steps, shared
         row[7] = times[query] - event_times[last_shared] if shared else np.inf
@@ -147,9 +133,8 @@ class Turns(Counter):
     """
 
     def start(self, n_actors: int, n_pairs: int) -> None:
-        self.turns = np.zeros((n_actors, 2), np.int32)
-        self.last_turns = np.zeros((n_pairs, 2), np.int32)
-        self.decayed = np.zeros((n_pairs, 2, len(TURN_HALF_LIVES)), np.float32)
+        decayed = np.zeros((n_pairs, 2, len(TURN_HALF_LIVES)), np.float32)
+        self.state = (np.zeros((n_actors, 2), np.int32), np.zeros((n_pairs, 2), np.int32), decayed)
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:
@@ -157,27 +142,14 @@ class Turns(Counter):
         return [name.format(way) for way in ("out", "in") for name in names]
 
     def answer(self, asked: Questions) -> None:
-        state = (self.turns, self.last_turns, self.decayed)
-        _count_turns(*self.events, self.log.pair_of, *state, self.log.numbers(*asked.actors.T), *asked)
+        _count_turns((*self.events, self.log.pair_of), self.state, asked, self.log.numbers(*asked.actors.T))
 
 
 @kernel
-def _count_turns(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    event_times: np.ndarray,
-    pair_of: np.ndarray,
-    turns: np.ndarray,
-    last_turns: np.ndarray,
-    decayed: np.ndarray,
-    numbers: np.ndarray,
-    actors: np.ndarray,
-    times: np.ndarray,
-    earlier: np.ndarray,
-    done: int,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _count_turns(events: Arrays, state: Arrays, asked: Questions, numbers: np.ndarray) -> None:
+    sources, targets, event_times, pair_of = events
+    turns, last_turns, decayed = state
+    actors, times, earlier, done, out = asked
     for query in range(len(times)):
         for event in range(done, earlier[query]):
             pair, same_time = pair_of[event], event > 0 and event_times[event] == event_times[event - 1]
@@ -193,10 +165,7 @@ def _count_turns(
                 last_turns[pair, way] = turn
         done, pair = earlier[query], numbers[query]
         for way in range(2):
-            row, turn = (
-                out[first_column + way * (1 + len(TURN_HALF_LIVES)) :, query],
-                turns[actors[query, way], way],
-            )
+            row, turn = out[way * (1 + len(TURN_HALF_LIVES)) :, query], turns[actors[query, way], way]
             since = turn - last_turns[pair, way] if last_turns[pair, way] else np.inf
             row[0] = since
             for rate, half_life in enumerate(TURN_HALF_LIVES):
@@ -219,38 +188,31 @@ class Successions(Counter):
     def start(self, n_actors: int, n_pairs: int) -> None:
         log = self.log
         before = _previous_events(*self.events, np.full(n_actors, -1, np.int32))
-        self.moves = before >= 0
-        before, onward = before[self.moves], log.targets[self.moves]
-        # A row of steps starts from a target, for anyone, or from a pair, for its source alone.
-        self.step_of = np.zeros((len(log), 2), np.int32)
+        moves = before >= 0
+        before, onward = before[moves], log.targets[moves]
+        # `steps` has a row for each target, which counts anyone's steps from it, and then a row for each pair,
+        # which counts its source's own.
+        step_of = np.zeros((len(log), 2), np.int32)
         parts: list[sparse.csr_array] = []
         for own, (origins, count) in enumerate(((log.targets, n_actors), (log.pair_of, n_pairs))):
             steps, places = numbered_pairs(origins[before], onward, (count, n_actors))
-            self.step_of[self.moves, own] = places + sum(part.nnz for part in parts)
+            step_of[moves, own] = places + sum(part.nnz for part in parts)
             parts.append(steps)
-        self.steps = sparse.vstack(parts, format="csr")
-        self.departures = np.zeros(n_actors + n_pairs, np.int32)
-        self.latest = np.full((n_actors, LATEST_TARGETS), -1, np.int32)
-        """Each source's latest pairs, by number."""
-        self.repeats = np.zeros((n_actors, 3), np.int32)
-        """An actor's steps, those of them that stayed, and anyone's steps that stayed with it."""
+        steps, departures = sparse.vstack(parts, format="csr"), np.zeros(n_actors + n_pairs, np.int32)
+        latest = np.full((n_actors, LATEST_TARGETS), -1, np.int32)  # Each source's latest pairs, by number.
+        # An actor's steps, those of them that stayed with one target, and anyone's steps that stayed with it.
+        repeats = np.zeros((n_actors, 3), np.int32)
+        self.events = (log.sources, log.pair_of, log.pairs.indices, moves, step_of)
+        self.state = (steps.indptr, steps.indices, steps.data, departures, latest, repeats)
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:
         names = ["follows", "follows_share", "follows_lately"]
-        return [
-            *names,
-            *(f"own_{name}" for name in names),
-            "precedes_lately",
-            "source_repeats",
-            "target_repeats",
-        ]
+        own = [f"own_{name}" for name in names]
+        return [*names, *own, "precedes_lately", "source_repeats", "target_repeats"]
 
     def answer(self, asked: Questions) -> None:
-        log, steps = self.log, self.steps
-        events = (log.sources, log.pair_of, log.pairs.indices, self.moves, self.step_of)
-        state = (steps.indptr, steps.indices, steps.data, self.departures, self.latest, self.repeats)
-        _count_successions(*events, *state, *asked)
+        _count_successions(self.events, self.state, asked)
 
 
 @kernel
@@ -267,25 +229,10 @@ def _previous_events(
 
 
 @kernel
-def _count_successions(
-    sources: np.ndarray,
-    pair_of: np.ndarray,
-    target_of: np.ndarray,
-    moves: np.ndarray,
-    step_of: np.ndarray,
-    starts: np.ndarray,
-    onward: np.ndarray,
-    steps: np.ndarray,
-    departures: np.ndarray,
-    latest: np.ndarray,
-    repeats: np.ndarray,
-    actors: np.ndarray,
-    times: np.ndarray,
-    earlier: np.ndarray,
-    done: int,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _count_successions(events: Arrays, state: Arrays, asked: Questions) -> None:
+    sources, pair_of, target_of, moves, step_of = events
+    starts, onward, steps, departures, latest, repeats = state
+    actors, times, earlier, done, out = asked
     n_actors = len(latest)
     for query in range(len(times)):
         for event in range(done, earlier[query]):
@@ -300,17 +247,13 @@ def _count_successions(
                 repeats[source, 1] += left == pair
                 repeats[target_of[left], 2] += left == pair
             _move_to_front(latest, source, pair)
-        done, source, target, row = (
-            earlier[query],
-            actors[query, 0],
-            actors[query, 1],
-            out[first_column:, query],
-        )
+        done, source, target, row = earlier[query], actors[query, 0], actors[query, 1], out[:, query]
         row[:7] = 0
         for place in range(LATEST_TARGETS):
             pair = latest[source, place]
             if pair < 0:
                 break
+            # The step from that target to this one: by anyone, by the source, and by anyone in reverse.
             for kind in range(3):
                 origin = (np.int64(target_of[pair]), np.int64(n_actors + pair), np.int64(target))[kind]
                 step = find_entry(
@@ -333,8 +276,8 @@ class Calendar(Counter):
     """
 
     def start(self, n_actors: int, n_pairs: int) -> None:
-        self.counts = np.zeros((n_actors, 2, 24 + 7 + 1), np.int32)
-        """As a source and as either end: by hour, by weekday, and in all."""
+        # Each actor's events as a source and as either end: by hour, by weekday, and in all.
+        self.state = (np.zeros((n_actors, 2, 24 + 7 + 1), np.int32),)
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:
@@ -342,7 +285,7 @@ class Calendar(Counter):
         return ["hour", "weekday", *habits]
 
     def answer(self, asked: Questions) -> None:
-        _count_calendar(*self.events, self.counts, *asked)
+        _count_calendar(self.events, self.state, asked)
 
 
 @kernel(inline="always")
@@ -352,18 +295,9 @@ def _hour_and_weekday(time: float) -> tuple[int, int]:
 
 
 @kernel
-def _count_calendar(
-    sources: np.ndarray,
-    targets: np.ndarray,
-    event_times: np.ndarray,
-    counts: np.ndarray,
-    actors: np.ndarray,
-    times: np.ndarray,
-    earlier: np.ndarray,
-    done: int,
-    out: np.ndarray,
-    first_column: int,
-) -> None:
+def _count_calendar(events: Arrays, state: Arrays, asked: Questions) -> None:
+    (sources, targets, event_times), (counts,) = events, state
+    actors, times, earlier, done, out = asked
     for query in range(len(times)):
         for event in range(done, earlier[query]):
             hour, weekday = _hour_and_weekday(event_times[event])
@@ -371,7 +305,7 @@ def _count_calendar(
                 counts[sources[event], 0, place] += 1
                 counts[sources[event], 1, place] += 1
                 counts[targets[event], 1, place] += 1
-        done, row = earlier[query], out[first_column:, query]
+        done, row = earlier[query], out[:, query]
         hour, weekday = _hour_and_weekday(times[query])
         row[0], row[1] = hour, weekday
         for end in range(2):

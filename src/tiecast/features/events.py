@@ -81,8 +81,9 @@ class EventCounters:
                 counter = self._counters.pop(group, None)
                 if counter is None or counter.done > earlier[0]:
                     counter = GROUPS[group](self.log, self.half_lives)
-                counter.answer(Questions(actors, when, earlier, counter.done, out, first_column))
-                counter.done, first_column = int(earlier[-1]), first_column + len(names[group])
+                own = out[first_column : first_column + len(names[group])]
+                counter.answer(Questions(actors, when, earlier, counter.done, own))
+                counter.done, first_column = int(earlier[-1]), first_column + len(own)
                 self._counters[group] = counter
         if order is not None:
             out[:, order] = out.copy()
