@@ -23,7 +23,7 @@ from tiecast.mechanisms.estimate import estimate_mechanisms
 from tiecast.mechanisms.events import Contests, Events
 from tiecast.mechanisms.history import History
 from tiecast.mechanisms.logit import Design, maximize
-from tiecast.mechanisms.terms import chosen_terms
+from tiecast.mechanisms.specification import chosen_terms
 from tiecast.network.build import build_network
 from tiecast.network.network import Network
 

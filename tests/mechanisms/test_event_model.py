@@ -10,7 +10,8 @@ from tiecast.features.event_log import EventLog
 from tiecast.mechanisms.alternatives import RiskSet, draw_sample
 from tiecast.mechanisms.estimate import estimate_mechanisms
 from tiecast.mechanisms.history import Dyads, History
-from tiecast.mechanisms.terms import chosen_terms, term_values
+from tiecast.mechanisms.specification import chosen_terms
+from tiecast.mechanisms.terms import term_values
 from tiecast.network.build import build_network
 
 EFFECTS = {"inertia": 1.5, "reciprocity": 1.0, "closure": 0.3, "popularity": 0.2, "same:gender": 0.6}

@@ -10,6 +10,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import tiecast
+from tiecast.mechanisms import structure
 from tiecast.mechanisms.estimate import blocker, estimate_mechanisms
 from tiecast.mechanisms.structure import Rewirings
 from tiecast.network.build import build_network
@@ -59,7 +60,9 @@ def test_a_random_network_lies_within_the_range_of_rewired_ones():
     assert found["observed"].between(found["rewired_low"], found["rewired_high"]).mean() > 0.88
 
 
-def test_rewiring_reaches_each_network_of_the_same_degrees_equally_often():
+def test_rewiring_reaches_each_network_of_the_same_degrees_equally_often(monkeypatch):
+    monkeypatch.setattr(structure, "MOST_LINKS", 400)
+    monkeypatch.setattr(structure, "FEWEST_REWIRINGS", 7000)
     network = network_of(nx.path_graph(5))
     degrees = dict(nx.path_graph(5).degree)
     possible = {
@@ -67,9 +70,9 @@ def test_rewiring_reaches_each_network_of_the_same_degrees_equally_often():
         for e in combinations(combinations(range(5), 2), 4)
         if dict(nx.Graph(e).degree) == degrees
     }
-    rewired = Rewirings.of(network, 7000, np.random.default_rng(0))
     seen = Counter(
         frozenset((a, b) for a, b in zip(sources, targets, strict=True) if a < b)
+        for rewired in Rewirings.of(network, 7000, np.random.default_rng(0))
         for sources, targets in zip(rewired.sources.tolist(), rewired.targets.tolist(), strict=True)
     )
     assert set(seen) == possible

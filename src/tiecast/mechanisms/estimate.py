@@ -17,8 +17,9 @@ from tiecast.mechanisms.attributes import MOST_ATTRIBUTES, ends_with, is_informa
 from tiecast.mechanisms.effects import COLUMNS, FEWEST_CASES, Outcome
 from tiecast.mechanisms.events import Events, event_outcomes
 from tiecast.mechanisms.ranking import fit_table, rank_later
-from tiecast.mechanisms.structure import Rewirings, mixing_table, structure_table
-from tiecast.mechanisms.terms import Notes, Term, chosen_terms
+from tiecast.mechanisms.specification import chosen_terms
+from tiecast.mechanisms.structure import against_rewired
+from tiecast.mechanisms.terms import Notes, Term
 from tiecast.mechanisms.waves import transitions, turnover, wave_outcomes
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
@@ -192,7 +193,7 @@ def _comparisons(
     seed: int,
     notes: Notes,
 ) -> Tables:
-    """Mixing only describes, so it takes undated attributes too. `whole` adds the network's own structure."""
+    """Mixing tables only describe the network, so they cover undated attributes too."""
     named = list(dict.fromkeys(term.attribute for term in terms if term.attribute))
     others = network.attributes.columns.difference(named, sort=False)
     attributes = [
@@ -205,6 +206,6 @@ def _comparisons(
         notes.append((left_out, f"Only {most} attributes get one. Those named in terms come first."))
     if not (attributes or whole) or not len(network.links):
         return {}
-    rewirings = Rewirings.of(network, settings.rewirings, derive_rng(seed, "rewiring"))
-    tables = {"structure": structure_table(rewirings, attributes[:most], whole)}
-    return tables | ({"mixing": mixing_table(rewirings, attributes[:most])} if attributes else {})
+    return against_rewired(
+        network, attributes[:most], whole, settings.rewirings, derive_rng(seed, "rewiring")
+    )

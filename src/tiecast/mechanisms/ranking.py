@@ -10,14 +10,17 @@ from tiecast.evaluation.intervals import bounded, mean_intervals
 from tiecast.mechanisms.effects import FEWEST_CASES, Outcome
 from tiecast.mechanisms.events import Contests, Events
 from tiecast.mechanisms.terms import Notes
+from tiecast.models.base import Examples
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_rng
 from tiecast.studies.fitted import FittedModel, with_cuts
+from tiecast.studies.interactions.models import InteractionModel
+from tiecast.studies.interactions.periods import in_periods
 from tiecast.studies.registry import make_study
 
 MECHANISMS, PREDICTIVE = "Mechanisms", "Predictive model"
-MOST_EVENTS, MOST_RIVALS = 1000, 100
+MOST_EVENTS, MOST_RIVALS, TRAINING_EVENTS = 1000, 100, 10_000
 
 
 def rank_later(
@@ -61,21 +64,22 @@ def fit_table(rankings: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _predicted(events: Events, contests: Contests, cut: float, seed: int) -> np.ndarray:
-    """The scores of a model that was fitted on the network up to `cut`: of links for waves, else of interactions."""
+    """The scores of a model that was fitted on the network up to `cut`: of links for waves, else of the next event."""
     network = events.history.network
-    earlier, model = _predictive_model(network, cut, seed)
-    queries = pd.DataFrame(
-        {"source": network.ids[contests.pairs[0]], "target": network.ids[contests.pairs[1]]}
-    )
     if network.waves:
+        earlier, study = network.before(cut), make_study("links", {}, DimensionStore(seed=seed), {})
+        model = FittedModel.fit(study, with_cuts(earlier, SnapshotSettings()), SnapshotSettings(), seed)
+        queries = pd.DataFrame(
+            {"source": network.ids[contests.pairs[0]], "target": network.ids[contests.pairs[1]]}
+        )
         return model.score(earlier, queries)["probability"].fillna(0).to_numpy()
-    return model.score(network, queries.assign(time=events.times.repeat(np.diff(contests.starts))))[
-        "score"
-    ].to_numpy()
+    asked = Examples(contests.pairs.T, times=events.times.repeat(np.diff(contests.starts)))
+    return _next_event_model(network, cut, seed).score(network, asked)
 
 
 @per_object
-def _predictive_model(network: Network, cut: float, seed: int) -> tuple[Network, FittedModel]:
-    study = make_study("links" if network.waves else "interactions", {}, DimensionStore(seed=seed), {})
+def _next_event_model(network: Network, cut: float, seed: int) -> InteractionModel:
     earlier = network.before(cut)
-    return earlier, FittedModel.fit(study, with_cuts(earlier, SnapshotSettings()), SnapshotSettings(), seed)
+    if reason := make_study("interactions", {}).blocker(earlier):
+        raise NotApplicable(reason)
+    return InteractionModel().with_next_event(in_periods(earlier), TRAINING_EVENTS, seed)

@@ -1,9 +1,10 @@
 """Mixing, assortativity, reciprocity and transitivity, each against networks with the same degrees."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from tiecast.graph.pair_sums import Term, shared_sums
 from tiecast.mechanisms.attributes import MISSING, categories, is_quantity, quantities
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
+from tiecast.runtime.arrays import blocks
 from tiecast.runtime.kernels import kernel
 
 MOST_LINKS, FEWEST_REWIRINGS = 2_000_000, 10
@@ -27,7 +29,7 @@ OTHER = "(other)"
 
 @dataclass(frozen=True, eq=False)
 class Rewirings:
-    """A network's links in the first row, and those of a rewired network in each further row.
+    """Some networks with the same degrees, a row for each.
 
     Attributes:
         sources, targets: (networks, links). An undirected link is there in both directions.
@@ -38,15 +40,26 @@ class Rewirings:
     targets: np.ndarray
 
     @classmethod
-    def of(cls, network: Network, count: int, rng: np.random.Generator) -> Self:
-        links = network.links[["source", "target"]].to_numpy().T
-        count = min(count, max(MOST_LINKS // links.shape[1], FEWEST_REWIRINGS))
-        ends = np.empty((count + 1, *links.shape), np.int32)
-        ends[0] = links
-        _rewire(ends, network.n_actors, network.directed, rng)
-        if not network.directed:
-            ends = np.concatenate([ends, ends[:, ::-1]], axis=2)
-        return cls(network, ends[:, 0], ends[:, 1])
+    def of(cls, network: Network, count: int, rng: np.random.Generator) -> Iterator[Self]:
+        """The network itself and then the rewired ones, in batches of about `MOST_LINKS` links."""
+        links = np.array(network.links[["source", "target"]].to_numpy().T, np.int32, order="C")
+        at_once = MOST_LINKS // links.shape[1]
+        swaps = np.full(1 + min(count, max(at_once, FEWEST_REWIRINGS)), LATER_SWAPS)
+        swaps[:2] = 0, FIRST_SWAPS
+        for batch in blocks(len(swaps), at_once + 1):
+            ends = _rewire(links, swaps[batch], network.n_actors, network.directed, rng)
+            if not network.directed:
+                ends = np.concatenate([ends, ends[:, ::-1]], axis=2)
+            yield cls(network, ends[:, 0], ends[:, 1])
+
+    def statistics(self, attributes: Sequence[str], whole: bool) -> dict[str, np.ndarray]:
+        network, found = self.network, {}
+        if whole and not network.two_mode:
+            found = {"reciprocity": self.reciprocity()} if network.directed else {}
+            found["transitivity"] = self.transitivity(found.get("reciprocity", 1))
+        if whole:
+            found["degree assortativity"] = self.degree_assortativity()
+        return found | {f"assortativity by {name}": self.assortativity(name) for name in attributes}
 
     def tally(self, codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
         """(networks, size): how many of each network's links have each code."""
@@ -57,13 +70,15 @@ class Rewirings:
     def correlation(self, of_source: np.ndarray, of_target: np.ndarray) -> np.ndarray:
         """Pearson's, between the two ends of the links at which both values are known."""
         scale = np.nanmax(np.abs([of_source, of_target]))
-        ends = np.array([(of_source / scale)[self.sources], (of_target / scale)[self.targets]])
-        known = ~np.isnan(ends).any(axis=0)
-        ends = np.where(known, ends, 0)
-        ends = (ends - ends.sum(axis=2, keepdims=True) / known.sum(axis=1, keepdims=True)) * known
-        spreads = np.square(ends).sum(axis=2)
-        scales = np.where((spreads > 1e-24).all(axis=0), np.sqrt(spreads.prod(axis=0)), np.nan)
-        return ends.prod(axis=0).sum(axis=1) / scales
+        ends = (of_source / scale)[self.sources], (of_target / scale)[self.targets]
+        known = ~np.isnan(ends[0]) & ~np.isnan(ends[1])
+        for values in ends:
+            values -= values.sum(axis=1, where=known, keepdims=True) / known.sum(axis=1, keepdims=True)
+            values[~known] = 0
+        spreads = np.array([np.vecdot(values, values) for values in ends])
+        return np.vecdot(*ends) / np.where(
+            (spreads > 1e-24).all(axis=0), np.sqrt(spreads.prod(axis=0)), np.nan
+        )
 
     def assortativity(self, attribute: str) -> np.ndarray:
         """Newman's (2003), without the links of actors whose value is missing."""
@@ -91,7 +106,7 @@ class Rewirings:
         back = np.sort(pair_keys(self.targets, self.sources, self.network.n_actors))
         return np.array([np.mean(find_keys(*keys) >= 0) for keys in zip(onward, back, strict=True)])
 
-    def transitivity(self) -> np.ndarray:
+    def transitivity(self, reciprocity: np.ndarray | int) -> np.ndarray:
         """The share of paths s → z → t, between different s and t, for which s → t is a link too."""
         size, n_links = self.network.n_actors, self.sources.shape[1]
         walks = np.bincount(self.sources[0], minlength=size) @ np.bincount(self.targets[0], minlength=size)
@@ -102,21 +117,26 @@ class Rewirings:
             rows = sparse.csr_array((ones, cells), (2 * size, size))
             pairs = np.column_stack([sources, size + targets])
             closed.append(shared_sums(rows, pairs, ones[None], np.ones((1, size)), [Term()]).sum())
-        returning = np.round(self.reciprocity() * n_links) if self.network.directed else n_links
-        return np.array(closed) / (walks - returning)
+        return np.array(closed) / (walks - np.round(reciprocity * n_links))
 
 
 @kernel
-def _rewire(ends: np.ndarray, n_actors: int, directed: bool, rng: np.random.Generator) -> None:
-    """Fill the later rows by swapping the targets of two links, unless that makes a loop or repeats a link."""
+def _rewire(
+    links: np.ndarray, swaps: np.ndarray, n_actors: int, directed: bool, rng: np.random.Generator
+) -> np.ndarray:
+    """Keep swapping the targets of two `links`, unless that makes a loop or repeats a link.
+
+    Returns a copy of them after each of the numbers of `swaps` per link.
+    """
 
     def key(source: int, target: int) -> int:
         return source * n_actors + target if directed or source < target else target * n_actors + source
 
-    n_links, sources, targets = ends.shape[2], ends[0, 0].astype(np.int64), ends[0, 1].astype(np.int64)
+    n_links, sources, targets = links.shape[1], links[0], links[1]
+    ends = np.empty((len(swaps), 2, n_links), np.int32)
     linked = {key(sources[link], targets[link]): True for link in range(n_links)}
-    for network in range(1, len(ends)):
-        for _ in range(n_links * (FIRST_SWAPS if network == 1 else LATER_SWAPS)):
+    for network in range(len(swaps)):
+        for _ in range(n_links * swaps[network]):
             one, other = int(rng.random() * n_links), int(rng.random() * n_links)
             if not directed and rng.random() < 0.5:
                 sources[one], targets[one] = targets[one], sources[one]
@@ -127,9 +147,10 @@ def _rewire(ends: np.ndarray, n_actors: int, directed: bool, rng: np.random.Gene
                 targets[one], targets[other] = d, b
         for link in range(n_links):
             ends[network, 0, link], ends[network, 1, link] = sources[link], targets[link]
+    return ends
 
 
-def _against_rewired(values: np.ndarray) -> dict[str, np.ndarray]:
+def _compared(values: np.ndarray) -> dict[str, np.ndarray]:
     """The first row beside the mean of the others, and the range in which one more would fall 95 times in 100."""
     rewired, count = values[1:], len(values) - 1
     mean = rewired.mean(axis=0)
@@ -140,41 +161,55 @@ def _against_rewired(values: np.ndarray) -> dict[str, np.ndarray]:
     return {"observed": values[0], "rewired": mean, "rewired_low": low, "rewired_high": high}
 
 
-def structure_table(rewirings: Rewirings, attributes: Sequence[str], whole: bool) -> pd.DataFrame:
-    """Each attribute's assortativity and, if `whole`, the statistics of the network itself."""
-    network, found = rewirings.network, {}
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if whole:
-            if network.directed and not network.two_mode:
-                found["reciprocity"] = rewirings.reciprocity()
-            if not network.two_mode:
-                found["transitivity"] = rewirings.transitivity()
-            found["degree assortativity"] = rewirings.degree_assortativity()
-        shares = [name for name in found if name != "degree assortativity"]
-        found |= {f"assortativity by {name}": rewirings.assortativity(name) for name in attributes}
+def against_rewired(
+    network: Network, attributes: Sequence[str], whole: bool, count: int, rng: np.random.Generator
+) -> dict[str, pd.DataFrame]:
+    """The tables `structure` and `mixing`. With `whole`, the first also has reciprocity and the like."""
+    groups = {attribute: _groups(network, attribute) for attribute in attributes}
+    statistics, mixing = defaultdict(list), defaultdict(list)
+    for batch in Rewirings.of(network, count, rng):
+        with np.errstate(divide="ignore", invalid="ignore"):
+            for name, values in batch.statistics(attributes, whole).items():
+                statistics[name].extend(values)
+        for name, (codes, names) in groups.items():
+            mixing[name].extend(
+                batch.tally(codes[batch.sources] * len(names) + codes[batch.targets], len(names) ** 2)
+            )
+    tables = {"structure": _structure_table(statistics)}
+    if attributes:
+        parts = [
+            _mixing_cells(name, groups[name][1], np.array(mixing[name]), network.directed) for name in groups
+        ]
+        tables["mixing"] = _mixing_table(parts)
+    return tables
+
+
+def _structure_table(found: dict[str, list[float]]) -> pd.DataFrame:
+    n_networks = len(next(iter(found.values())))
     found = {name: values for name, values in found.items() if np.isfinite(values).all()}
-    columns = _against_rewired(np.reshape(list(found.values()), (len(found), len(rewirings.sources))).T)
+    columns = _compared(np.reshape(list(found.values()), (len(found), n_networks)).T)
     columns["rewired_low"] = np.maximum(
-        columns["rewired_low"], [0 if name in shares else -1 for name in found]
+        columns["rewired_low"], [0 if name in ("reciprocity", "transitivity") else -1 for name in found]
     )
     columns["rewired_high"] = np.minimum(columns["rewired_high"], 1)
     return pd.DataFrame({"statistic": pd.Series(list(found), dtype="str"), **columns})
 
 
-def mixing_table(rewirings: Rewirings, attributes: Sequence[str]) -> pd.DataFrame:
+def _mixing_cells(
+    attribute: str, names: list[str], counts: np.ndarray, directed: bool
+) -> dict[str, np.ndarray]:
     """The ties from each group of actors to each. An undirected tie between two groups is in both of their cells."""
-    parts: list[dict[str, Any]] = []
-    for attribute in attributes:
-        codes, names = _groups(rewirings.network, attribute)
-        size = len(names)
-        counts = rewirings.tally(codes[rewirings.sources] * size + codes[rewirings.targets], size * size)
-        if not rewirings.network.directed:
-            counts[:, :: size + 1] //= 2
-        square = counts[0].reshape(size, size)
-        cells = np.flatnonzero(np.outer(square.any(axis=1), square.any(axis=0)))
-        source, target = np.array(names)[np.array(np.divmod(cells, size))]
-        groups = {"attribute": np.full(len(cells), attribute), "source_group": source, "target_group": target}
-        parts.append(groups | _against_rewired(counts[:, cells]))
+    size = len(names)
+    if not directed:
+        counts[:, :: size + 1] //= 2
+    square = counts[0].reshape(size, size)
+    cells = np.flatnonzero(np.outer(square.any(axis=1), square.any(axis=0)))
+    source, target = np.array(names)[np.array(np.divmod(cells, size))]
+    groups = {"attribute": np.full(len(cells), attribute), "source_group": source, "target_group": target}
+    return groups | _compared(counts[:, cells])
+
+
+def _mixing_table(parts: list[dict[str, np.ndarray]]) -> pd.DataFrame:
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     ratio = columns["observed"] / np.where(columns["rewired"] > 0, columns["rewired"], np.nan)
     return pd.DataFrame(columns | {"rewired_low": columns["rewired_low"].clip(0), "ratio": ratio})

@@ -12,7 +12,7 @@ from tiecast.network.links import pair_keys, stable_order
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
-from tiecast.studies.interactions.features import counters_of, with_relations
+from tiecast.studies.interactions.counters import counters_of, with_relations
 from tiecast.studies.interactions.periods import arrivals, horizon_of, log_of
 
 WIDTHS = (10, 10, 5)

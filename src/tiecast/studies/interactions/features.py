@@ -5,16 +5,22 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from tiecast.errors import InputError
-from tiecast.features.event_log import EventLog
 from tiecast.features.events import EventCounters
 from tiecast.features.profile_features import attributes_of, telling_attributes
 from tiecast.models.blend import Columns
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.plain_data import PlainData
+from tiecast.studies.interactions.counters import (
+    counters_of,
+    heavy_counters,
+    kind_counters,
+    paced_counters,
+    relation_counters,
+    spell_counters,
+)
 from tiecast.studies.interactions.periods import arrivals, log_of
 
 MOST_KINDS = 6
@@ -98,21 +104,23 @@ class InteractionFeatures(PlainData):
         slower = self.half_lives[SLOWER]
         for number, length in enumerate(self.spells):
             columns |= _plain_counts(
-                counted(f"spell{number}_", _spells(network, length, slower), "pair", "actors")
+                counted(f"spell{number}_", spell_counters(network, length, slower), "pair", "actors")
             )
         if self.event_half_lives:
             earlier = np.searchsorted(log_of(network).times, times)
-            paced = counted("paced_", _paced(network, self.event_half_lives), "pair", "actors", at=earlier)
+            paced = counted(
+                "paced_", paced_counters(network, self.event_half_lives), "pair", "actors", at=earlier
+            )
             columns |= {name: values for name, values in _plain_counts(paced).items() if name[-1].isdigit()}
             columns |= {
                 name: values for name, values in paced.items() if "idle" in name and "before" not in name
             }
         for kind in self.event_kinds:
-            columns |= counted(f"kind:{kind}:", _of_kind(network, kind, slower), "pair")
+            columns |= counted(f"kind:{kind}:", kind_counters(network, kind, slower), "pair")
         if self.heavy is not None:
-            columns |= counted("heavy_", _heavier(network, self.heavy, slower), "pair")
+            columns |= counted("heavy_", heavy_counters(network, self.heavy, slower), "pair")
         for name in self.relations:
-            begun, ended, joined = _relation(network, name)
+            begun, ended, joined = relation_counters(network, name)
             starts, ends = counted("", begun, "pair"), counted("", ended, "pair")
             found = {"paths": counted("", joined, "paths")["paths"]}
             for way in () if network.two_mode else ("pair", "reverse"):
@@ -192,7 +200,7 @@ def _is_redundant(name: str, two_mode: bool) -> bool:
 
 
 def _ratios(columns: Columns, n_rates: int) -> Columns:
-    """What trees could only approximate: the pair's part of each end's events, and which came last."""
+    """Ratios and differences, which trees cannot form: the pair's share of each end's events, and the like."""
     ratios = {}
     with np.errstate(invalid="ignore", divide="ignore"):
         for rate in ("", *(f"_{place}" for place in range(n_rates)[SLOWER])):
@@ -232,79 +240,3 @@ def _missing_answers(network: Network, pairs: np.ndarray, times: np.ndarray) -> 
         silent[number + 1, :-1] = ~network.answering(wave) | (arrivals(network) > wave)
     last = np.searchsorted(waves, times)
     return {"source_unanswered": silent[last, pairs[:, 0]], "target_unanswered": silent[last, pairs[:, 1]]}
-
-
-@per_object
-def counters_of(network: Network, half_lives: tuple[float, ...]) -> EventCounters:
-    return EventCounters(log_of(network), half_lives)
-
-
-@per_object
-def _paced(network: Network, half_lives: tuple[float, ...]) -> EventCounters:
-    log = log_of(network)
-    return EventCounters(replace(log, times=np.searchsorted(log.times, log.times).astype(float)), half_lives)
-
-
-@per_object
-def _spells(network: Network, length: float, half_lives: tuple[float, ...]) -> EventCounters:
-    log = log_of(network)
-    kept = ~pd.DataFrame({"pair": log.pair_of, "spell": log.times // length}).duplicated().to_numpy()
-    firsts = EventLog.from_arrays(log.sources[kept], log.targets[kept], log.times[kept], network.n_actors)
-    return EventCounters(firsts, half_lives)
-
-
-def _some_events(network: Network, rows: pd.Series, half_lives: tuple[float, ...]) -> EventCounters:
-    return EventCounters(EventLog.of(replace(network, events=network.events[rows]), loops=True), half_lives)
-
-
-@per_object
-def _of_kind(network: Network, kind: str, half_lives: tuple[float, ...]) -> EventCounters:
-    return _some_events(network, network.events["kind"] == kind, half_lives)
-
-
-@per_object
-def _heavier(network: Network, weight: float, half_lives: tuple[float, ...]) -> EventCounters:
-    return _some_events(network, network.events["weight"] > weight, half_lives)
-
-
-def _dated_ties(network: Network, ties: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A tie of a relation counts from its own time, but not before both its actors are known, as in a snapshot."""
-    sources, targets = ties["source"].to_numpy(), ties["target"].to_numpy()
-    known = np.maximum(arrivals(network)[sources], arrivals(network)[targets])
-    return sources, targets, np.fmax(known, np.asarray(ties.get("time", np.nan), float))
-
-
-def with_relations(network: Network, ties: pd.DataFrame) -> EventLog:
-    """The events, and the start of each of these ties of relations as one more."""
-    log = log_of(network)
-    if not len(ties):
-        return log
-    parts = zip((log.sources, log.targets, log.times), _dated_ties(network, ties), strict=True)
-    sources, targets, times = (np.append(*part) for part in parts)
-    return EventLog.from_arrays(sources, targets, times, network.n_actors)
-
-
-@per_object
-def _relation(network: Network, name: str) -> tuple[EventCounters, EventCounters, EventCounters]:
-    """Counters of its ties' starts, of their ends, and of the starts together with the events."""
-    ties = network.relations[network.relations["relation"] == name]
-    sources, targets, starts = _dated_ties(network, ties)
-    ends = np.maximum(starts, np.nan_to_num(np.asarray(ties.get("until", np.nan), float), nan=np.inf))
-    begun, ended = (
-        EventLog.from_arrays(sources, targets, times, network.n_actors) for times in (starts, ends)
-    )
-    return EventCounters(begun), EventCounters(ended), EventCounters(with_relations(network, ties))
-
-
-@per_object
-def _first_contacts(network: Network) -> sparse.csc_array:
-    return log_of(network).pairs.tocsc()
-
-
-def partners_before(network: Network, actor: int, time: float) -> np.ndarray:
-    """Those whom the actor had contacted by then, or been contacted by."""
-    log, found = log_of(network), []
-    for firsts in (log.pairs, _first_contacts(network)):
-        entries = slice(*firsts.indptr[actor : actor + 2]) if actor >= 0 else slice(0)
-        found.append(firsts.indices[entries][log.times[firsts.data[entries]] < time])
-    return np.concatenate(found)

@@ -20,7 +20,8 @@ from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.arrays import blocks
 from tiecast.runtime.plain_data import PlainData
-from tiecast.studies.interactions.features import InteractionFeatures, counters_of
+from tiecast.studies.interactions.counters import counters_of
+from tiecast.studies.interactions.features import InteractionFeatures
 from tiecast.studies.interactions.periods import (
     contacts_in,
     horizon_of,

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from tiecast.models.base import Explanation
 from tiecast.models.blend import Columns
 from tiecast.network.network import Network
-from tiecast.studies.interactions.features import partners_before
+from tiecast.runtime.cache import per_object
+from tiecast.studies.interactions.periods import log_of
 
 PAST, REVERSE, COMMON = "past contacts", "contacts from the target", "common partners"
 SOURCE, TARGET = "the source's activity", "the target's activity"
@@ -71,10 +73,24 @@ def with_facts(
             details[reason] = pd.Categorical.from_codes(np.where(tied, 2, values > 0), words)
 
     def common(row: int, _: int) -> np.ndarray:
-        own, other = (partners_before(network, actor, times[row]) for actor in pairs[row])
+        own, other = (_partners_before(network, actor, times[row]) for actor in pairs[row])
         return np.setdiff1d(np.intersect1d(own, other), pairs[row])
 
     return replace(why, details=details, neighbours={COMMON: common} if COMMON in details else {})
+
+
+@per_object
+def _first_contacts(network: Network) -> sparse.csc_array:
+    return log_of(network).pairs.tocsc()
+
+
+def _partners_before(network: Network, actor: int, time: float) -> np.ndarray:
+    """Those whom the actor had contacted by then, or been contacted by."""
+    log, found = log_of(network), []
+    for firsts in (log.pairs, _first_contacts(network)):
+        entries = slice(*firsts.indptr[actor : actor + 2]) if actor >= 0 else slice(0)
+        found.append(firsts.indices[entries][log.times[firsts.data[entries]] < time])
+    return np.concatenate(found)
 
 
 def _facts_of_events(network: Network, columns: Columns) -> dict[str, pd.Categorical]:

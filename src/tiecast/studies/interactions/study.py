@@ -48,6 +48,7 @@ from tiecast.studies.selection import Selected
 MODEL = "Boosted trees + regression"
 FEWEST_REPEATS = 10
 SMALLEST_REPEAT_SHARE = 0.01
+INSPECTED_EVENTS = 1_000_000
 SOURCE_BLOCK = 4000
 EXPLAINED_BLOCK = 100_000
 SOURCE_FOLDS = 5
@@ -69,14 +70,17 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
             return (
                 "Predicting who contacts whom next needs the time of each event (--time), or waves (--waves)."
             )
-        pairs = distinct_links(
-            dataset.events[["source", "target", "time"]], dataset.n_actors, dataset.directed
-        )
-        if (repeats := int((pairs["last"] > pairs["first"]).sum())) < max(
-            FEWEST_REPEATS, SMALLEST_REPEAT_SHARE * len(pairs)
-        ):
+        events = dataset.events[["source", "target", "time"]]
+        # In a long log, the pairs within random groups of actors show the share of repeats well enough.
+        if (groups := max(len(events) // INSPECTED_EVENTS, 1)) > 1:
+            group = np.random.default_rng(0).integers(groups, size=dataset.n_actors, dtype=np.int16)
+            events = events[group[events["source"]] == group[events["target"]]]
+        pairs = distinct_links(events, dataset.n_actors, dataset.directed)
+        repeats, total = groups * int((pairs["last"] > pairs["first"]).sum()), groups * len(pairs)
+        if repeats < max(FEWEST_REPEATS, SMALLEST_REPEAT_SHARE * total):
+            count = f"{'about ' * (groups > 1)}{repeats:,} of {total:,}"
             return (
-                f"Only {repeats:,} of {len(pairs):,} pairs are in contact at more than one time, so there are too "
+                f"Only {count} pairs are in contact at more than one time, so there are too "
                 "few repeats to learn from. The links study predicts first contacts."
             )
         return None
@@ -134,12 +138,8 @@ class InteractionsStudy(Study[Network, InteractionsSettings]):
 
     def measure(self, split: Split[Network], scores: np.ndarray, weights: Weights) -> Metrics:
         """A contact that was no candidate, or that has a newcomer at either end, counts as missed."""
-        visible, pairs, truth, unreached = (
-            split.visible,
-            split.examples.pairs,
-            split.examples.answers,
-            split.unreached,
-        )
+        visible, unreached = split.visible, split.unreached
+        pairs, truth = split.examples.pairs, split.examples.answers
         assert unreached is not None
         if not len(truth):
             return {}
