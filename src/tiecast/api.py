@@ -51,7 +51,9 @@ class StudyResult:
     @property
     def summary(self) -> str:
         """The findings, as the report and the command word them."""
-        return self.findings.summary
+        from tiecast.evaluation.answer import answer_to
+
+        return str(answer_to(self.findings))
 
     @property
     def beats_chance(self) -> bool:

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tiecast.evaluation.answer import answer_to
 from tiecast.evaluation.findings import Findings
 from tiecast.evaluation.folds import Folds, design_effect
 from tiecast.evaluation.intervals import metric_intervals, paired_differences
@@ -79,5 +80,5 @@ def test_one_lucky_draw_of_the_baseline_does_not_decide(ours, random, events, ve
         "calibration": pd.DataFrame([keys | {"rarer_outcomes": events}]),
     }
     findings = Findings("links", tables, "auc", "Random")
-    assert verdict in findings.summary
+    assert verdict in answer_to(findings).verdict
     assert findings.beats_chance == verdict.startswith("can")

@@ -12,13 +12,14 @@ from tiecast.config.layout import Layout
 from tiecast.evaluation.findings import Findings
 from tiecast.evaluation.wording import percent_text
 from tiecast.io.results import StoredTables
+from tiecast.io.table import examples
 from tiecast.network.build import build_network
-from tiecast.report import drawing
+from tiecast.report import drawing, overview
 from tiecast.report.drawing import draw_all, draw_chart, draw_study, main_figures
 from tiecast.report.export import write_export
 from tiecast.report.figures.base import Chart, dots_with_intervals, log_axis, panels
-from tiecast.report.overview import describe
-from tiecast.report.page import EXAMPLE_IDS, write_page
+from tiecast.report.overview import describe, without_cells
+from tiecast.report.page import write_page
 from tiecast.report.positions import place_actors
 from tiecast.report.record import write_record
 from tiecast.report.subnetwork import best_connected
@@ -40,6 +41,13 @@ def test_the_structure_equals_that_of_networkx():
     assert [facts["density"], facts["reciprocity"], facts["transitivity"]] == list(
         map(percent_text, expected)
     )
+
+
+def test_sampled_transitivity_is_near_the_exact_one(monkeypatch):
+    monkeypatch.setattr(overview, "MOST_COUNTED_TIES", 0)
+    graph = nx.powerlaw_cluster_graph(100, 3, 0.5, seed=0)
+    estimate = describe(network_of(graph))["transitivity"].removeprefix("about ").removesuffix("%")
+    assert float(estimate) == pytest.approx(100 * nx.transitivity(graph), abs=0.7)
 
 
 def test_a_two_mode_network_has_the_density_of_its_rectangle():
@@ -155,13 +163,18 @@ def test_the_page_gives_no_actors_attributes_and_no_ids_from_the_readers_notes()
         without_particulars(reason, "interactions")
         == "contacts of the kind call; the target's recent contacts"
     )
+
+
+def test_the_readers_notes_keep_columns_and_classes_but_no_other_text():
+    labels = pd.DataFrame({"node": ["ann"], "label": ["x"]})
+    network = build_network(pd.DataFrame({"source": ["ann"], "target": ["bo"]}), labels=labels)
+    cells = examples(["ann", "O'Neil", 'say "hi", it\'s me'])
     notes = {
-        "a.csv: added 2 actors without ties: 'ann', 'bo'.": "a.csv: added 2 actors without ties.",
-        "a.csv: left out the ties of 1 unknown id: 'ann'.": "a.csv: left out the ties of 1 unknown id.",
-        "a.csv: no tie joins 1 pair of actors, such as 'ann, bo'.": "a.csv: no tie joins 1 pair of actors.",
-        "Labels: 2, on 9 actors: 'x' (5), 'y' (4).": "Labels: 2, on 9 actors: 'x' (5), 'y' (4).",
+        f"a.csv: the tie's ends, in the last wave: {cells}.": "a.csv: the tie's ends, in the last wave: …, …, ….",
+        "a.csv: took the source from column 'From'.": "a.csv: took the source from column 'From'.",
+        "Labels: 1, on 1 actor: 'x' (1).": "Labels: 1, on 1 actor: 'x' (1).",
     }
-    assert [EXAMPLE_IDS.sub(".", note) for note in notes] == list(notes.values())
+    assert without_cells(notes, network) == list(notes.values())
 
 
 def test_the_methods_describe_this_run(report):

@@ -14,25 +14,20 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.font_manager import findSystemFonts, fontManager
 
 from tiecast.config.run import PREDICTIVE_STUDIES
 from tiecast.evaluation.findings import Findings
 from tiecast.io.results import StoredTables, write_csv
 from tiecast.report.figures.base import STYLE, Chart, mark_cut_intervals, panels
 from tiecast.report.figures.shared import shared_charts
+from tiecast.report.fonts import font_families
 from tiecast.report.wording import stored_findings
 from tiecast.runtime.atomic import atomic_path, sha256_of
 from tiecast.runtime.folders import claim_files
 
 # Without a date, the same table gives the same bytes.
-METADATA: dict[str, dict[str, None]] = {"png": {}, "pdf": {"CreationDate": None}}
+FORMATS: dict[str, dict[str, Any]] = {"png": {}, "pdf": {"metadata": {"CreationDate": None}}}
 OPEN_FIGURES = 2
-EAST_ASIAN_FONTS = re.compile(
-    "cjk|wqy|source.?han|droid.?sans.?fallback|ipa[a-z]*g|pingfang|hiragino|arial.?unicode|msyh|meiryo|malgun",
-    re.IGNORECASE,
-)
-"""Matches the files of the usual fonts for Chinese, Japanese and Korean on Linux, macOS and Windows."""
 MISSING_GLYPH = r"Glyph \d+ .*missing from font"
 MISSING_FONT = (
     "Some characters show as boxes, because no installed font has them. For Chinese, Japanese or Korean, "
@@ -42,12 +37,7 @@ MISSING_FONT = (
 
 @cache
 def _style() -> dict[Any, Any]:
-    """`STYLE`, with fallback fonts. Matplotlib's own list lacks those installed since it was first run."""
-    files = sorted(path for path in findSystemFonts() if EAST_ASIAN_FONTS.search(Path(path).name))
-    for path in set(files) - {font.fname for font in fontManager.ttflist}:
-        fontManager.addfont(path)
-    fallbacks = sorted({font.name for font in fontManager.ttflist if font.fname in files})
-    return STYLE | {"font.family": ["DejaVu Sans", *fallbacks]}
+    return STYLE | {"font.family": font_families()}
 
 
 def charts_of(study: str, findings: Findings | None = None) -> list[Chart]:
@@ -72,7 +62,7 @@ def wanted_charts(
 def prepare_fonts() -> None:
     """Do what matplotlib otherwise does when it saves its first figure."""
     with mpl.rc_context(_style()):
-        for suffix in METADATA:
+        for suffix in FORMATS:
             panels(size=(1, 1))[0].savefig(BytesIO(), format=suffix)
 
 
@@ -121,14 +111,26 @@ def _finding(chart: Chart, table: pd.DataFrame) -> str:
     return chart.finding(table.copy()) if chart.finding else ""
 
 
+def _lay_out(figure: Figure) -> None:
+    """Place everything once. Left to itself, Matplotlib measures every label again at each step of each save."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if (
+            not axis.get_label_text()
+        ):  # A label without a fixed place is set clear of the ticks, even if empty.
+            axis.set_label_coords(0.5, 0.5)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+
+
 def _save(figure: Figure, stem: Path) -> bool:
     """Write it in each format, and tell whether every character could be drawn."""
     with mpl.rc_context(_style()), warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", MISSING_GLYPH)
-        for suffix, metadata in METADATA.items():
+        _lay_out(figure)
+        for suffix, options in FORMATS.items():
             with atomic_path(stem.with_name(f"{stem.name}.{suffix}")) as scratch:
-                figure.savefig(scratch, metadata=metadata)
-            figure.set_layout_engine("none")  # Laying out is the slow part, and once is enough.
+                figure.savefig(scratch, **options)
     return not any(re.match(MISSING_GLYPH, str(warning.message)) for warning in caught)
 
 
@@ -139,7 +141,7 @@ def draw_all(folder: Path, work: Iterable[tuple[str, Chart, pd.DataFrame]]) -> l
         for study, chart, table in work
         if (figure := draw_chart(chart, table))
     }
-    claim_files(folder, [f"{stem}.{suffix}" for stem in drawn for suffix in ("csv", *METADATA)])
+    claim_files(folder, [f"{stem}.{suffix}" for stem in drawn for suffix in ("csv", *FORMATS)])
     listed, shown = [], _in_the_open(chart for _, chart, *_ in drawn.values())
     for stem, (study, chart, table, figure) in drawn.items():
         write_csv(folder / f"{stem}.csv", table)

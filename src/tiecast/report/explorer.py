@@ -27,6 +27,7 @@ from itables import options as itables_options
 from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings
 from tiecast.dimensions.store import DimensionStore
+from tiecast.evaluation.answer import answer_to
 from tiecast.io.results import StoredTables
 from tiecast.io.storage import load_dataset
 from tiecast.network.links import is_hostile
@@ -71,17 +72,18 @@ def _stored_view(
     settings: RunSettings, name: str, whole: Network, n_networks: int, most_rows: int
 ) -> dict[str, Any]:
     layout = Layout(settings.output)
-    placed = best_connected(whole, MOST_ACTORS, MOST_TIES)
+    positions = pd.read_parquet(layout.overview(name).with_name(POSITIONS))
+    drawn = np.bincount(positions["row"], minlength=whole.n_actors) > 0
+    placed = whole if drawn.all() else whole.among(drawn)
     part = best_connected(placed, MOST_ACTORS, MOST_TIES // n_networks)
-    positions = pd.read_parquet(layout.overview(name).with_name(POSITIONS)).take(part.positions_in(placed))
+    positions = positions.take(part.positions_in(placed))
     lists, shortened = predictions_within(part, settings, name, most_rows)
     view = view_of(name, part, positions, lists, settings.seed)
     for listed in view["lists"][1:]:
         study = LISTS[listed["name"]][0]
         if findings := stored_findings(study, StoredTables(layout.tables(name, study))):
-            listed["note"] = findings.verdict + f" The horizon is {findings.horizon}." * bool(
-                findings.horizon
-            )
+            horizon = f" The horizon is {findings.horizon}." if findings.horizon else ""
+            listed["note"] = answer_to(findings).verdict + horizon
     return view | {"note": f"{part_text(part, whole)} {shortened}".strip()}
 
 
@@ -112,7 +114,7 @@ def view_of(
 
 
 def _columns(name: str, title: str, rows: pd.DataFrame) -> dict[str, Any]:
-    """Texts repeat, so each is listed once. So is each of the phrases that reasons are made of."""
+    """A table as a list of columns. To keep the page small, each label and each phrase of a reason is a number."""
     listed: dict[str, Any] = {"name": name, "title": title, "note": ""}
     listed |= {
         column: rows[column].tolist() for column in ("source", "middle", "target", "count") if column in rows

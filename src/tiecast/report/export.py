@@ -113,7 +113,7 @@ def _embeddings(network: Network, stored: Path) -> tuple[str, pd.DataFrame]:
     if np.prod(dimensions.shape) <= MOST_EMBEDDING_CELLS:
         names = [f"dimension_{number + 1}" for number in range(dimensions.shape[1])]
         return "embeddings.csv", actors.join(pd.DataFrame(dimensions.toarray(), columns=names))
-    entries = dimensions.tocoo()
-    return "embeddings_long.csv", actors.take(entries.row).assign(
-        dimension=entries.col + 1, value=entries.data
-    )
+    counts = np.diff(dimensions.indptr)
+    ids = {name: column.astype("category").array.repeat(counts) for name, column in actors.items()}
+    entries = {"dimension": dimensions.indices + 1, "value": dimensions.data}
+    return "embeddings_long.csv", pd.DataFrame(ids | entries, copy=False)

@@ -1,5 +1,7 @@
 """What a network is: its size, period and structure, and a drawing without names."""
 
+import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -8,23 +10,29 @@ import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from scipy import sparse
 
 from tiecast.evaluation.wording import list_text, number_text, percent_text
 from tiecast.graph.communities import find_communities
+from tiecast.graph.entries import entry_places
 from tiecast.graph.triangles import skeleton_edges, triangles_by_actor
 from tiecast.io.results import write_parquet
 from tiecast.io.storage import load_dataset
+from tiecast.io.table import quoted
 from tiecast.network.links import is_hostile
 from tiecast.network.network import Network
 from tiecast.report.figures.base import GREY, PALETTE
 from tiecast.report.positions import place_actors
 from tiecast.report.subnetwork import best_connected, part_text
 from tiecast.runtime.atomic import atomic_path
-from tiecast.runtime.folders import claim_files, write_manifest
+from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
 
 MOST_ACTORS, MOST_TIES = 12_000, 400_000
 """Of the part that is drawn, here and in the explorer."""
 MOST_DRAWN_TIES = 8_000
+MOST_COUNTED_TIES, SAMPLED_PATHS = 2_000_000, 1_000_000
+QUOTATION = re.compile(r"""(column )?(?<!\w)(['"])(?:\\.|(?!\2).)*\2""")
+"""Text as `quoted` writes it, and whether it is the heading of a column."""
 DRAWING, POSITIONS = "network.png", "positions.parquet"
 
 
@@ -40,9 +48,13 @@ def write_overview(network: Path, seed: int, out: Path) -> None:
     communities = find_communities(part.skeleton, seed)
     points = place_actors(part.skeleton, communities, seed)
     claim_files(out.parent, [DRAWING, POSITIONS])
-    write_parquet(
-        out.with_name(POSITIONS), pd.DataFrame(points, columns=["x", "y"]).assign(community=communities)
-    )
+    places = {
+        "row": part.positions_in(dataset),
+        "x": points[:, 0],
+        "y": points[:, 1],
+        "community": communities,
+    }
+    write_parquet(out.with_name(POSITIONS), pd.DataFrame(places))
     with atomic_path(out.with_name(DRAWING)) as scratch:
         _drawing(part, points, communities).savefig(scratch, dpi=160)
     facts = describe(dataset)
@@ -53,6 +65,7 @@ def write_overview(network: Path, seed: int, out: Path) -> None:
         sentence=_sentence(dataset, facts),
         clock=dataset.clock,
         caption=_caption(part, dataset),
+        notes=without_cells(read_manifest(network)["about"].get("notes", ()), dataset),
     )
 
 
@@ -79,15 +92,49 @@ def describe(network: Network) -> dict[str, str]:
         return facts
     if network.two_mode:
         return facts | {"density": percent_text(ties / (sources * (network.n_actors - sources)))}
-    facts["density"] = percent_text(network.adjacency.nnz / (sources * (sources - 1)))
+    facts["density"] = percent_text(ties * (1 if network.directed else 2) / (sources * (sources - 1)))
     if network.directed:
         facts["reciprocity"] = percent_text((2 * ties - network.skeleton.nnz) / ties)
-    degrees = np.diff(network.skeleton.indptr).astype(float)
-    if wedges := np.sum(degrees * (degrees - 1) / 2):
-        facts["transitivity"] = percent_text(triangles_by_actor(network.skeleton).sum() / wedges)
+    if (np.diff(network.skeleton.indptr) > 1).any():
+        facts["transitivity"] = _transitivity(network.skeleton)
     if network.signed:
         facts["hostile ties"] = percent_text(is_hostile(network.links, network.positive).mean())
     return facts
+
+
+def _transitivity(skeleton: sparse.csr_array) -> str:
+    """The share of paths of two ties that are closed: exactly, or in a sample if the network is large."""
+    degrees = np.diff(skeleton.indptr)
+    paths = degrees * (degrees - 1.0) / 2
+    if skeleton.nnz <= 2 * MOST_COUNTED_TIES:
+        return percent_text(triangles_by_actor(skeleton).sum() / paths.sum())
+    rng = np.random.default_rng(0)
+    middles = np.arange(len(paths)).repeat(rng.multinomial(SAMPLED_PATHS, paths / paths.sum()))
+    first, second = rng.integers(degrees[middles]), rng.integers(degrees[middles] - 1)
+    ends = skeleton.indices[skeleton.indptr[middles] + [first, second + (second >= first)]]
+    return f"about {percent_text(np.mean(entry_places(skeleton, *ends) >= 0))}"
+
+
+def without_cells(notes: Iterable[str], network: Network) -> list[str]:
+    """The reader's notes, fit to be shared. Whatever they quote is hidden, unless it names a column or a class."""
+    events, items, relations = network.events, network.items, network.relations
+    classes = [
+        network.known_types,
+        network.labels["label"],
+        items["kind"],
+        relations["relation"],
+        events.get("kind"),
+    ]
+    names = [
+        *network.nodes,
+        *events,
+        *(name for each in classes if each is not None for name in each.unique()),
+    ]
+    public = set(map(quoted, names))
+    return [
+        QUOTATION.sub(lambda found: found[0] if found[1] or found[0] in public else "…", note)
+        for note in notes
+    ]
 
 
 def _sentence(network: Network, facts: dict[str, str]) -> str:

@@ -1,7 +1,6 @@
 """The report: one self-contained HTML file."""
 
 import base64
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -24,10 +23,6 @@ from tiecast.report.wording import STUDY_TITLES, answer_of, stored_findings
 from tiecast.runtime.atomic import read_json, write_text
 from tiecast.runtime.folders import read_manifest
 
-EXAMPLE_IDS = re.compile(
-    r"(?:,? such as|(?:(?<=\bid)|(?<=\bids)|(?<=\bties)|(?<=\bactors)):) ['\"](?![^']*' \().*"
-)
-"""The examples that end some of the reader's notes, but not its counts of labels."""
 Context = dict[str, Any]
 
 
@@ -146,8 +141,7 @@ def _dataset(
     return {
         "name": name,
         **{key: about.get(key) for key in ("title", "credit", "licence", "caveat")},
-        "notes": [EXAMPLE_IDS.sub(".", note) for note in about.get("notes", ())],
-        **{key: overview.get(key) for key in ("sentence", "facts", "caption")},
+        **{key: overview.get(key) for key in ("sentence", "facts", "caption", "notes")},
         "drawing": _encoded(manifest.with_name(DRAWING)) if "facts" in overview else None,
         "studies": ran,
         "skipped": {study: reason for study, reason in skipped.items() if study not in studies} | blocked,

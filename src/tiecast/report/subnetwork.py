@@ -31,9 +31,15 @@ def best_connected(network: Network, most_actors: int, most_ties: int) -> Networ
     """The actors with the most neighbours, as many as fit within both limits, and the ties among them."""
     if network.n_actors <= most_actors and len(network.links) <= most_ties:
         return network
-    rank = np.argsort(np.argsort(-np.diff(network.skeleton.indptr), kind="stable"))
-    needed = np.sort(np.maximum(rank[network.links["source"]], rank[network.links["target"]]))
-    return network.among(rank < min([most_actors, *needed[most_ties : most_ties + 1]]))
+    order, size = np.argsort(-np.diff(network.skeleton.indptr), kind="stable"), 1000
+    # A rough cut comes first, so that only the events of a small part are ever copied.
+    while size < most_actors and network.skeleton[order[:size]][:, order[:size]].nnz <= 2 * most_ties:
+        size *= 2
+    rank = np.argsort(order)
+    part = network.among(kept := rank < min(size, most_actors))
+    rank, links = rank[kept], part.links
+    needed = np.sort(np.maximum(rank[links["source"]], rank[links["target"]]))
+    return part.among(rank < needed[most_ties]) if len(links) > most_ties else part
 
 
 def part_text(part: Network, whole: Network) -> str:
@@ -68,8 +74,9 @@ def predictions_within(
 
 
 def _within(part: Network, tables: StoredTables, table: str) -> pd.DataFrame:
-    first = next(column for column in tables.facts["text_columns"][table] if column in ACTOR_COLUMNS)
-    rows = pd.read_parquet(tables.folder / f"{table}.parquet", filters=[(first, "in", list(part.ids))])
+    actors = [column for column in tables.facts["text_columns"][table] if column in ACTOR_COLUMNS]
+    filters = [(column, "in", part.ids.tolist()) for column in actors]
+    rows = pd.read_parquet(tables.folder / f"{table}.parquet", filters=filters)
     rows = rows.rename(columns=ACTOR_COLUMNS)
     ends = [end for end in ("source", "middle", "target") if end in rows]
     rows = rows.assign(**{end: part.rows_of(rows[end], target=end == "target") for end in ends})

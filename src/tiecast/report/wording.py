@@ -1,7 +1,6 @@
 """What the report and the command call each study, and what they say that it found."""
 
-from typing import NamedTuple
-
+from tiecast.evaluation.answer import Answer, answer_to
 from tiecast.evaluation.findings import Findings
 from tiecast.io.results import StoredTables
 from tiecast.mechanisms.sentences import CAUTION
@@ -17,17 +16,6 @@ STUDY_TITLES = {
 }
 
 
-class Answer(NamedTuple):
-    """A study's summary, in parts of falling importance."""
-
-    verdict: str
-    answer: str = ""
-    small_print: str = ""
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, self))
-
-
 def stored_findings(study: str, tables: StoredTables) -> Findings | None:
     """None for a study that was blocked or that has no model."""
     facts = tables.facts
@@ -41,7 +29,7 @@ def answer_of(study: str, tables: StoredTables) -> Answer:
     if reason := tables.facts["blocked"]:
         return Answer(f"The {study} study was skipped.", reason)
     if findings := stored_findings(study, tables):
-        return Answer(findings.verdict, findings.answer, findings.small_print)
+        return answer_to(findings)
     sentences = tables.facts["sentences"]
     cautions = [CAUTION] * (CAUTION in sentences)
     return Answer(

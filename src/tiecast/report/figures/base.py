@@ -39,11 +39,12 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
+    "axes.titley": 1.0,
+    "figure.dpi": 130,
     "font.size": 9,
     "grid.color": "#EAEAEA",
     "legend.frameon": False,
     "pdf.fonttype": 42,
-    "savefig.dpi": 130,
     # Users' labels stay text, `$x$` included. Use `log_axis` in place of a bare logarithmic scale.
     "text.parse_math": False,
 }
