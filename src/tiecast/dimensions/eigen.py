@@ -11,6 +11,7 @@ Operator = Callable[[np.ndarray], np.ndarray]
 
 COLUMNS_AT_ONCE = 64
 ROWS_AT_ONCE = 32_768
+LONG_BASIS = 300_000
 LANCZOS_STEPS = 20
 # A filter may favour the top eigenvector by this much before float32 loses the others.
 LARGEST_GAIN = 1000
@@ -40,11 +41,16 @@ def leading_eigenpairs(
         return np.zeros(count, np.float32), np.zeros_like(basis)
     floor, cut = lowest + 0.05 * (highest - lowest), 0.0
     for _ in range(rounds):
-        for columns in blocks(count, COLUMNS_AT_ONCE):
+        for columns in _column_blocks(basis):
             basis[:, columns] = _filtered(operator, basis[:, columns], lowest, max(cut, floor), highest)
         values = _rotate_to_ritz_vectors(operator, basis)
         cut = min(values[-1], highest - 0.02 * (highest - lowest))
     return values, basis
+
+
+def _column_blocks(basis: np.ndarray) -> list[slice]:
+    """Filtering a block takes four times its memory, so a long basis gets narrower ones."""
+    return blocks(basis.shape[1], COLUMNS_AT_ONCE if len(basis) <= LONG_BASIS else COLUMNS_AT_ONCE // 4)
 
 
 def _spectral_range(operator: Operator, size: int, rng: np.random.Generator) -> tuple[float, float]:
@@ -86,7 +92,7 @@ def _rotate_to_ritz_vectors(operator: Operator, basis: np.ndarray) -> np.ndarray
     _rotate(basis, axes / np.sqrt(np.maximum(spreads, 1e-7 * spreads[-1])))
     count = basis.shape[1]
     projected = np.zeros((count, count))
-    for columns in blocks(count, COLUMNS_AT_ONCE):
+    for columns in _column_blocks(basis):
         below = slice(columns.start, count)
         projected[below, columns] = basis[:, below].T @ operator(basis[:, columns])
     overlaps = (basis.T @ basis).astype(np.float64) + 1e-6 * np.eye(count)

@@ -1,7 +1,8 @@
 """Exponential-linear factor graphs. Weights have names, and all that bear one name share them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -73,8 +74,8 @@ def crowding_strengths(scopes: np.ndarray, power: float = 0.5, busiest: bool = T
     A factor takes the load of its `busiest` variable, or else the geometric mean of them all.
     """
     log_load = np.log(np.bincount(scopes.ravel()).clip(1)).astype(np.float32)
-    loads = np.stack([log_load[column] for column in scopes.T])
-    return np.exp(-power * (loads.max(axis=0) if busiest else loads.mean(axis=0)))
+    loads = (log_load[column] for column in scopes.T)
+    return np.exp(-power * (reduce(np.maximum, loads) if busiest else sum(loads) / scopes.shape[1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,8 +114,10 @@ class FactorGraph:
         self, weights: Weights, *, max_sweeps: int = 30, tol: float = 1e-3, damping: float = 0.0
     ) -> Beliefs:
         """Every variable's marginals, given the known labels."""
-        unary, factors = condition(self.unary(weights), self.potentials(weights), self.labels)
-        return propagate(unary, factors, max_sweeps, tol, damping=damping)
+        hidden = self.unary(weights)[self.labels < 0]
+        unary, factors, numbers = condition(hidden, self.potentials(weights), self.labels)
+        beliefs = propagate(unary, factors, max_sweeps, tol, damping=damping)
+        return replace(beliefs, marginals=beliefs.marginals[numbers])
 
 
 @dataclass(frozen=True, eq=False)

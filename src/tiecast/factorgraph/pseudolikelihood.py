@@ -1,6 +1,7 @@
 """Learn by pseudo-likelihood: predict each known label from its attributes and its neighbours' labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -41,19 +42,19 @@ def _add_factor_features(
 
 
 class _Conditionals:
-    """One graph's known labels as a multinomial regression, with state 0 as the reference."""
+    """The known labels at `rows` as a multinomial regression. The graph has the attributes of these rows alone."""
 
     def __init__(self, graph: FactorGraph, guesses: np.ndarray | None, rows: np.ndarray) -> None:
         self.name, self.truth = graph.name, np.eye(graph.n_states)[graph.labels[rows]]
-        self.attributes = {name: block[rows] for name, block in graph.attributes.items()}
+        self.attributes = graph.attributes
         self.factors: dict[str, np.ndarray] = {}
         if not graph.factors:
             return
-        known = graph.labels >= 0
         shares = (self.truth.sum(axis=0) + 1) / (len(rows) + graph.n_states)
-        states = np.tile(shares, (len(known), 1)) if guesses is None else np.array(guesses, float, order="C")
-        states[known] = np.eye(graph.n_states)[graph.labels[known]]
-        row_of = np.full(len(known), -1, np.int32)
+        states = np.vstack([np.eye(graph.n_states), shares], dtype=np.float32).take(graph.labels, axis=0)
+        if guesses is not None:
+            np.copyto(states, guesses, where=graph.labels[:, None] < 0)
+        row_of = np.full(len(states), -1, np.int32)
         row_of[rows] = np.arange(len(rows))
         for factors in graph.factors:
             basis = factors.basis
@@ -109,17 +110,20 @@ def fit_pseudolikelihood(
             the label being predicted.
         most_labels: a graph with more known labels is learned from a uniform sample of this many;
             one number, or one per graph.
-        rows: per graph, the known variables to learn from, in place of that sample.
+        rows: per graph, the known variables to learn from, in place of that sample. The graph's blocks of
+            attributes then hold these rows alone, in this order, which saves a large graph's memory.
     """
     parts = []
     limits = np.broadcast_to(most_labels, len(graphs))
     for number, (graph, guess) in enumerate(zip(graphs, guesses or [None] * len(graphs), strict=True)):
-        chosen = rows[number] if rows else np.flatnonzero(graph.labels >= 0)
-        if not rows and len(chosen) > limits[number]:
-            chosen = np.sort(
-                derive_rng(seed, "pseudolikelihood").choice(chosen, limits[number], replace=False)
-            )
-        parts.append(_Conditionals(graph, guess, chosen))
+        if rows:
+            parts.append(_Conditionals(graph, guess, rows[number]))
+            continue
+        known = np.flatnonzero(graph.labels >= 0)
+        if len(known) > limits[number]:
+            known = np.sort(derive_rng(seed, "pseudolikelihood").choice(known, limits[number], replace=False))
+        attributes = {name: block[known] for name, block in graph.attributes.items()}
+        parts.append(_Conditionals(replace(graph, attributes=attributes), guess, known))
     n_known = max(sum(len(part.truth) for part in parts), 1)
     curvature = joint_zero_weights(graphs)
     for part in parts:

@@ -20,7 +20,6 @@ from tiecast.studies.behavior.labels import known_labels, split_between, stratif
 from tiecast.studies.behavior.predictions import most_informative
 from tiecast.studies.behavior.socio_dim import SocioDim
 from tiecast.studies.behavior.study import BehaviorStudy
-from tiecast.studies.behavior.views import spectrum_of
 
 KEYS = ["method", "metric", "labelled_percent"]
 F1 = ("micro_f1", "macro_f1")
@@ -85,10 +84,7 @@ def labelling_curves(network: Network, study: BehaviorStudy, seed: int) -> pd.Da
     if len(labelled) < FEWEST_TO_SIMULATE:
         raise NotApplicable(f"Comparing orders of labelling needs {FEWEST_TO_SIMULATE} labelled actors.")
     first = int(np.clip(len(labelled) // 20, 6, LARGEST_START))
-    spectrum, method = (
-        spectrum_of(without_labels(network), study.dimensions.seed),
-        study.method(network, "Stacked"),
-    )
+    spectrum, method = study.dimensions.spectrum(without_labels(network)), study.method(network, "Stacked")
     for repeat in range(study.settings.label_next_repeats):
         rng = derive_rng(seed, "labelling", repeat)
         start, tested, pool = np.split(rng.permutation(labelled), [first, first + len(labelled) // 3])

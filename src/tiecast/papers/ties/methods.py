@@ -20,7 +20,7 @@ from tiecast.studies.ties.label_features import PRIOR_TIES, types_by_actor
 from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of
 from tiecast.studies.ties.layout import Layout, find_ties
 from tiecast.studies.ties.methods import TieRegression
-from tiecast.studies.ties.pfg import L2, PFG_PARTS, Pfg, attributes_of
+from tiecast.studies.ties.pfg import L2, PFG_PARTS, Pfg, attributes_of, training_correlations
 from tiecast.studies.ties.scheme import Scheme
 
 SOURCE_EXAMPLES = 20_000
@@ -77,7 +77,16 @@ class PfgByGradient(Pfg):
     def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
         start = super().learn(ties, most, seed)
         groups = {"features": list(start.slopes)}
-        graph = start.graph(ties, most, groups, hidden_too=True)
+        # This learner needs every tie's features. Counts of labels stay missing for labelled ties outside the sample.
+        columns, unknown = (
+            dict(ties.evidence.attributes),
+            ties.evidence.correlations(ties.labels, ties.unknown),
+        )
+        for name, values in training_correlations(ties, most).items():
+            columns[name] = np.full(len(ties.labels), np.nan, np.float32)
+            columns[name][ties.examples(most)], columns[name][ties.unknown] = values, unknown[name]
+        matrix = start.standardised(columns, groups["features"], slice(0, len(ties.labels)))
+        graph = replace(start.training_graph(ties, most, {}), attributes={"features": matrix})
         weights = {graph.name: np.array(start.intercepts), "features": np.array(list(start.slopes.values()))}
         steps = ties.scheme.settings.gradient_steps
         fit = fit_likelihood([graph], weights | dict(start.factor_weights), l2=L2, steps=steps, rate=0.01)
@@ -111,9 +120,9 @@ class TranFg(Pfg):
         shared = [name for name in common if name in LEADER_PATTERNS or name.startswith("attributes: ")]
         groups = {"shared": shared, "target": [name for name in ours.scales if name not in shared]}
         their_groups = {"shared": shared, "source": [name for name in theirs.scales if name not in shared]}
-        graph = ours.graph(ties, most, groups)
+        graph = ours.training_graph(ties, most, groups)
         fit = fit_pseudolikelihood(
-            [graph, _as_source(theirs.graph(source, SOURCE_EXAMPLES, their_groups))],
+            [graph, _as_source(theirs.training_graph(source, SOURCE_EXAMPLES, their_groups))],
             [ours.guesses(ties, most), theirs.guesses(source, SOURCE_EXAMPLES)],
             l2=L2,
             rows=[ties.examples(most), source.examples(SOURCE_EXAMPLES)],

@@ -1,6 +1,7 @@
 """The tables of predictions: actors' likeliest labels, labels' likeliest actors, and whom to label next."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from tiecast.errors import NotApplicable
 from tiecast.models.base import Examples, Explanation, Model
 from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks
+from tiecast.runtime.cache import per_object
 from tiecast.studies.behavior.labels import MOST_TRAINING_ACTORS, known_labels, unlabelled_actors
 from tiecast.studies.behavior.views import COARSE
 
@@ -22,38 +24,79 @@ HALF_RELIABLE_DEGREE = 2
 MOST_CANDIDATES = 5000
 
 
-def likeliest_labels_of(network: Network, model: Model, actors: np.ndarray, top: int) -> pd.DataFrame:
-    """`node`, `label`, `probability`, `reason`: the `top` labels of each of the sorted `actors`, best first."""
-    labels, probabilities = [], []
-    for examples in _in_blocks(network, actors):
-        scores = model.score(network, examples)
-        labels.append(np.argsort(-scores, axis=1, kind="stable")[:, :top].copy())
-        probabilities.append(np.take_along_axis(scores, labels[-1], axis=1))
-    cells = actors.repeat(labels[0].shape[1]), np.vstack(labels).ravel()
-    return _listing(network, model, *cells, np.vstack(probabilities).ravel())
+@dataclass(frozen=True, eq=False)
+class _Likeliest:
+    """The best cells of a table of actors × labels, best first, each array of cells with their probabilities.
+
+    Attributes:
+        labels: actors × each one's best labels.
+        members: each label's best actors × labels.
+    """
+
+    labels: np.ndarray
+    label_chances: np.ndarray
+    members: np.ndarray
+    member_chances: np.ndarray
 
 
-def likeliest_members(network: Network, model: Model, count: int) -> pd.DataFrame:
-    """`label`, `rank`, `node`, `probability`, `reason`: each label's `count` likeliest unlabelled actors."""
+def _likeliest(network: Network, model: Model, actors: np.ndarray, top: int, count: int) -> _Likeliest:
+    """The `top` labels of each actor and the `count` actors of each label, from one pass in blocks."""
     n_labels = len(known_labels(network).names)
-    actors, scores = np.empty((0, n_labels), int), np.empty((0, n_labels))
-    for examples in _in_blocks(network, unlabelled_actors(network)):
-        actors = np.vstack([actors, examples.actors.repeat(n_labels, axis=1)])
-        scores = np.vstack([scores, model.score(network, examples)])
-        best = np.argsort(-scores, axis=0, kind="stable")[:count]
-        actors, scores = np.take_along_axis(actors, best, axis=0), np.take_along_axis(scores, best, axis=0)
-    order = np.argsort(actors, axis=None, kind="stable")
-    ranks, labels = np.divmod(order, n_labels)
-    table = _listing(network, model, actors.flat[order], labels, scores.flat[order])
+    labels = np.empty((len(actors), min(top, n_labels)), np.int32)
+    label_chances, members, chances = (
+        np.empty(labels.shape),
+        np.empty((0, n_labels), int),
+        np.empty((0, n_labels)),
+    )
+    for block, examples in _in_blocks(network, actors):
+        scores = model.score(network, examples)
+        labels[block] = np.argsort(-scores, axis=1, kind="stable")[:, :top]
+        label_chances[block] = np.take_along_axis(scores, labels[block], axis=1)
+        rivals = (scores > chances[-1]).any(axis=1) if len(chances) == count else slice(None)
+        members = np.vstack([members, examples.actors[rivals].repeat(n_labels, axis=1)])
+        chances = np.vstack([chances, scores[rivals]])
+        best = np.argsort(-chances, axis=0, kind="stable")[:count]
+        members, chances = (np.take_along_axis(cells, best, axis=0) for cells in (members, chances))
+    return _Likeliest(labels, label_chances, members, chances)
+
+
+@per_object
+def _among_unlabelled(network: Network, model: Model, top: int, count: int) -> _Likeliest:
+    return _likeliest(network, model, unlabelled_actors(network), top, count)
+
+
+def likeliest_labels_of(
+    network: Network, model: Model, actors: np.ndarray | None, top: int, count: int
+) -> pd.DataFrame:
+    """`node`, `label`, `probability`, `reason`: the `top` labels of all unlabelled actors, or of those given.
+
+    For all, the same pass also serves `likeliest_members` with this `count`.
+    """
+    asked = unlabelled_actors(network)
+    if actors is None:
+        found = _among_unlabelled(network, model, top, count)
+    else:
+        asked = np.intersect1d(actors, asked, assume_unique=True)
+        found = _likeliest(network, model, asked, top, 1)
+    repeated = asked.astype(np.int32).repeat(found.labels.shape[1])
+    return _listing(network, model, repeated, found.labels.ravel(), found.label_chances.flatten())
+
+
+def likeliest_members(network: Network, model: Model, top: int, count: int) -> pd.DataFrame:
+    """`label`, `rank`, `node`, `probability`, `reason`: each label's `count` likeliest unlabelled actors."""
+    found = _among_unlabelled(network, model, top, count)
+    order = np.argsort(found.members, axis=None, kind="stable")
+    ranks, labels = np.divmod(order, found.members.shape[1])
+    table = _listing(network, model, found.members.flat[order], labels, found.member_chances.flat[order])
     table.insert(0, "label", table.pop("label"))
     table.insert(1, "rank", ranks + 1)
     return table.take(np.lexsort((ranks, labels))).reset_index(drop=True)
 
 
-def _in_blocks(network: Network, actors: np.ndarray) -> list[Examples]:
+def _in_blocks(network: Network, actors: np.ndarray) -> list[tuple[slice, Examples]]:
     names = known_labels(network).names
-    pieces = blocks(len(actors), CELLS_AT_ONCE // len(names) + 1) or [slice(0)]
-    return [Examples(actors[piece, None], names) for piece in pieces]
+    pieces = blocks(len(actors), CELLS_AT_ONCE // len(names) + 1) or [slice(0, 0)]
+    return [(piece, Examples(actors[piece, None], names)) for piece in pieces]
 
 
 def _listing(
@@ -62,7 +105,8 @@ def _listing(
     """A row for each of the sorted `actors` with its label, and a reason where that is affordable."""
     names = known_labels(network).names
     table = pd.DataFrame(
-        {"node": network.ids.take(actors), "label": names.take(labels), "probability": probabilities}
+        {"node": network.ids.take(actors), "label": names.take(labels), "probability": probabilities},
+        copy=False,
     )
     if network.n_sources * len(names) ** 2 <= MOST_EXPLAINING_WORK:
         with suppress(NotApplicable):
@@ -72,13 +116,10 @@ def _listing(
 
 def _reasons(network: Network, model: Model, actors: np.ndarray, labels: np.ndarray) -> pd.Series:
     distinct, places = np.unique(actors, return_inverse=True)
-    sentences, first = [], 0
-    for examples in _in_blocks(network, distinct):
-        why, cells = (
-            model.explain(network, examples),
-            slice(*places.searchsorted([first, first + len(examples)])),
-        )
-        rows, first = places[cells] - first, first + len(examples)
+    sentences = []
+    for block, examples in _in_blocks(network, distinct):
+        why, cells = model.explain(network, examples), slice(*places.searchsorted([block.start, block.stop]))
+        rows = places[cells] - block.start
         listed = {reason: values[rows, labels[cells]] for reason, values in why.contributions.items()}
         details = {reason: detail[rows] for reason, detail in why.details.items()}
         sentences.append(Explanation(0, listed, details).sentences())

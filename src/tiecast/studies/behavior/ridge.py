@@ -9,6 +9,7 @@ from scipy import linalg
 PENALTIES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 SHARPNESS = 1.25
 """Of the Gaussian kernel, on rows of about unit length."""
+JITTER = 5e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +57,16 @@ def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, .
 
 
 def gaussian_features(landmarks: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Nyström's map to features whose products are the Gaussian kernel; exactly so among the `landmarks`."""
+    """Nyström's map to features whose products are the Gaussian kernel, most closely among the `landmarks`."""
     lengths = np.sum(landmarks**2, axis=1)
 
     def similarities(rows: np.ndarray) -> np.ndarray:
         distances = np.sum(rows**2, axis=1, keepdims=True) + lengths - 2 * rows @ landmarks.T
         return np.exp(-np.minimum(SHARPNESS * distances, 20))
 
-    spreads, axes = _eigenpairs(similarities(landmarks))
-    whitening = axes / np.sqrt(spreads)
+    # The small ridge keeps the factorisation defined where landmarks are alike.
+    root = linalg.cholesky(similarities(landmarks) + JITTER * np.eye(len(landmarks)))
+    whitening = linalg.inv(root).astype(np.float32)
     return lambda rows: similarities(rows) @ whitening
 
 

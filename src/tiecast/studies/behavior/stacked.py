@@ -39,7 +39,8 @@ from tiecast.studies.behavior.weighing import Weighing
 EMBEDDINGS = (("walk modes",), ("NetMF 1", "NetMF 10"), ("EdgeCluster",))
 SPARSE_DEGREE = 16
 FEW_LABELS = 20
-MOST_TREE_LABELS = 10
+MOST_TREE_LABELS, MOST_TREE_LABELS_WITHOUT_PROFILES = 10, 4
+"""Each label needs trees of its own, and they add little where there is no profile to combine with the ties."""
 TREE_ACTORS_PER_LABEL = 100
 FEW_LABELLED = 0.25
 MOST_TEACHERS = 1000
@@ -59,7 +60,8 @@ def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
     n_labels, n_trained = len(known.names), min(len(known.actors), known.most_trained)
     found = profiles(without_labels(network), evidence)
     voters: list[Voter] = [LogisticVoter(evidence.attributes_alone(), kind) for kind in found]
-    if n_labels <= min(MOST_TREE_LABELS, n_trained // TREE_ACTORS_PER_LABEL):
+    most_tree_labels = MOST_TREE_LABELS if found else MOST_TREE_LABELS_WITHOUT_PROFILES
+    if n_labels <= min(most_tree_labels, n_trained // TREE_ACTORS_PER_LABEL):
         voters.append(TreeVoter(evidence))
     if not evidence.ties:
         return voters

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -21,16 +22,16 @@ from tiecast.studies.behavior.labels import known_labels, stratified_split, unla
 from tiecast.studies.behavior.predictions import likeliest_labels_of, likeliest_members, most_informative
 from tiecast.studies.behavior.socio_dim import SocioDim
 from tiecast.studies.behavior.stacked import Stacked
-from tiecast.studies.behavior.views import spectrum_of
 from tiecast.studies.behavior.votes import RelationalNeighbour
 
 TIES_ALONE, ATTRIBUTES_ALONE = "Ties alone", "Attributes alone"
 FEWEST_LABELLED = 10
 FEWEST_TO_VALIDATE = 20
 FEWEST_TO_CHOOSE = 200
-SELF_CALIBRATED = 2000
+SELF_CALIBRATED = 500
 """With this many labelled actors the stack's few weights cannot overfit, so a second fit would calibrate nothing."""
 REPEATS = 5
+ENOUGH_ACTORS, ENOUGH_RARER = 1000, 500
 FEWEST_FOR_ONE_ROUND = 300
 """With fewer labelled actors, the luck of one round of splits moves a score as much as the data does."""
 LARGE_NETWORK_LINKS = 500_000
@@ -120,12 +121,8 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
 
     def splits(self, dataset: Network, seed: int) -> Iterator[Split[Network]]:
         network = self.prepared(dataset)
-        rounds = 2 if len(known_labels(network).actors) < FEWEST_FOR_ONE_ROUND else 1
-        repeats = self.settings.repeats or (
-            1 if len(network.links) > LARGE_NETWORK_LINKS else rounds * REPEATS
-        )
         for share in sorted(set(self.settings.shares)):
-            for repeat in range(repeats):
+            for repeat in range(self.settings.repeats or _enough_repeats(network, share)):
                 yield stratified_split(network, share, derive_seed(seed, self.name, share), repeat)
 
     def answered(self, dataset: Network, visible: Network, examples: Examples) -> Split[Network]:
@@ -148,23 +145,33 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
         return metrics | mean_auc(truth, scores, weights)
 
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
-        unlabelled = unlabelled_actors(dataset)
-        asked = unlabelled if actors is None else np.intersect1d(actors, unlabelled, assume_unique=True)
-        return likeliest_labels_of(self.prepared(dataset), model, asked, top)
+        return likeliest_labels_of(self.prepared(dataset), model, actors, top, self.settings.candidates)
 
     def companions(self, dataset: Network, model: Model, top: int) -> Tables:
         network, seed = self.prepared(dataset), self.dimensions.seed
         actors, gains = most_informative(
-            spectrum_of(without_labels(network), seed),
+            self.dimensions.spectrum(without_labels(network)),
             known_labels(network).actors,
             unlabelled_actors(network),
             self.settings.label_next,
             derive_rng(seed, "next"),
         )
         return {
-            "candidates": likeliest_members(network, model, self.settings.candidates),
+            "candidates": likeliest_members(network, model, top, self.settings.candidates),
             "label_next": pd.DataFrame({"node": network.ids.take(actors), "gain": gains}),
         }
+
+
+def _enough_repeats(network: Network, share: float) -> int:
+    """Splits are repeated until their smaller sides hold enough actors in all, and enough of the rarer labels."""
+    known = known_labels(network)
+    if len(network.links) > LARGE_NETWORK_LINKS:
+        return 1
+    if len(known.actors) < FEWEST_FOR_ONE_ROUND:
+        return 2 * REPEATS
+    rarer = max(known.matrix.nnz - known.counts.max(), 1)
+    rounds = max(ENOUGH_ACTORS / len(known.actors), ENOUGH_RARER / rarer)
+    return min(REPEATS, ceil(rounds / min(share, 1 - share)))
 
 
 STUDY = BehaviorStudy

@@ -12,7 +12,6 @@ import pandas as pd
 from scipy import sparse
 
 from tiecast.dimensions.products import scaled, times, unit_rows
-from tiecast.dimensions.spectrum import Spectrum, affordable_modes
 from tiecast.dimensions.store import DimensionStore
 from tiecast.features.actor_profiles import (
     MOST_COMPONENTS,
@@ -47,17 +46,12 @@ KERNEL_REASONS = {"position": POSITION, "smoothed profile": IN_AND_AROUND, "neig
 
 
 @per_object
-def spectrum_of(network: Network, seed: int) -> Spectrum:
-    return Spectrum.of(network.skeleton, affordable_modes(network.skeleton), derive_rng(seed, "spectrum"))
-
-
-@per_object
 def embedding(network: Network, name: str, store: DimensionStore) -> View:
     """A node embedding of the ties: "EdgeCluster", "walk modes", or "NetMF" and a window."""
     if name == "EdgeCluster":
         affiliations = sparse.csr_array(unit_rows(store.of(network)))
         return lambda actors: affiliations[actors].toarray()
-    spectrum = spectrum_of(network, store.seed)
+    spectrum = store.spectrum(network)
     if name.startswith("NetMF"):
         from tiecast.dimensions.net_mf import WalkSketch
 
@@ -116,7 +110,7 @@ def named_columns(network: Network, evidence: Evidence) -> tuple[pd.DataFrame, l
         table = pd.DataFrame(rows, columns=[f"{kind}: {name}" if kind else name for name, _ in names])
         parts.append((table, [reason_for(evidence, kind, source) for _, source in names]))
     if evidence.ties:
-        modes = unit_rows(spectrum_of(network, evidence.store.seed).vectors[:, :NAMED_MODES])
+        modes = unit_rows(evidence.store.spectrum(network).vectors[:, :NAMED_MODES])
         tables = [(around, AROUND) for table, _ in parts for around in _around(network.skeleton, table)]
         tables += [
             (_positions(network, evidence), POSITION),

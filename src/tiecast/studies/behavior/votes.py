@@ -14,6 +14,7 @@ from tiecast.models.base import Examples, Explanation, Model
 from tiecast.models.linear import log_odds
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
 from tiecast.studies.base import actors_of
 from tiecast.studies.behavior.labels import FOLDS, KnownLabels, known_labels
@@ -25,7 +26,7 @@ NEIGHBOURS = "its neighbours' labels"
 MOST_SWEEPS = 30
 ANNEALING = 0.99
 SETTLED = 1e-3
-MOST_BELIEFS = 200_000_000
+MOST_BELIEFS, BELIEFS_AT_ONCE = 200_000_000, 10_000_000
 
 
 def neighbour_votes(graph: sparse.csr_array, known: KnownLabels, steps: int) -> Votes:
@@ -62,19 +63,20 @@ def relaxed_beliefs(graph: sparse.csr_array, known: KnownLabels) -> np.ndarray:
     free = np.flatnonzero((degrees > 0) & ~known.labelled)
     averaging = scaled(graph[free], 1 / degrees[free])
     labelled = averaging[:, known.actors]
-    from_labelled = (labelled @ known.matrix[known.actors]).toarray()
-    from_labelled -= np.outer(labelled.sum(axis=1), known.rates)
-    among_free, beliefs = averaging[:, free], np.zeros_like(from_labelled)
-    for sweep in range(MOST_SWEEPS):
-        change = times(among_free, beliefs)
-        change += from_labelled
-        change -= beliefs
-        change *= ANNEALING**sweep
-        beliefs += change
-        if max(change.max(initial=0), -change.min(initial=0)) < SETTLED:
-            break
-    everyone = np.zeros(known.matrix.shape, np.float32)
-    everyone[free] = beliefs
+    among_free, everyone = averaging[:, free], np.zeros(known.matrix.shape, np.float32)
+    for labels in blocks(len(known.names), max(BELIEFS_AT_ONCE // graph.shape[0], 8)):
+        from_labelled = (labelled @ known.matrix[known.actors][:, labels]).toarray()
+        from_labelled -= np.outer(labelled.sum(axis=1), known.rates[labels])
+        beliefs = np.zeros_like(from_labelled)
+        for sweep in range(MOST_SWEEPS):
+            change = times(among_free, beliefs)
+            change += from_labelled
+            change -= beliefs
+            change *= ANNEALING**sweep
+            beliefs += change
+            if max(change.max(initial=0), -change.min(initial=0)) < SETTLED:
+                break
+        everyone[free, labels] = beliefs
     return everyone
 
 

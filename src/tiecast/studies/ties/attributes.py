@@ -174,11 +174,12 @@ def shared_dimensions(layout: Layout, dimensions: sparse.csr_array) -> Named:
     yield f"{DIMENSIONS}: cosine", found["cosine"]
 
 
-def roles(layout: Layout, spanners: SpannerMethod) -> Named:
-    holes = spanning(layout.network, spanners, layout.seed)
-    for name, scores in (("PageRank", np.log(importance(layout.network))), ("brokerage", np.log1p(holes))):
-        for side, end in layout.ends.items():
-            yield f"{ROLES}: {side}'s {name}", scores[end]
+def roles(layout: Layout, spanners: SpannerMethod, rows: np.ndarray) -> Named:
+    """For the ties `rows` alone."""
+    ranks, holes = importance(layout.network), spanning(layout.network, spanners, layout.seed)
+    for side, end in layout.ends.items():
+        yield f"{ROLES}: {side}'s PageRank", np.log(ranks[end[rows]])
+        yield f"{ROLES}: {side}'s brokerage", np.log1p(holes[end[rows]])
 
 
 def leader_patterns(layout: Layout) -> Named:

@@ -19,19 +19,27 @@ from tiecast.studies.ties.layout import Layout
 from tiecast.studies.ties.scheme import Scheme
 
 MOST_TRIAD_TYPES = 5
+MOST_IN_SINGLE_PRECISION = 2_000_000
 
 
 def columns_of(*parts: Iterable[tuple[str, np.ndarray]]) -> Columns:
     return {name: np.asarray(values, np.float32) for name, values in chain(*parts)}
 
 
-def _varying(*parts: Iterable[tuple[str, np.ndarray]]) -> Columns:
-    """A constant column is kept as a single number, since a later network may still be asked for it."""
+def _stored(*parts: Iterable[tuple[str, np.ndarray]], tame: bool = False) -> Columns:
+    """Columns with a value for every tie, in little memory. A constant one takes a single number.
+
+    `tame` columns are logarithms, shares and flags, for which half precision is enough on a large network.
+    """
     columns = {}
     for name, given in chain(*parts):
-        values = np.where(np.isfinite(given), given, np.nan).astype(np.float32)
-        constant = (values == values[0]).all() or np.isnan(values).all()
-        columns[name] = np.broadcast_to(values[0], values.shape) if constant else values
+        values = given.astype(np.float32)
+        values[np.isinf(values)] = np.nan
+        if (values == values[0]).all() or np.isnan(values).all():
+            values = np.broadcast_to(values[0], values.shape)
+        elif tame and len(values) > MOST_IN_SINGLE_PRECISION:
+            values = values.astype(np.float16)
+        columns[name] = values
     return columns
 
 
@@ -83,22 +91,18 @@ class NetworkEvidence(Evidence):
     @cached_property
     def usage(self) -> Columns:
         """The attributes that any network can have."""
-        return _varying(attributes.structure(self.layout), attributes.interactions(self.layout))
+        return _stored(attributes.structure(self.layout), attributes.interactions(self.layout), tame=True)
 
     @cached_property
     def attributes(self) -> Columns:
         layout, scheme = self.layout, self.scheme
-        return self.usage | _varying(
+        given = _stored(
             attributes.edge_columns(layout, dict(scheme.columns)),
             attributes.profiles(layout, dict(scheme.attributes)),
             attributes.layers(layout, scheme.relations),
-            attributes.shared_dimensions(layout, self.dimensions),
-            attributes.leader_patterns(layout),
         )
-
-    @cached_property
-    def _roles(self) -> Columns:
-        return _varying(attributes.roles(self.layout, self.scheme.settings.spanners))
+        derived = attributes.shared_dimensions(layout, self.dimensions), attributes.leader_patterns(layout)
+        return self.usage | given | _stored(*derived, tame=True)
 
     def correlations(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
         return columns_of(label_features.actor_counts(self.layout, labels, self.scheme.types, rows))
@@ -109,7 +113,7 @@ class NetworkEvidence(Evidence):
 
     def extras(self, labels: np.ndarray, rows: np.ndarray) -> Columns:
         given = self.layout, labels, self.scheme.focus, rows
-        roles = ((name, values[rows]) for name, values in self._roles.items())
+        roles = attributes.roles(self.layout, self.scheme.settings.spanners, rows)
         return columns_of(roles, label_features.tastes(*given), label_features.recent_labels(*given))
 
     def around(self, beliefs: np.ndarray, rows: np.ndarray) -> Columns:
@@ -156,7 +160,7 @@ class ReadyEvidence(Evidence):
             for name, rows in self._table.groupby("name")
         )
         degrees = ((f"degrees: {name}", np.log1p(way.sum(axis=1))) for name, way in self._neighbours.items())
-        return _varying(given, degrees)
+        return _stored(given, degrees)
 
     def _sums(self, reason: str, names: Collection[str], values: np.ndarray, rows: np.ndarray) -> Named:
         for way, matrix in self._neighbours.items():

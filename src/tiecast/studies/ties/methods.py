@@ -15,7 +15,15 @@ from tiecast.studies.ties.attributes import reason_of
 from tiecast.studies.ties.base import TieModel
 from tiecast.studies.ties.label_features import INFERRED
 from tiecast.studies.ties.labelled import LabelledTies
-from tiecast.studies.ties.pfg import L2, Inference, Pfg, attributes_of, inference, training_correlations
+from tiecast.studies.ties.pfg import (
+    L2,
+    Inference,
+    Pfg,
+    attributes_of,
+    inference,
+    inferring,
+    training_correlations,
+)
 
 EVEN_BLEND = 300
 """With this many labels outside the commonest type, the trees get half of their greatest share of the blend."""
@@ -91,7 +99,7 @@ class StackedTies(TieRegression):
 
     def training_inputs(self, ties: LabelledTies, most: int) -> Columns:
         assert self.graph is not None
-        infer = self.graph.inferring(ties.evidence)
+        infer = inferring(ties, self.graph)
         strength = inference(ties, self.graph).strength if len(ties.unknown) else 1.0
 
         def features(labels: np.ndarray, rows: np.ndarray) -> Columns:
@@ -117,8 +125,8 @@ def _belief(name: str) -> str:
 
 def _from_graph(ties: LabelledTies, found: Inference, rows: np.ndarray) -> Columns:
     """What PFG's factors tell each tie, and its beliefs about the ties around."""
-    messages, beliefs = found.messages(rows).T, np.log(found.beliefs[rows] + 1e-9).T
-    columns = ties.evidence.around(found.beliefs, rows)
+    messages, beliefs = found.messages(rows).T, found.log_beliefs(rows).T
+    columns = ties.evidence.around(found.beliefs.take(found.numbers, axis=0), rows)
     for label, name in enumerate(ties.scheme.types[1:], 1):
         columns[f"{INFERRED}: messages for {name}"] = messages[label] - messages[0]
         columns[_belief(name)] = beliefs[label] - beliefs[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,7 @@ OWN_SPLIT = "authors' split"
 FEWEST_PER_TYPE, MOST_TYPES = 2, 30
 FEWEST_TO_DOUBT_TRANSFER, FEWEST_TO_CHOOSE = 40, 400
 REPEATS, MANY_LABELS = 5, 20_000
+ENOUGH_TIES, ENOUGH_RARER = 4000, 500
 FOR_VALIDATION = 5000
 
 
@@ -170,7 +172,7 @@ class TiesStudy(Study[Dataset, TiesSettings]):
             return
         ties = self.ties(dataset)
         unit = splits.strict_unit(ties) if strict else "tie"
-        for repeat in range(self.settings.repeats or (1 if len(ties.known) > MANY_LABELS else REPEATS)):
+        for repeat in range(self.settings.repeats or _enough_repeats(ties, share)):
             split = splits.hold_out(dataset, ties, unit, share, repeat, seed, self.settings.most_examples)
             if len(split.examples):
                 yield split
@@ -224,6 +226,14 @@ class TiesStudy(Study[Dataset, TiesSettings]):
             )
         refused = self._transfers(dataset)[1]
         return rows + [(f"transfer from {name}", reason) for name, reason in refused.items()]
+
+
+def _enough_repeats(ties: LabelledTies, share: float) -> int:
+    """Splits are repeated until their smaller sides hold enough ties in all, and enough of the rarer types."""
+    if len(ties.known) > MANY_LABELS:
+        return 1
+    rounds = max(ENOUGH_TIES / len(ties.known), ENOUGH_RARER / ties.minority)
+    return min(REPEATS, ceil(rounds / min(share, 1 - share)))
 
 
 def _has_ended_labels(network: Network) -> bool:
