@@ -157,7 +157,7 @@ def test_folds_follow_the_seed_and_hardly_move_when_actors_and_ties_are_added():
 
     def folds(table, seed):
         ties = ties_of(table, seed)
-        ids = ties.layout.network.ids.to_numpy()[ties.layout.pairs]
+        ids = ties.layout.network.ids.to_numpy()[ties.layout.pairs()]
         return {(*ids[tie], number) for number, fold in enumerate(ties.folds) for tie in fold}
 
     first = folds(events, 0)

@@ -40,9 +40,12 @@ def leading_eigenpairs(
     if highest - lowest < 1e-6:
         return np.zeros(count, np.float32), np.zeros_like(basis)
     floor, cut = lowest + 0.05 * (highest - lowest), 0.0
-    for _ in range(rounds):
+    for remaining in reversed(range(rounds)):
         for columns in _column_blocks(basis):
             basis[:, columns] = _filtered(operator, basis[:, columns], lowest, max(cut, floor), highest)
+        if not remaining:
+            # Filtered columns are nearly parallel. Only the last round needs the precision that this restores.
+            _rotate(basis, _orthonormalising(basis))
         values = _rotate_to_ritz_vectors(operator, basis)
         cut = min(values[-1], highest - 0.02 * (highest - lowest))
     return values, basis
@@ -86,18 +89,22 @@ def _filtered(operator: Operator, block: np.ndarray, lowest: float, cut: float, 
     return current / np.sqrt(np.einsum("ij,ij->j", current, current))
 
 
+def _orthonormalising(basis: np.ndarray) -> np.ndarray:
+    """The matrix whose product with `basis` has orthonormal columns."""
+    spreads, axes = linalg.eigh((basis.T @ basis).astype(np.float64), driver="evd")
+    return axes / np.sqrt(np.maximum(spreads, 1e-6 * spreads[-1]))
+
+
 def _rotate_to_ritz_vectors(operator: Operator, basis: np.ndarray) -> np.ndarray:
     """Turn `basis`, in place, into the best eigenvectors within its span; return their values."""
-    spreads, axes = linalg.eigh(basis.T @ basis, driver="evd")
-    _rotate(basis, axes / np.sqrt(np.maximum(spreads, 1e-7 * spreads[-1])))
     count = basis.shape[1]
     projected = np.zeros((count, count))
     for columns in _column_blocks(basis):
         below = slice(columns.start, count)
         projected[below, columns] = basis[:, below].T @ operator(basis[:, columns])
-    overlaps = (basis.T @ basis).astype(np.float64) + 1e-6 * np.eye(count)
-    values, axes = linalg.eigh(projected, overlaps, lower=True)
-    _rotate(basis, axes[:, ::-1])
+    symmetric, change = np.tril(projected) + np.tril(projected, -1).T, _orthonormalising(basis)
+    values, axes = linalg.eigh(change.T @ symmetric @ change, driver="evd")
+    _rotate(basis, change @ axes[:, ::-1])
     return values[::-1].astype(np.float32)
 
 

@@ -10,6 +10,8 @@ from tiecast.dimensions.products import scaled, times, unit_rows
 
 MOST_MODES = 512
 FEWEST_MODES = 32
+MOST_ENTRIES_REFINED = 16_000_000
+"""A larger result gets three rounds of iteration in place of five, which leaves its last modes rougher."""
 # Large networks get fewer modes: these bound the memory of the result and the work of one product.
 MOST_ENTRIES = 128_000_000
 MOST_WORK = 3_000_000_000
@@ -40,7 +42,10 @@ class Spectrum:
         # Raising every degree keeps dangling trees and tiny components from taking the leading modes.
         scales = (degrees + 2 * np.sqrt(degrees.mean() + 1e-9)) ** -0.5
         normalised = scaled(graph, scales, scales)
-        values, vectors = leading_eigenpairs(lambda block: times(normalised, block), len(scales), modes, rng)
+        rounds = 5 if len(scales) * modes <= MOST_ENTRIES_REFINED else 3
+        values, vectors = leading_eigenpairs(
+            lambda block: times(normalised, block), len(scales), modes, rng, rounds
+        )
         stationary = degrees * scales
         rescale = np.linalg.norm(stationary) * (degrees > 0) / np.maximum(stationary, 1e-12)
         vectors *= rescale.astype(np.float32)[:, None]

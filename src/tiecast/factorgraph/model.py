@@ -73,7 +73,9 @@ def crowding_strengths(scopes: np.ndarray, power: float = 0.5, busiest: bool = T
 
     A factor takes the load of its `busiest` variable, or else the geometric mean of them all.
     """
-    log_load = np.log(np.bincount(scopes.ravel()).clip(1)).astype(np.float32)
+    size = int(scopes.max(initial=0)) + 1
+    counts = sum(np.bincount(column, minlength=size) for column in scopes.T)
+    log_load = np.log(np.maximum(counts, 1), dtype=np.float32)
     loads = (log_load[column] for column in scopes.T)
     return np.exp(-power * (reduce(np.maximum, loads) if busiest else sum(loads) / scopes.shape[1]))
 

@@ -31,7 +31,7 @@ View = Callable[[np.ndarray], np.ndarray]
 
 COARSE = 0.85
 SKETCH_DIMENSIONS = 256
-MOST_ACTORS_STORED = 100_000
+MOST_ACTORS_STORED = 25_000
 RESTART = 0.1
 SMOOTHING_STEPS = 12
 NAMED_COMPONENTS = 16
@@ -59,7 +59,7 @@ def embedding(network: Network, name: str, store: DimensionStore) -> View:
         view: View = WalkSketch(spectrum, window, count, derive_rng(store.seed, "sketch", window)).rows
     else:
         view = partial(spectrum.directions, decay=COARSE)
-    # On a large network, rows are made when asked for, since all of them would fill the memory.
+    # On a large network, rows are made when asked for, since a fit needs few of them.
     return view if network.n_actors > MOST_ACTORS_STORED else view(np.arange(network.n_actors)).__getitem__
 
 

@@ -5,6 +5,7 @@ features that share a reason.
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from scipy import sparse
 from tiecast.features.items import Holdings
 from tiecast.features.profile_features import profile_features
 from tiecast.features.relations import layers_of
-from tiecast.graph.pair_features import structure_of
+from tiecast.graph.pair_features import PairStructure
 from tiecast.graph.roles import SpannerMethod, importance, opinion_leaders, spanning
 from tiecast.studies.ties.layout import Layout
 
@@ -43,15 +44,20 @@ def reason_of(feature: str) -> str:
 
 
 def structure(layout: Layout) -> Named:
-    network, graph = layout.network, structure_of(layout.network)
+    network = layout.network
+    # Not the shared `structure_of`, so that what it derives is freed afterwards.
+    graph = PairStructure(network.adjacency, network.skeleton)
     degrees = {"out-degree": graph.out_degree, "in-degree": graph.in_degree}
     for name, degree in (degrees if network.directed else {"degree": graph.degree}).items():
         for side, end in layout.ends.items():
             yield f"{DEGREES}: {side}'s {name}", np.log1p(degree)[end]
     names = ["common_neighbors", "resource_allocation", "jaccard", *DIRECTED_SUMS * network.directed]
-    for name, values in graph.features(layout.pairs, names).items():
-        tamed = np.sqrt(values) if name in ("jaccard", "resource_allocation") else np.log1p(values)
-        yield f"{COMMON}: {name}", tamed
+    common = layout.describe(partial(graph.features, names=names))
+    for name in names:
+        yield (
+            f"{COMMON}: {name}",
+            (np.sqrt if name in ("jaccard", "resource_allocation") else np.log1p)(common.pop(name)),
+        )
     if network.directed:
         mutual = layout.mirror >= 0
         yield f"{RETURNED}: this one", mutual
@@ -147,7 +153,7 @@ def edge_columns(layout: Layout, columns: Levels) -> Named:
 
 def profiles(layout: Layout, attributes: Levels) -> Named:
     """Shared items, the two actors' attributes, and what is known of the pair, such as its distance."""
-    for name, column in profile_features(layout.network, layout.pairs).items():
+    for name, column in profile_features(layout.network, layout.pairs()).items():
         yield f"{PROFILES}: {name}", np.arcsinh(column.to_numpy(float))
     for attribute, levels in attributes.items():
         for name, values in _as_numbers(layout.network.nodes[attribute], levels):
@@ -164,12 +170,12 @@ def layers(layout: Layout, relations: Collection[str]) -> Named:
     for layer in layers_of(layout.network):
         if layer.name in relations or not layer.given:
             reason = relation_reason(layer.name) if layer.given else KINDS
-            for name, values in layer.features(layout.pairs).items():
+            for name, values in layer.features(layout.pairs()).items():
                 yield f"{reason}: {name}", values if values.dtype == bool else np.log1p(values)
 
 
 def shared_dimensions(layout: Layout, dimensions: sparse.csr_array) -> Named:
-    found = Holdings(dimensions).overlap(layout.pairs)
+    found = layout.describe(Holdings(dimensions).overlap)
     yield f"{DIMENSIONS}: number", np.log1p(found["shared"])
     yield f"{DIMENSIONS}: cosine", found["cosine"]
 
@@ -188,20 +194,19 @@ def leader_patterns(layout: Layout) -> Named:
     yield from zip(LEADER_PATTERNS, (~source & target, source & ~target, source & target), strict=True)
 
 
-def undirected_usage(layout: Layout, usage: Mapping[str, np.ndarray]) -> Named:
-    """Features of each tie's pair that ignore its direction, so that directed and undirected networks share them."""
-    degree, n_actors = structure_of(layout.network).degree, layout.network.n_actors
-    turned = degree[layout.source] > degree[layout.target]
-    lesser, greater = np.where(turned, layout.pairs.T[::-1], layout.pairs.T)
+def undirected_usage(layout: Layout, usage: Mapping[str, np.ndarray], rows: np.ndarray | slice) -> Named:
+    """Features of the `rows` that ignore direction, so that directed and undirected networks share them."""
+    degree, pairs = np.diff(layout.network.skeleton.indptr), layout.pairs(rows).T
+    lesser, greater = np.where(degree[pairs[0]] > degree[pairs[1]], pairs[::-1], pairs)
     ends = {"less connected actor": lesser, "better connected actor": greater}
-    traffic = layout.traffic + layout.of_mirror(layout.traffic)
-    strength = np.bincount(layout.pairs.ravel(), layout.traffic.repeat(2), n_actors)
-    common = np.expm1(usage[f"{COMMON}: common_neighbors"]).round()
+    common = np.expm1(usage[f"{COMMON}: common_neighbors"][rows], dtype=np.float32).round()
     yield f"{DEGREES}: ratio", degree[greater] / degree[lesser]
     for side, end in ends.items():
         yield f"{DEGREES}: {side}'s degree", degree[end]
         yield f"{COMMON}: share of {side}'s", common / degree[end]
     if np.ptp(layout.traffic) > 0:
+        traffic = layout.traffic[rows] + layout.of_mirror(layout.traffic)[rows]
+        strength = sum(np.bincount(end, layout.traffic, len(degree)) for end in layout.ends.values())
         yield f"{VOLUME}: traffic both ways", traffic
         for side, end in ends.items():
             yield f"{VOLUME}: {side}'s traffic both ways", strength[end]

@@ -8,9 +8,10 @@ import numpy as np
 from tiecast.factorgraph.model import Factors, crowding_strengths, make_factors
 from tiecast.factorgraph.sweeps import table_cells
 from tiecast.graph.roles import SpannerMethod, hole_spanners
-from tiecast.network.links import pair_keys
+from tiecast.network.links import pair_keys, stable_order
+from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
-from tiecast.studies.ties.layout import Layout
+from tiecast.studies.ties.layout import TIES_AT_ONCE, Layout
 
 SUCCESSION, MIRRORS = "succession", "mirrors"
 
@@ -30,15 +31,19 @@ CYCLES = (2, 5)
 @per_object
 def triads(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     """Each triangle's three ties and its shape. Where a side is mutual, one direction is drawn at random."""
-    edges, ties = layout.triangles.edges, layout.ties_of_pair
+    ties, count = layout.ties_of_pair, len(layout.triangles.edges)
     # Added up, the three pairs' draws give a triangle random bits that do not depend on its place in the list.
-    draws = (256 * layout.draws("pair", "triads")).astype(np.uint8)[ties.max(axis=1)]
-    bits = draws[edges[:, 0]] + draws[edges[:, 1]] + draws[edges[:, 2]]
-    drawn = (bits[:, None] >> np.arange(3, dtype=np.uint8) & 1).astype(np.int8)
-    backwards = np.where(ties[edges, drawn] >= 0, drawn, 1 - drawn)
-    ways = backwards[:, 0] + 2 * backwards[:, 1] + 4 * backwards[:, 2]
-    scopes = np.take_along_axis(ties[edges, backwards], SIDE_ORDER[ways], axis=1)
-    return scopes.astype(np.uint32), np.isin(ways, CYCLES).astype(np.uint16)
+    draws = (256 * layout.draws("pair", layout.seed, "triads", np.maximum(*ties.T))).astype(np.uint8)
+    scopes, shapes = np.empty((count, 3), np.uint32), np.empty(count, np.uint16)
+    for block in blocks(count, TIES_AT_ONCE):
+        edges = layout.triangles.edges[block]
+        bits = draws[edges[:, 0]] + draws[edges[:, 1]] + draws[edges[:, 2]]
+        drawn = (bits[:, None] >> np.arange(3, dtype=np.uint8) & 1).astype(np.int8)
+        backwards = np.where(ties[edges, drawn] >= 0, drawn, 1 - drawn)
+        ways = backwards[:, 0] + 2 * backwards[:, 1] + 4 * backwards[:, 2]
+        scopes[block] = np.take_along_axis(ties[edges, backwards], SIDE_ORDER[ways], axis=1)
+        shapes[block] = np.isin(ways, CYCLES)
+    return scopes, shapes
 
 
 @per_object
@@ -47,10 +52,10 @@ def successions(layout: Layout, seconds: float) -> np.ndarray:
     network = layout.network
     if not network.timed or network.clock != "seconds" or network.waves:
         return np.empty((0, 2), np.uint32)
-    events = np.flatnonzero(layout.tie_of_event >= 0)
+    events = np.flatnonzero(layout.tie_of_event >= 0).astype(np.int32)
     ends = ["source"] if network.directed else ["source", "target"]
     actors = network.events[ends].to_numpy()[events].ravel()
-    order = np.argsort(actors, kind="stable")
+    order = stable_order(actors.astype(np.int64)).astype(np.int32)
     actors, events = actors[order], events[order // len(ends)]
     ties, gaps = layout.tie_of_event[events], np.diff(network.events["time"].to_numpy()[events])
     # Events at one instant have no order but that of their ids.
@@ -68,7 +73,7 @@ def hole_pairs(layout: Layout, spanners: SpannerMethod) -> np.ndarray:
     pairs = []
     for centre, rim in ((layout.source, layout.target), (layout.target, layout.source)):
         ties = np.flatnonzero(marked[centre])
-        ties = ties[np.lexsort((layout.draws("tie", "holes")[ties], centre[ties]))]
+        ties = ties[np.lexsort((layout.draws("tie", layout.seed, "holes", ties), centre[ties]))]
         chain = np.column_stack([ties[:-1], ties[1:]])[np.diff(centre[ties]) == 0]
         pairs.append(chain[layout.strangers(*rim[chain].T)])
     return np.vstack(pairs).astype(np.uint32)

@@ -10,6 +10,8 @@ import numpy as np
 from scipy.special import logit
 
 from tiecast.features.keys import actor_keys, keyed_uniform
+from tiecast.graph.triangles import skeleton_edges
+from tiecast.network.links import stable_order
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
 from tiecast.runtime.randomness import derive_seed
@@ -100,11 +102,10 @@ def _count_triads(
 @per_object
 def _closeness(layout: Layout) -> np.ndarray:
     """(pairs, 2): the share of the lower- and of the higher-numbered actor's traffic that is with the other."""
-    traffic = np.bincount(layout.pair, layout.traffic)
-    ends = np.empty((len(traffic), 2), np.int32)
-    ends[layout.pair] = np.sort(layout.pairs, axis=1)
-    totals = np.bincount(ends.ravel(), traffic.repeat(2))
-    return (traffic[:, None] / np.maximum(totals, 1e-9)[ends]).astype(np.float32)
+    traffic = np.bincount(layout.pair, layout.traffic).astype(np.float32)
+    ends = skeleton_edges(layout.network.skeleton)
+    totals = sum(np.bincount(end, traffic, layout.network.n_actors) for end in ends.T)
+    return traffic[:, None] / np.maximum(totals, 1e-9, dtype=np.float32)[ends]
 
 
 def triad_counts(layout: Layout, labels: np.ndarray, types: Sequence[str], rows: np.ndarray) -> Named:
@@ -166,14 +167,14 @@ def _factorisation_start(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
     )
     tastes = (0.35 * (draws - 0.5)).astype(np.float32)
     tastes[:, 0] = 0
-    return np.argsort(layout.draws("tie", "visits")), tastes
+    return np.argsort(layout.draws("tie", layout.seed, "visits")).astype(np.int32), tastes
 
 
 def tastes(layout: Layout, labels: np.ndarray, focus: int, rows: np.ndarray) -> Named:
     """Both ends' bias to give and to receive the type `focus`, and how well their latent tastes match."""
     order, first_tastes = _factorisation_start(layout)
     known = order[labels[order] >= 0]
-    ties = np.column_stack([layout.pairs.take(known, axis=0), labels[known] == focus]).astype(np.int32)
+    ties = np.column_stack([layout.source[known], layout.target[known], labels[known] == focus])
     # An actor starts with one taste in both roles, and in an undirected network keeps it.
     givers = first_tastes.copy()
     takers = givers.copy() if layout.network.directed else givers
@@ -194,8 +195,8 @@ def tastes(layout: Layout, labels: np.ndarray, focus: int, rows: np.ndarray) -> 
 @per_object
 def _in_time_order(layout: Layout) -> list[np.ndarray]:
     """The ties by source and by target, each actor's in the order in which they formed."""
-    first = layout.network.links["first"].to_numpy()
-    return [np.lexsort((first, end)).astype(np.int32) for end in (layout.source, layout.target)]
+    by_time = np.argsort(layout.network.links["first"].to_numpy(), kind="stable").astype(np.int32)
+    return [by_time[stable_order(end[by_time].astype(np.int64))] for end in (layout.source, layout.target)]
 
 
 def recent_labels(layout: Layout, labels: np.ndarray, focus: int, rows: np.ndarray) -> Named:
@@ -206,8 +207,8 @@ def recent_labels(layout: Layout, labels: np.ndarray, focus: int, rows: np.ndarr
     span = np.log1p(np.ptp(first)) + 1
     for (side, end), order in zip(layout.ends.items(), _in_time_order(layout), strict=True):
         labelled, passed = labels[order] >= 0, np.empty(len(order), np.int32)
-        passed[order] = np.cumsum(labelled)
-        known = np.append(order[labelled], 0)
+        passed[order] = np.cumsum(labelled, dtype=np.int32)
+        known = np.append(order[labelled], np.int32(0))
         for when, steps in (("before", [-1, -2, -3]), ("after", [0, 1, 2])):
             places = passed[rows] + np.array(steps)[:, None]
             others = known.take(places, mode="clip")

@@ -44,11 +44,11 @@ class LabelledTies:
 
     @cached_property
     def known(self) -> np.ndarray:
-        return np.flatnonzero(self.labels >= 0)
+        return np.flatnonzero(self.labels >= 0).astype(np.int32)
 
     @cached_property
     def unknown(self) -> np.ndarray:
-        return np.flatnonzero(self.labels < 0)
+        return np.flatnonzero(self.labels < 0).astype(np.int32)
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -78,14 +78,14 @@ class LabelledTies:
     def groups(self, unit: Unit) -> np.ndarray:
         """For each tie, the number of the unit that it belongs to."""
         if self.layout is None or unit == "tie":
-            return np.arange(len(self.labels))
+            return np.arange(len(self.labels), dtype=np.int32)
         return self.layout.source if unit == "source" else self.layout.pair
 
-    def draws(self, unit: Unit, seed: int, purpose: str) -> np.ndarray:
-        """For each tie, a random number that its whole unit shares, and that depends on the ids alone."""
+    def draws(self, unit: Unit, seed: int, purpose: str, rows: np.ndarray) -> np.ndarray:
+        """For each of these ties, a random number that its whole unit shares."""
         if self.layout is None:
-            return keyed_uniform(derive_seed(seed, purpose), np.arange(len(self.labels)))
-        return self.layout.draws(unit, purpose, seed)
+            return keyed_uniform(derive_seed(seed, purpose), rows)
+        return self.layout.draws(unit, seed, purpose, rows)
 
     def hiding(self, ties: np.ndarray) -> "LabelledTies":
         labels = self.labels.copy()
@@ -95,7 +95,7 @@ class LabelledTies:
     @cached_property
     def folds(self) -> list[np.ndarray]:
         """The labelled ties in parts that, once hidden, look like the unlabelled ones. Each is in random order."""
-        draws = self.draws(self.unit, self.scheme.seed, "folds")[self.known]
+        draws = self.draws(self.unit, self.scheme.seed, "folds", self.known)
         order = np.argsort(draws, kind="stable")
         starts = np.flatnonzero(np.append(True, np.diff(draws[order]) > 0))
         # Each fold costs a pass over the network, and labels that lie far apart hardly miss one another.

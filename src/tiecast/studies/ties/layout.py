@@ -1,37 +1,39 @@
 """How a network's ties lie to one another. Nothing here depends on their types."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.graph.entries import entry_places
 from tiecast.graph.triangles import Triangles, list_triangles
 from tiecast.models.linear import LARGEST
-from tiecast.network.links import find_keys, pair_keys
+from tiecast.network.links import link_matrix
 from tiecast.network.network import Network
+from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_seed
 
 Unit = Literal["tie", "pair", "source"]
 """What is hidden together: one tie, a tie and its mirror, or all ties of a source."""
-
-
-@per_object
-def _tie_keys(network: Network) -> np.ndarray:
-    return pair_keys(network.links["source"], network.links["target"], network.n_actors)
+TIES_AT_ONCE = 500_000
 
 
 def find_ties(network: Network, pairs: np.ndarray) -> np.ndarray:
     """The row in `links` of each (source, target), or -1."""
-    wanted = pair_keys(pairs[:, 0], pairs[:, 1], network.n_actors, network.directed)
-    order, found = np.argsort(wanted), np.empty(len(wanted), np.int32)
-    found[order] = find_keys(_tie_keys(network), wanted[order])
-    return found
+    source, target = (pairs if network.directed else np.sort(pairs)).T
+    return entry_places(_arcs(network), source, target)
+
+
+@per_object
+def _arcs(network: Network) -> sparse.csr_array:
+    """Its entries are in the order of `links`."""
+    return network.adjacency if network.directed else link_matrix(network.links, network.n_actors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +75,29 @@ class Layout:
             return {"source": self.source, "target": self.target}
         return {"less connected actor": self.source, "better connected actor": self.target}
 
-    @cached_property
-    def pairs(self) -> np.ndarray:
-        return np.column_stack([self.source, self.target])
+    def pairs(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        return np.column_stack([self.source[rows], self.target[rows]])
 
-    def keys(self, unit: Unit) -> np.ndarray:
-        """For each tie, a hash of the ids that its whole unit shares."""
-        source, target = actor_keys(self.network)[self.pairs.T]
-        if unit == "source":
-            return source
-        return 2 * source + target if unit == "tie" and self.network.directed else source + target
+    def describe(self, features: Callable[[np.ndarray], Mapping[str, np.ndarray]]) -> dict[str, np.ndarray]:
+        """The `features` of every tie's pair of actors, computed in blocks."""
+        columns: dict[str, np.ndarray] = {}
+        for block in blocks(len(self), TIES_AT_ONCE):
+            for name, values in features(self.pairs(block)).items():
+                columns.setdefault(name, np.empty(len(self), np.float32))[block] = values
+        return columns
 
-    def draws(self, unit: Unit, purpose: str, seed: int | None = None) -> np.ndarray:
-        """For each tie, a number from 0 to 1 that its unit shares, and that stays when other ties are added."""
-        return keyed_uniform(derive_seed(self.seed if seed is None else seed, purpose), self.keys(unit))
+    def draws(self, unit: Unit, seed: int, purpose: str, rows: np.ndarray | None = None) -> np.ndarray:
+        """For all ties or the `rows`, a number from 0 to 1 that a whole unit shares.
+
+        It is a hash of the actors' ids, so it stays the same when other ties are added.
+        """
+        keys, found = actor_keys(self.network), np.empty(len(self) if rows is None else len(rows))
+        for block in blocks(len(found), TIES_AT_ONCE):
+            key, target = keys[self.pairs(block if rows is None else rows[block]).T]
+            if unit != "source":
+                key = (2 * key if unit == "tie" and self.network.directed else key) + target
+            found[block] = keyed_uniform(derive_seed(seed, purpose), key)
+        return found
 
     def strangers(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return entry_places(self.network.skeleton, first, second) < 0
@@ -98,8 +109,14 @@ class Layout:
 
     @cached_property
     def pair(self) -> np.ndarray:
-        keys = pair_keys(self.source, self.target, self.network.n_actors, directed=False)
-        return np.unique(keys, return_inverse=True)[1].astype(np.int32)
+        """Each tie's pair."""
+        skeleton = self.network.skeleton
+        low, high = np.minimum(self.source, self.target), np.maximum(self.source, self.target)
+        upper = (
+            np.repeat(np.arange(skeleton.shape[0], dtype=np.int32), np.diff(skeleton.indptr))
+            < skeleton.indices
+        )
+        return np.cumsum(upper, dtype=np.int32)[entry_places(skeleton, low, high)] - 1
 
     @cached_property
     def ties_of_pair(self) -> np.ndarray:

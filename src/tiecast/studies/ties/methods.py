@@ -1,7 +1,7 @@
 """The methods that classify each tie from its own row of features: a regression, and the stack."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -49,6 +49,8 @@ class TieRegression(TieModel):
     """Logistic regression on the attributes and the counts of known labels."""
 
     blend: Blend = field(default=Blend((Regression(c=1 / L2),)))
+    most_kept: ClassVar[int] = 40_000
+    """About this many of the training ties are learned from, at most."""
 
     def training_inputs(self, ties: LabelledTies, most: int) -> Columns:
         attributes = attributes_of(ties, ties.examples(most))
@@ -66,7 +68,8 @@ class TieRegression(TieModel):
         labels, n_types = ties.labels[ties.examples(most)], len(ties.shares)
         columns = self.training_inputs(ties, most)
         chances = self.sampling_chances(columns, labels, ties)
-        kept = ties.draws("tie", ties.scheme.seed, "sample")[ties.examples(most)] <= chances
+        chances *= min(1, self.most_kept / chances.sum())
+        kept = ties.draws("tie", ties.scheme.seed, "sample", ties.examples(most)) <= chances
         columns = {name: values[kept] for name, values in columns.items() if _varies(values)}
         labels, weights = labels[kept], 1 / chances[kept]
         truth, n_classes = (labels == 1, None) if n_types == 2 else (labels, n_types)
@@ -92,6 +95,7 @@ class StackedTies(TieRegression):
     """A regression and boosted trees on every feature, PFG's messages included."""
 
     graph: Pfg | None = None
+    most_kept = 70_000
 
     def learn(self, ties: LabelledTies, most: int, seed: int) -> Self:
         graph = Pfg(ties.scheme).learn(ties, most, seed)

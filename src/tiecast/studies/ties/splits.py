@@ -22,9 +22,9 @@ def draw_hidden(ties: LabelledTies, unit: Unit, share: float, repeat: int, seed:
     Successive repeats move along one order of the units, so they overlap as little as they can.
     """
     cycle, turn = divmod(repeat, int(1 / min(share, 1 - share) + 1e-9))
-    units, unit_of = np.unique(ties.draws(unit, seed, f"hide {cycle}")[ties.known], return_inverse=True)
-    rarity = np.argsort(np.argsort(-ties.shares, kind="stable"))[ties.labels[ties.known]]
-    strata, hidden = np.zeros(len(units), np.int64), np.zeros(len(units), bool)
+    units, unit_of = np.unique(ties.draws(unit, seed, f"hide {cycle}", ties.known), return_inverse=True)
+    rarity = np.argsort(np.argsort(-ties.shares, kind="stable")).astype(np.int8)[ties.labels[ties.known]]
+    strata, hidden = np.zeros(len(units), np.int8), np.zeros(len(units), bool)
     np.maximum.at(strata, unit_of, rarity)
     for stratum in range(len(ties.shares)):
         members = np.flatnonzero(strata == stratum)
@@ -58,7 +58,7 @@ def hold_out(
     """A test with `share` of the units shown. It asks about at most `most` of the hidden ties."""
     asked = hidden = draw_hidden(ties, unit, share, repeat, seed)
     if len(hidden) > most:
-        draws = ties.draws(unit, seed, "queries")[hidden]
+        draws = ties.draws(unit, seed, "queries", hidden)
         asked = hidden[draws <= np.partition(draws, most - 1)[most - 1]]
     return Split(
         with_hidden(dataset, ties, hidden),

@@ -42,28 +42,28 @@ UNMATCHED = (
 )
 
 
+def _comparable(evidence: NetworkEvidence, rows: np.ndarray | slice) -> Columns:
+    """The features that any network can have."""
+    usage = {name: values[rows] for name, values in evidence.usage.items()}
+    return usage | dict(attributes.undirected_usage(evidence.layout, evidence.usage, rows))
+
+
 @per_object
-def _comparable(evidence: NetworkEvidence) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Each feature that varies, with a sorted sample of its values."""
-    columns = evidence.usage | dict(attributes.undirected_usage(evidence.layout, evidence.usage))
-    step = len(evidence.layout) // MOST_RANKED + 1
-    samples = {name: np.sort(values[::step][~np.isnan(values[::step])]) for name, values in columns.items()}
-    return {
-        name: (columns[name], sample)
-        for name, sample in samples.items()
-        if len(sample) and sample[0] < sample[-1]
-    }
+def _sorted_samples(evidence: NetworkEvidence) -> Columns:
+    """Of each comparable feature that varies."""
+    columns = _comparable(evidence, slice(None, None, len(evidence.layout) // MOST_RANKED + 1))
+    samples = {name: np.sort(values[~np.isnan(values)]) for name, values in columns.items()}
+    return {name: sample for name, sample in samples.items() if len(sample) and sample[0] < sample[-1]}
 
 
 def normal_scores(ties: LabelledTies, rows: np.ndarray) -> Columns:
     """Each feature's rank among the network's ties, as a quantile of the normal distribution; 0 if missing."""
     assert isinstance(ties.evidence, NetworkEvidence)
-    columns = {}
-    for name, (values, sample) in _comparable(ties.evidence).items():
-        ranks = sum(sample.searchsorted(values[rows], side) for side in ("left", "right"))
-        columns[f"{name}, as a rank"] = np.where(
-            np.isnan(values[rows]), 0, ndtri((ranks + 1) / (2 * len(sample) + 2))
-        )
+    values, columns = _comparable(ties.evidence, rows), {}
+    for name, sample in _sorted_samples(ties.evidence).items():
+        ranks = sum(sample.searchsorted(values[name], side) for side in ("left", "right"))
+        scores = ndtri((ranks + 1) / (2 * len(sample) + 2))
+        columns[f"{name}, as a rank"] = np.where(np.isnan(values[name]), 0, scores)
     return columns
 
 
