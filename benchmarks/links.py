@@ -104,8 +104,11 @@ def rank_everything() -> dict[str, float]:
     started = time.perf_counter()
     model.predict(network)
     seconds = time.perf_counter() - started
-    blocks = Candidates(network, UNLIMITED).blocks(network, np.arange(network.n_actors))
-    return {"pairs": sum(len(block.pairs) for block in blocks), "seconds": seconds, "peak": peak_gigabytes()}
+    candidates = Candidates(network, UNLIMITED)
+    pairs = sum(
+        len(candidates.of(network, part).pairs) for part in candidates.parts(np.arange(network.n_actors))
+    )
+    return {"pairs": pairs, "seconds": seconds, "peak": peak_gigabytes()}
 
 
 def run() -> Iterator[Result]:

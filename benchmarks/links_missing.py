@@ -102,12 +102,8 @@ def sparse_networks() -> Iterator[Result]:
         steps = [hidden_step(network_named(name), 1, number) for number in range(SPLITS)]
         shares = []
         for step in steps:
-            blocks = Candidates(step.snapshot, 20_000_000).blocks(
-                step.snapshot, np.arange(step.snapshot.n_actors)
-            )
-            shares.append(
-                sum(step.formed(block.pairs).sum() for block in blocks) / len(links_by_source(step))
-            )
+            found = Candidates(step.snapshot, 20_000_000).of(step.snapshot, np.arange(step.snapshot.n_actors))
+            shares.append(step.formed(found.pairs).sum() / len(links_by_source(step)))
         share = float(np.mean(shares))
         yield Result(
             f"Share of hidden links among the candidates, {name}",

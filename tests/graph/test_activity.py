@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from tiecast.features.activity import NEVER, actor_activity, pair_activity
+from tiecast.features.neighbours import common_neighbour_sums
 from tiecast.network.build import build_network
 
 EVENTS = pd.DataFrame(
@@ -21,7 +22,8 @@ def test_actors_are_described_by_the_ages_of_their_links():
 
 
 def test_each_leg_to_a_common_neighbour_decays_from_its_last_event():
-    table = pair_activity(build_network(EVENTS), np.array([[3, 2], [2, 1]]))
+    network, pairs = build_network(EVENTS), np.array([[3, 2], [2, 1]])
+    table = common_neighbour_sums(network, pairs) | pair_activity(network, pairs)
     assert table["lasting_resource_allocation"][0] == pytest.approx(1 / 4 / 3)
     assert table["source_recent_resource_allocation"][0] == pytest.approx(1 / 3)
     assert table["target_recent_resource_allocation"][0] == pytest.approx(2**-10 / 3)

@@ -20,8 +20,7 @@ def network_of(graph):
 
 
 def listed(network, *limits):
-    blocks = list(Candidates(network, *limits).blocks(network, np.arange(network.n_sources)))
-    pairs, promise = np.concatenate([b.pairs for b in blocks]), np.concatenate([b.promise for b in blocks])
+    pairs, promise = Candidates(network, *limits).of(network, np.arange(network.n_sources))
     return pd.DataFrame({"source": pairs[:, 0], "target": pairs[:, 1], "promise": promise})
 
 

@@ -39,13 +39,14 @@ def test_all_triads_with_shapes_and_times_equal_enumeration(rows, directed):
     for triads in (every.sample(1000, seed=0), every.between(pairs)):
         assert sorted((b, min(a, c), max(a, c)) for a, b, c in triads.actors.tolist()) == sorted(expected)
         assert np.array_equal(triads.closing_pairs[triads.pair_numbers], np.sort(triads.actors[:, ::2]))
-        for actors, shape, times in zip(
-            triads.actors, every.shapes(triads), every.formed[triads.legs], strict=True
+        for actors, shape, seniority in zip(
+            triads.actors, every.shapes(triads), every.seniority[triads.legs], strict=True
         ):
             assert SHAPES[shape] == nx.triad_type(graph.subgraph(actors))
             a, b, c = network.ids[actors]
             first = [min(time for *ends, time in rows if set(ends) == {b, end}) for end in (a, c)]
-            assert times.tolist() == first == sorted(first)
+            assert first == sorted(first)
+            assert seniority.tolist() == [1 + (network.links["first"] > time).sum() for time in first]
 
 
 def test_a_sample_is_uniform():

@@ -46,7 +46,11 @@ def small_network():
 
 
 def test_new_links_fall_into_their_classes():
-    shares = growth.link_classes(small_network()).query("interval == 'all'").set_index("class")["value"]
+    shares = (
+        growth.link_classes(small_network(), np.random.default_rng(0))
+        .query("interval == 'all'")
+        .set_index("class")["value"]
+    )
     counts = {"direct": 4, "reciprocated": 1, "bidirectional": 2, "closure": 2, "double closure": 1}
     assert (5 * shares).to_dict() == pytest.approx(counts)
 
@@ -65,7 +69,7 @@ def test_snapshots_are_counted_by_kind_and_together():
 def test_assortativity_matches_networkx():
     graph = nx.karate_club_graph()
     network = build_network(pd.DataFrame(list(graph.edges), columns=["source", "target"]), directed=False)
-    assert degrees.correlations(network).loc[0, "value"] == pytest.approx(
+    assert degrees.correlations(network, np.random.default_rng(0)).loc[0, "value"] == pytest.approx(
         nx.degree_assortativity_coefficient(graph)
     )
 

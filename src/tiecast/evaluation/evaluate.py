@@ -2,7 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -38,33 +39,56 @@ class Trial:
     methods: Mapping[str, Model]
     split: Split
     seed: int
+    models: dict[str, Model | NotApplicable] = field(default_factory=dict)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     def serves(self, split: Split) -> bool:
         return all(
             getattr(self.split, part) is getattr(split, part) for part in ("visible", "known", "examples")
         )
 
-    def outcome(self, method: str) -> Outcome:
-        if method not in self.outcomes:
-            started = time.perf_counter()
-            model, scores = self._fit_and_score(method)
-            if scores.shape != self.split.examples.shape or not np.isfinite(scores).all():
-                raise ValueError(f"{method} must give a finite score to each example.")
-            self.outcomes[method] = Outcome(model, scores, time.perf_counter() - started)
-        return self.outcomes[method]
+    @contextmanager
+    def _working_on(self, method: str) -> Iterator[None]:
+        started = time.perf_counter()
+        with step(f"{method}, {self.split.setting}"):
+            yield
+        self.seconds[method] += time.perf_counter() - started
 
-    def _fit_and_score(self, method: str) -> tuple[Model, np.ndarray]:
+    def fitted(self, method: str) -> Model | NotApplicable:
+        """The fitted model, or why there can be none."""
+        if method not in self.models:
+            try:
+                with self._working_on(method):
+                    self.models[method] = self._fit(method)
+            except NotApplicable as reason:
+                self.models[method] = NotApplicable(str(reason))
+        return self.models[method]
+
+    def _fit(self, method: str) -> Model | NotApplicable:
         split = self.split
         seed = derive_seed(self.seed, self.study.name, method, split.setting, split.repeat)
         if method == SELECTED:
             choice = choose(self.study, split.visible, seed)
-            winner = self.outcome(choice.method)
-            return Selected(winner.model, choice), choice.calibration.apply(winner.scores)
+            winner = self.fitted(choice.method)
+            return Selected(winner, choice) if isinstance(winner, Model) else winner
         # With fewer labels to learn from, a split may offer a candidate that the whole dataset does not.
         unfitted = self.methods.get(method) or self.study.candidates(split.visible)[method]
-        model = unfitted.fit(split.visible, split.known, seed)
-        return model, np.asarray(model.score(split.visible, split.examples.asked))
+        return unfitted.fit(split.visible, split.known, seed)
+
+    def outcome(self, method: str) -> Outcome:
+        if method not in self.outcomes:
+            if isinstance(model := self.fitted(method), NotApplicable):
+                raise model
+            with self._working_on(method):
+                if isinstance(model, Selected):
+                    scores = model.choice.calibration.apply(self.outcome(model.choice.method).scores)
+                else:
+                    scores = np.asarray(model.score(self.split.visible, self.split.examples.asked))
+            if scores.shape != self.split.examples.shape or not np.isfinite(scores).all():
+                raise ValueError(f"{method} must give a finite score to each example.")
+            self.outcomes[method] = Outcome(model, scores, self.seconds[method])
+        return self.outcomes[method]
 
 
 def method_names(experiment: Experiment, dataset: Dataset) -> list[str]:
@@ -86,12 +110,17 @@ def evaluate(
         if trial is None or not trial.serves(split):
             trial = Trial(experiment.study, methods, split, seed)
         weights = Weights.of(split.examples, seed)
-        for name in tested:
-            if not experiment.runs(SELECTED if isinstance(methods.get(name), OwnMethod) else name, split):
-                continue
+        running = [
+            name
+            for name in tested
+            if experiment.runs(SELECTED if isinstance(methods.get(name), OwnMethod) else name, split)
+        ]
+        # Fitting reads earlier snapshots than scoring does, and a large network keeps only one at a time.
+        for name in running:
+            trial.fitted(name)
+        for name in running:
             try:
-                with step(f"{name}, {split.setting}"):
-                    outcome = trial.outcome(name)
+                outcome = trial.outcome(name)
             except NotApplicable as reason:
                 tables = {"skipped": pd.DataFrame({"reason": [str(reason)]})}
             else:
@@ -132,6 +161,6 @@ def _size_of(split: Split) -> pd.DataFrame:
         "population": float(Weights.of(examples).rows.sum()),
     }
     if isinstance(visible, Network):
-        size |= {"actors": visible.n_actors, "ties": len(visible.links)}
+        size |= {"actors": visible.n_actors, "ties": visible.n_links}
         size |= {"until": visible.events["time"].iloc[-1]} if visible.timed else {}
     return pd.DataFrame([size])

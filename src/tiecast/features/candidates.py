@@ -1,7 +1,6 @@
 """The pairs that might link next, listed source by source in blocks of bounded size."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -11,13 +10,13 @@ from tiecast.features.activity import actor_activity
 from tiecast.features.embeddings import best_aligned
 from tiecast.features.relations import layers_of
 from tiecast.features.similarity import profiles_of, smoothed_profiles_of, tastes_of, tie_breaks
-from tiecast.graph.entries import as_rows
+from tiecast.graph.entries import as_rows, column_counts, row_totals
 from tiecast.graph.pair_features import inverse
 from tiecast.graph.strongest import strongest, unit_matrix, within_budget
 from tiecast.network.history import present_actors
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
-from tiecast.runtime.kernels import map_threads, thread_count
+from tiecast.runtime.kernels import map_warmed
 
 PROMINENT = 200
 FARTHER = 250
@@ -31,8 +30,7 @@ STEPS_PER_CANDIDATE = 25
 BLOCK = 300_000
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(NamedTuple):
     """(p, 2) pairs, each source's together, and the rough `promise` of each."""
 
     pairs: np.ndarray
@@ -42,8 +40,10 @@ class Block:
 @per_object
 def prominence_of(network: Network) -> np.ndarray:
     """How active each actor has been lately or, without times, how well linked; about 1 on average."""
-    degree = np.diff(network.skeleton.indptr)
-    activity = actor_activity(network)["recent_links"].to_numpy(float) if network.timed else degree
+    if network.timed:
+        activity = actor_activity(network)["recent_links"].to_numpy(float)
+    else:
+        activity = np.diff(network.skeleton.indptr)
     modes = np.split(activity, [network.first_target])
     # Rounded, so that no processor's last digit decides the order.
     return np.round(np.concatenate([part / max(part.mean(), 1e-9) for part in modes if len(part)]), 4) + 0.05
@@ -75,7 +75,7 @@ class Candidates:
         shares = np.maximum(budget * self.importance / max(self.importance.sum(), 1e-9), shortest)
 
         self._middles, self._direct, onward = _routes(network)
-        uses = np.bincount(self._middles.indices, minlength=n_actors)
+        uses = column_counts(self._middles)
         onward = within_budget(onward, uses, STEPS_PER_CANDIDATE * budget, shortest, self._pull)
         leaders = np.argsort(-appeal, kind="stable")[: max(PROMINENT, shortest)]
         everyone = sparse.csr_array((np.ones(len(leaders)), leaders, [0, len(leaders)]), shape=(1, n_actors))
@@ -85,8 +85,7 @@ class Candidates:
         stacked.data *= self.targets[stacked.indices]
         self._second, self._onward = stacked, onward
 
-        steps = np.append(0, np.cumsum(np.diff(onward.indptr)[self._middles.indices], dtype=np.int64))
-        reach = np.diff(steps[self._middles.indptr]) + np.diff(self._direct.indptr)
+        reach = row_totals(self._middles, np.diff(onward.indptr)) + np.diff(self._direct.indptr)
         self._remote = reach < np.minimum(shares, FARTHER)
         reach += len(leaders) + ALIKE * len(profiles_of(network)) + (FARTHER + ALIKE) * self._remote
         self.bounds = np.minimum(reach, shares.clip(max=self.targets.sum())).astype(np.int64) * (
@@ -95,13 +94,15 @@ class Candidates:
         """At least the number of each source's candidates."""
         self._widest = int(np.clip(budget // max(network.n_sources, 1), shortest, FARTHER))
 
-    def blocks(self, network: Network, sources: np.ndarray) -> Iterator[Block]:
-        """The candidates of `sources`, in their order. A source's are the same whichever others are listed."""
+    def parts(self, sources: np.ndarray) -> list[np.ndarray]:
+        """The `sources` in runs whose candidates make a block of bounded size."""
         block_of = np.cumsum(self.bounds[sources]) // BLOCK
-        parts = np.split(as_rows(sources), np.flatnonzero(np.diff(block_of)) + 1)
-        for first in range(0, len(parts), thread_count()):
-            tasks = [(part, self._leads(network, part)) for part in parts[first : first + thread_count()]]
-            yield from map_threads(lambda task: self._block(network, *task), tasks)
+        return np.split(as_rows(sources), np.flatnonzero(np.diff(block_of)) + 1)
+
+    def of(self, network: Network, sources: np.ndarray) -> Block:
+        """The candidates of `sources`, in their order. A source's are the same whichever others are listed."""
+        blocks = map_warmed(lambda part: self._block(network, part), self.parts(sources))
+        return Block(*map(np.concatenate, zip(*blocks, strict=True)))
 
     def _leads(self, network: Network, sources: np.ndarray) -> sparse.csr_array:
         """The closeness of each source to the targets that it reaches by other ways than a middle actor."""
@@ -123,10 +124,12 @@ class Candidates:
             farther = farther + 0.01 * best_aligned(network, sources[remote], ALIKE)
         return leads + unit_matrix(remote, len(sources)).T.tocsr() @ farther
 
-    def _block(self, network: Network, sources: np.ndarray, leads: sparse.csr_array) -> Block:
+    def _block(self, network: Network, sources: np.ndarray) -> Block:
         """Promise is closeness (resource allocation, plus the leads) times the target's pull."""
         everyone = 0.001 * unit_matrix(np.zeros(len(sources), int), 1)
-        first = sparse.hstack([self._middles[sources], leads, everyone], "csr", np.float32)
+        first = sparse.hstack(
+            [self._middles[sources], self._leads(network, sources), everyone], "csr", np.float32
+        )
         barred = network.adjacency[sources] + unit_matrix(sources, network.n_actors)
         found = strongest(first, self._second, self.bounds[sources], self._pull, barred)
         pairs = np.column_stack([np.repeat(sources, np.diff(found.indptr)), found.indices])

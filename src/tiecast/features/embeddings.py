@@ -10,10 +10,12 @@ from scipy.spatial import KDTree
 
 from tiecast.dimensions.eigen import Operator, leading_eigenpairs
 from tiecast.dimensions.products import scaled, times, unit_rows
-from tiecast.features.activity import decay, link_ages
+from tiecast.features.activity import link_weights
 from tiecast.features.keys import actor_keys, keyed_uniform
-from tiecast.graph.entries import as_rows
+from tiecast.graph.entries import as_rows, row_totals
 from tiecast.graph.pair_sums import share_out
+from tiecast.network.derived import Arrays, shared
+from tiecast.network.links import link_matrix
 from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
@@ -73,22 +75,28 @@ def _eigenpairs(
     return values.clip(0), np.ascontiguousarray(vectors, np.float32)
 
 
-@per_object
-def _spectral(network: Network) -> tuple[Embedding, np.ndarray]:
+@shared
+def _spectrum(network: Network) -> Arrays:
     """Eigenvectors of the normalised ties, in which fresh and much-used ones count more, and actors' sizes."""
     links, n_actors = network.links, network.n_actors
     weights = 1 + np.log(links["count"].to_numpy(np.float32))
     if network.timed:
-        weights *= decay(link_ages(network), "lasting")
-    arcs = sparse.csr_array((weights, (links["source"], links["target"])), shape=(n_actors, n_actors))
-    ties = (arcs + arcs.T).tocsr()
-    strengths = ties.sum(axis=1)
+        weights *= link_weights(network, "lasting")
+    ties = link_matrix(links, n_actors, weights)
+    ties = ties + ties.T
+    strengths = row_totals(ties)
     # The added mean keeps small offshoots from taking eigenvectors of their own.
     sizes = np.sqrt(strengths + strengths.mean() + 1e-9, dtype=np.float32)
     count = min(SCALES["fine"], 2 + n_actors // 10, max(MOST_ENTRIES // n_actors, SCALES["coarse"]))
-    operator = partial(times, scaled(ties, 1 / sizes, 1 / sizes))
-    values, vectors = _eigenpairs(operator, actor_keys(network), count, rounds=2)
+    ties = scaled(ties, 1 / sizes, 1 / sizes)
+    values, vectors = _eigenpairs(partial(times, ties), actor_keys(network), count, rounds=2)
     vectors[strengths == 0] = 0
+    return {"values": values, "vectors": vectors, "sizes": sizes}
+
+
+@per_object
+def _spectral(network: Network) -> tuple[Embedding, np.ndarray]:
+    values, vectors, sizes = _spectrum(network).values()
     # The first eigenvector only tells size, so the cosines leave it out.
     places = np.arange(len(values))
     filters = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Protocol, Self
 from weakref import WeakKeyDictionary
 
@@ -13,12 +14,14 @@ from tiecast.features.activity import actor_activity, pair_activity
 from tiecast.features.embeddings import alignments
 from tiecast.features.items import Holdings, holdings_of
 from tiecast.features.keys import actor_keys
+from tiecast.features.neighbours import DECAYED_SUMS, EMBEDDED_SUMS, common_neighbour_sums
 from tiecast.features.profile_features import attributes_of, profile_columns, telling_attributes
 from tiecast.features.relations import layers_of
 from tiecast.features.similarity import similarity_features
 from tiecast.features.walks import WalkLimits, surroundings, walk_features
 from tiecast.graph.entries import as_rows
 from tiecast.graph.pair_features import FARTHEST, FEATURES, INDICES, structure_of
+from tiecast.network.derived import bulky
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.plain_data import PlainData
@@ -65,14 +68,11 @@ class PairFeatures(PlainData):
         needs = _evidence(network, attributes)
         return replace(self, attributes=attributes, walks=WalkLimits.of(network), needs=needs)
 
-    def of(self, network: Network, examples: PairExamples, twin: Network | None = None) -> Columns:
-        """Float32 columns, which are kept for as long as both the network and the examples live.
-
-        They are computed on the `twin` if there is one; see `working_copy`.
-        """
+    def of(self, network: Network, examples: PairExamples) -> Columns:
+        """Float32 columns, which are kept for as long as both the network and the examples live."""
         if examples.origin:
             whole, rows = examples.origin
-            return {name: values[rows] for name, values in self.of(network, whole, twin).items()}
+            return {name: values[rows] for name, values in self.of(network, whole).items()}
         if self.needs and (
             lacking := [need for need in self.needs if need not in _evidence(network, self.attributes)]
         ):
@@ -83,12 +83,11 @@ class PairFeatures(PlainData):
         known = _computed(examples).setdefault(network, {})
         columns: Columns = {}
         choices = {"dimensions": self.dimensions, "profile": self.attributes, "walks": self.walks}
-        source, ends = twin or network, None
+        batch = Batch(network, examples.pairs, self)
         for group in self.groups:
             if (key := (group, self.ordered, choices.get(group))) not in known:
-                ends = self.ends(source, examples.pairs) if ends is None else ends
                 with np.errstate(over="ignore"):
-                    found = GROUPS[group](source, ends, self).items()
+                    found = GROUPS[group](batch).items()
                     known[key] = {name: np.ascontiguousarray(part, np.float32) for name, part in found}
             columns |= known[key]
         return columns
@@ -102,6 +101,26 @@ class PairFeatures(PlainData):
             return as_rows(pairs)
         rank = _source_ranks(network)
         return as_rows(np.where((rank[pairs[:, 0]] < rank[pairs[:, 1]])[:, None], pairs[:, ::-1], pairs))
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Pairs whose features are being computed, and the work that their groups share."""
+
+    network: Network
+    asked: np.ndarray
+    features: PairFeatures
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        return self.features.ends(self.network, self.asked)
+
+    @cached_property
+    def sums(self) -> Columns:
+        return common_neighbour_sums(self.network, self.pairs)
+
+    def sums_among(self, names: Iterable[str]) -> Columns:
+        return {name: self.sums[name] for name in names if name in self.sums}
 
 
 @per_object
@@ -144,42 +163,50 @@ def _by_end(habits: Iterable[tuple[str, np.ndarray]], pairs: np.ndarray) -> Colu
     return {f"{end}_{name}": values.take(rows) for name, values in habits for end, rows in ends.items()}
 
 
-def _neighbourhood(network: Network, pairs: np.ndarray, _: PairFeatures) -> Columns:
-    names = ["source_degree", "target_degree"]
+def _neighbourhood(batch: Batch) -> Columns:
+    network, names = batch.network, ["source_degree", "target_degree"]
     if not network.two_mode:
         names = [name for name in FEATURES if name not in PATHS] if network.directed else [*INDICES, *names]
-    return structure_of(network).features(pairs, names)
+    return structure_of(network).features(batch.pairs, names, batch.sums)
 
 
-def _paths(network: Network, pairs: np.ndarray, _: PairFeatures) -> Columns:
-    columns = structure_of(network).features(pairs, PATHS if network.directed else PATHS[:2])
+def _paths(batch: Batch) -> Columns:
+    columns = structure_of(batch.network).features(
+        batch.pairs, PATHS if batch.network.directed else PATHS[:2]
+    )
     return {name: part.clip(max=FARTHEST) if "distance" in name else part for name, part in columns.items()}
 
 
-@per_object
+@bulky
 def _memberships(network: Network, store: DimensionStore) -> Holdings:
     return Holdings(store.of(network))
 
 
-def _dimensions(network: Network, pairs: np.ndarray, features: PairFeatures) -> Columns:
-    overlap = _memberships(network, features.dimensions).overlap(pairs)
+def _dimensions(batch: Batch) -> Columns:
+    overlap = _memberships(batch.network, batch.features.dimensions).overlap(batch.pairs)
     return {f"dimension_overlap_{name}": values for name, values in overlap.items()}
 
 
-def _profile(network: Network, pairs: np.ndarray, features: PairFeatures) -> Columns:
-    attributes = telling_attributes(network) if features.attributes is None else features.attributes
-    return profile_columns(network, pairs, attributes)
+def _profile(batch: Batch) -> Columns:
+    chosen = batch.features.attributes
+    attributes = telling_attributes(batch.network) if chosen is None else chosen
+    return profile_columns(batch.network, batch.pairs, attributes)
 
 
-def _relations(network: Network, pairs: np.ndarray, _: PairFeatures) -> Columns:
-    return {name: values for layer in layers_of(network) for name, values in layer.features(pairs).items()}
+def _relations(batch: Batch) -> Columns:
+    layers = layers_of(batch.network)
+    return {name: values for layer in layers for name, values in layer.features(batch.pairs).items()}
 
 
-def _walks(network: Network, pairs: np.ndarray, features: PairFeatures) -> Columns:
-    limits = features.walks or WalkLimits.of(network)
-    return walk_features(network, pairs, limits) | _by_end(
-        surroundings(network, limits.return_resolution).items(), pairs
-    )
+def _walks(batch: Batch) -> Columns:
+    network, pairs = batch.network, batch.pairs
+    limits = batch.features.walks or WalkLimits.of(network)
+    columns = walk_features(network, pairs, limits) | batch.sums_among(EMBEDDED_SUMS)
+    if not network.two_mode:
+        common, degrees = batch.sums["common_neighbors"], structure_of(network).degree[pairs.T].clip(1)
+        columns["smaller_overlap"] = common / np.maximum(*degrees)
+        columns["larger_overlap"] = common / np.minimum(*degrees)
+    return columns | _by_end(surroundings(network, limits.return_resolution).items(), pairs)
 
 
 @per_object
@@ -195,20 +222,20 @@ def _habits(network: Network) -> Columns:
     return {name: values.astype(np.float32, copy=False) for name, values in habits.items()}
 
 
-def _activity(network: Network, pairs: np.ndarray, _: PairFeatures) -> Columns:
-    columns = _by_end(_habits(network).items(), pairs)
-    if network.timed:
+def _activity(batch: Batch) -> Columns:
+    columns = _by_end(_habits(batch.network).items(), batch.pairs)
+    if batch.network.timed:
         columns["tenure_gap"] = np.abs(columns["source_tenure"] - columns["target_tenure"])
-    return columns | pair_activity(network, pairs)
+    return columns | batch.sums_among(DECAYED_SUMS) | pair_activity(batch.network, batch.pairs)
 
 
-GROUPS: dict[str, Callable[[Network, np.ndarray, PairFeatures], Columns]] = {
+GROUPS: dict[str, Callable[[Batch], Columns]] = {
     "neighbourhood": _neighbourhood,
     "paths": _paths,
     "dimensions": _dimensions,
-    "alignment": lambda network, pairs, _: alignments(network, pairs),
+    "alignment": lambda batch: alignments(batch.network, batch.pairs),
     "profile": _profile,
-    "similarity": lambda network, pairs, _: similarity_features(network, pairs),
+    "similarity": lambda batch: similarity_features(batch.network, batch.pairs),
     "activity": _activity,
     "relations": _relations,
     "walks": _walks,

@@ -8,9 +8,9 @@ from tiecast.graph.entries import entry_places
 from tiecast.graph.matrices import simple_arcs
 from tiecast.graph.pair_features import structure_of
 from tiecast.graph.pair_sums import Product
+from tiecast.network.derived import bulky
 from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
-from tiecast.runtime.cache import per_object
 
 MOST_KINDS = 6
 
@@ -46,7 +46,7 @@ class Layer:
         return {f"{self.name}:{name}": values for name, values in columns.items()}
 
 
-@per_object
+@bulky
 def layers_of(network: Network) -> list[Layer]:
     """Every relation, then the commonest kinds of event if there are several."""
     relations, events = network.relations, network.events

@@ -15,6 +15,7 @@ from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.features.profile_features import attribute_profile
 from tiecast.graph.pair_sums import Product
 from tiecast.graph.strongest import strongest, unit_matrix, within_budget
+from tiecast.network.derived import bulky
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 
@@ -76,6 +77,8 @@ def profiles_of(network: Network) -> dict[str, Profiles]:
 @per_object
 def smoothed_profiles_of(network: Network) -> dict[str, Profiles]:
     """Each actor's profile mixed with its neighbours', and cut to its strongest items."""
+    if not profiles_of(network):
+        return {}
     around = network.skeleton + unit_matrix(np.arange(network.n_actors), network.n_actors)
     damping = np.diff(around.indptr) ** -0.5
     around, most = (
@@ -89,14 +92,14 @@ def smoothed_profiles_of(network: Network) -> dict[str, Profiles]:
     return smoothed
 
 
-@per_object
+@bulky
 def tastes_of(network: Network) -> Profiles:
     """In a two-mode network, each source by its targets and each target by its sources."""
     damping = np.diff(network.skeleton.indptr).clip(1) ** -0.25
     return Profiles(scaled(network.skeleton, np.ones(len(damping)), damping), tie_breaks(network))
 
 
-@per_object
+@bulky
 def _products(network: Network) -> dict[str, Product]:
     own = profiles_of(network)
     if not network.two_mode:

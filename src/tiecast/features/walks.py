@@ -6,12 +6,14 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from tiecast.features.activity import LASTING, decayed_links
+from tiecast.features.activity import age_levels, decay, tie_age_codes
+from tiecast.features.neighbours import embeddedness
+from tiecast.graph.communities import find_components
+from tiecast.graph.entries import row_totals
 from tiecast.graph.pair_features import inverse, structure_of
-from tiecast.graph.pair_sums import Term, shared_sums
 from tiecast.graph.walks import RandomWalks
+from tiecast.network.derived import Arrays, bulky, shared
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.plain_data import PlainData
@@ -52,35 +54,30 @@ class WalkLimits(PlainData):
         return cls(SHORT if network.two_mode else LONGEST, pushed, pushed)
 
 
-@per_object
+@bulky
 def _walks(network: Network) -> RandomWalks:
     """With times, a walk prefers the ties that were used lately."""
     skeleton = network.skeleton
-    weights = decayed_links(network)[LASTING] if network.timed else skeleton.data
+    weights = (
+        decay(age_levels(network), "lasting")[tie_age_codes(network)] if network.timed else skeleton.data
+    )
     return RandomWalks(sparse.csr_array((weights, skeleton.indices, skeleton.indptr), skeleton.shape))
 
 
 @per_object
-def _embeddedness(network: Network) -> np.ndarray:
-    """For each entry of the skeleton, the common neighbours of its two actors."""
-    ends = np.column_stack(network.skeleton.nonzero())
-    return structure_of(network).features(ends, ["common_neighbors"])["common_neighbors"]
-
-
-@per_object
-def surroundings(network: Network, resolution: int) -> dict[str, np.ndarray]:
+@shared
+def surroundings(network: Network, resolution: int) -> Arrays:
     """For each actor: its neighbours' degrees, its component's size, its clustering and its walks' returns."""
     skeleton, degree = network.skeleton, structure_of(network).degree
     linked, starts = degree > 0, skeleton.indptr[:-1][degree > 0]
-    columns = {"neighbor_degree": skeleton @ degree * inverse(degree)}
+    columns = {"neighbor_degree": row_totals(skeleton, degree) * inverse(degree)}
     for name, extreme in (("least", np.minimum), ("most", np.maximum)):
         columns[f"{name}_neighbor_degree"] = values = np.zeros(len(degree))
-        values[linked] = extreme.reduceat(degree[skeleton.indices], starts)
+        values[linked] = extreme.reduceat(np.diff(skeleton.indptr)[skeleton.indices], starts)
     components = _components(network)
     columns["component_size"] = np.bincount(components)[components] / len(degree) * PERCENT
     if not network.two_mode:
-        closed = sparse.csr_array((_embeddedness(network), skeleton.indices, skeleton.indptr), skeleton.shape)
-        columns["clustering"] = closed.sum(axis=1) * inverse(degree * (degree - 1))
+        columns["clustering"] = 2 * embeddedness(network)["triangles"] * inverse(degree * (degree - 1))
         themselves = np.repeat(np.arange(len(degree))[:, None], 2, axis=1)
         returns = _walks(network).chances(themselves, max(RETURNS), resolution)
         columns |= {f"return_{steps}": PERCENT * returns[steps - 1] for steps in RETURNS}
@@ -89,27 +86,16 @@ def surroundings(network: Network, resolution: int) -> dict[str, np.ndarray]:
 
 @per_object
 def _components(network: Network) -> np.ndarray:
-    return connected_components(network.skeleton, directed=False)[1]
-
-
-@per_object
-def _legs(network: Network) -> tuple[np.ndarray, np.ndarray]:
-    """Each tie's share of the triangles that it could be in, and weights for the common neighbours."""
-    skeleton, degree = network.skeleton, structure_of(network).degree
-    room = np.minimum(np.repeat(degree, np.diff(skeleton.indptr)), degree[skeleton.indices])
-    values = np.stack([skeleton.data, _embeddedness(network) / room], dtype=np.float32)
-    return values, np.stack([np.ones(len(degree)), inverse(degree), inverse(degree) ** 2])
+    return find_components(network.skeleton)
 
 
 def walk_features(network: Network, pairs: np.ndarray, limits: WalkLimits) -> dict[str, np.ndarray]:
     """`walk_{k}` is the degree-normalised count of walks of k steps, in percent, and `steps` the shortest.
 
-    `walk_cosine_{k}` sets that against the two actors' own returns. The `embedded_` sums weigh each common
-    neighbour by how much its ties to the two lie in triangles.
+    `walk_cosine_{k}` sets that against the two actors' own returns.
     """
     longest, walks = limits.steps, _walks(network)
     chances = walks.chances(pairs, longest, limits.resolution)
-    one, other = structure_of(network).degree[pairs.T].astype(np.float32).clip(1)
     counts = chances * (PERCENT * np.sqrt(np.divide(*walks.strengths[pairs.T].clip(1e-9))))
     lengths = range(3, longest + 1, 2) if network.two_mode else range(2, longest + 1)
     columns = {f"walk_{steps}": counts[steps - 1] for steps in lengths}
@@ -121,11 +107,4 @@ def walk_features(network: Network, pairs: np.ndarray, limits: WalkLimits) -> di
     for steps in range(2, min(longest, max(RETURNS)) + 1, 2):
         returns = np.sqrt(np.multiply(*around[f"return_{steps}"][pairs.T]))
         columns[f"walk_cosine_{steps}"] = counts[steps - 1] * inverse(returns)
-    terms = [Term(), Term(1, 1, 0), Term(1, 1, 1), Term(0, 0, 2)]
-    common, *sums = shared_sums(network.skeleton, pairs, *_legs(network), terms).T
-    names = ("embedded_common_neighbors", "embedded_resource_allocation", "squared_resource_allocation")
-    shares = {
-        "smaller_overlap": common / np.maximum(one, other),
-        "larger_overlap": common / np.minimum(one, other),
-    }
-    return columns | dict(zip(names, sums, strict=True)) | shares
+    return columns

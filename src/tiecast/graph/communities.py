@@ -1,21 +1,33 @@
-"""Communities by the Louvain method (Blondel et al. 2008), which revisits only the neighbours of a move."""
+"""Components, and communities by the Louvain method (Blondel et al. 2008) that revisits only a move's neighbours."""
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
+from tiecast.graph.entries import row_totals
+from tiecast.graph.strongest import unit_matrix
 from tiecast.runtime.kernels import kernel
 
 # On networks without clear communities the last moves gain almost nothing, so the work per level is capped.
 MOST_PASSES = 6
 
 
+def find_components(skeleton: sparse.csr_array) -> np.ndarray:
+    """Each actor's connected component."""
+    # Asked in this way, SciPy neither transposes the matrix nor copies it as float64.
+    ties = sparse.csr_array(
+        (np.broadcast_to(1.0, skeleton.nnz), skeleton.indices, skeleton.indptr), skeleton.shape
+    )
+    return connected_components(ties, connection="strong")[1]
+
+
 def find_communities(skeleton: sparse.csr_array, seed: int = 0) -> np.ndarray:
     """Each actor's community, numbered from the largest down."""
     rng = np.random.default_rng(seed)
-    membership, graph = np.arange(skeleton.shape[0]), skeleton.astype(np.float64)
+    membership, graph = np.arange(skeleton.shape[0]), skeleton
     while graph.nnz:
         size = graph.shape[0]
-        strengths, community = graph.sum(axis=1), np.arange(size, dtype=np.int32)
+        strengths, community = row_totals(graph), np.arange(size, dtype=np.int32)
         arcs = graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False), graph.data
         scratch = np.ones(size, np.bool_), np.zeros(size), np.empty(size + 1, np.int32)
         totals, order = strengths.copy(), rng.permutation(size)
@@ -25,7 +37,7 @@ def find_communities(skeleton: sparse.csr_array, seed: int = 0) -> np.ndarray:
         if len(kept) == size:
             break
         membership = community[membership]
-        merge = sparse.csr_array((np.ones(size), community, np.arange(size + 1)), shape=(size, len(kept)))
+        merge = unit_matrix(community, len(kept))
         graph = merge.T.tocsr() @ (graph @ merge)
     return np.argsort(np.argsort(-np.bincount(membership), kind="stable"))[membership]
 

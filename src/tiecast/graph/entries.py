@@ -1,9 +1,12 @@
-"""Find entries of a sparse matrix by their row and column."""
+"""Find and add up the entries of a sparse matrix, without copying it."""
 
 import numpy as np
 from scipy import sparse
 
+from tiecast.runtime.arrays import blocks
 from tiecast.runtime.kernels import kernel
+
+ENTRIES_AT_ONCE = 4_000_000
 
 
 def as_rows(actors: np.ndarray) -> np.ndarray:
@@ -34,9 +37,30 @@ def _find_entries(
         places[query] = low if low < end and indices[low] == columns[query] else -1
 
 
-def entries_on(skeleton: sparse.csr_array, matrix: sparse.csr_array) -> np.ndarray:
-    """The values of `matrix` at each entry of `skeleton`, which must hold all of its entries."""
-    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
-    values = np.zeros(skeleton.nnz, np.float32)
-    values[entry_places(skeleton, rows, matrix.indices)] = matrix.data
-    return values
+def row_totals(matrix: sparse.csr_array, by_column: np.ndarray | None = None) -> np.ndarray:
+    """Float64 sums over each row's entries: of `by_column` at their columns, or else of their values.
+
+    SciPy would first copy all the entries as float64.
+    """
+    starts, totals = matrix.indptr, np.zeros(matrix.shape[0])
+    cuts = np.searchsorted(starts, np.arange(ENTRIES_AT_ONCE, matrix.nnz, ENTRIES_AT_ONCE))
+    for rows in np.split(np.arange(len(totals)), cuts):
+        if len(rows := rows[starts[rows] < starts[rows + 1]]):
+            entries = slice(starts[rows[0]], starts[rows[-1] + 1])
+            values = matrix.data[entries] if by_column is None else by_column[matrix.indices[entries]]
+            totals[rows] = np.add.reduceat(values, starts[rows] - entries.start, dtype=np.float64)
+    return totals
+
+
+def column_counts(matrix: sparse.csr_array) -> np.ndarray:
+    """How many entries each column has."""
+    counts = np.zeros(matrix.shape[1], np.int64)
+    for entries in blocks(matrix.nnz, ENTRIES_AT_ONCE):
+        counts += np.bincount(matrix.indices[entries], minlength=len(counts))
+    return counts
+
+
+def entry_ends(matrix: sparse.csr_array, places: np.ndarray) -> np.ndarray:
+    """(places, 2): the row and the column of each of these entries."""
+    rows = np.searchsorted(matrix.indptr, places, "right") - 1
+    return as_rows(np.column_stack([rows, matrix.indices[places]]))

@@ -7,26 +7,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from tiecast.graph.entries import entry_places
 from tiecast.graph.triad_census import census_of_dyads, dyad_states
-from tiecast.graph.triad_shapes import (
-    ABSENT,
-    BACKWARD,
-    FORWARD,
-    MUTUAL,
-    OPEN_SHAPES,
-    REVERSED,
-    SHAPE_OF_DYADS,
-)
-from tiecast.network.links import link_matrix, pair_keys
+from tiecast.graph.triad_shapes import ABSENT, CLOSED_SHAPES, OPEN_SHAPES, REVERSED, SHAPE_OF_DYADS
+from tiecast.network.derived import Arrays, bulky, shared
+from tiecast.network.links import link_matrix, pair_keys, skeleton_of
 from tiecast.network.network import Network
+from tiecast.runtime.arrays import blocks
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import draw_distinct
 
 # Near a clique almost every draw is a triangle, so a sample may come out smaller than was asked.
 MOST_DRAWS_PER_TRIAD = 20
+BLOCK = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,32 +61,36 @@ class Triads:
         return pairs
 
 
+@per_object
+@shared
+def _census(network: Network) -> Arrays:
+    counts = census_of_dyads(dyad_states(network.adjacency))
+    return {shape: np.array(counts[shape]) for shape in (*OPEN_SHAPES, *CLOSED_SHAPES)}
+
+
+def census_of(network: Network) -> dict[str, int]:
+    """How many triads have each of the 13 connected shapes."""
+    return {shape: int(count) for shape, count in _census(network).items()}
+
+
+def count_open_triads(network: Network) -> int:
+    return sum(census_of(network)[shape] for shape in OPEN_SHAPES)
+
+
 class OpenTriads:
-    """All the open triads of a network. `dyads` has the entries of its skeleton, and holds their states."""
+    """All the open triads of a network.
+
+    Attributes:
+        dyads: has the entries of its skeleton, and holds their states.
+        seniority: for each entry, one more than the number of links that formed after its two actors first linked.
+    """
 
     def __init__(self, network: Network) -> None:
-        arcs = link_matrix(network.links, network.n_actors)
-        states, skeleton = dyad_states(arcs).data, network.skeleton
-        arcs.data = network.links["first"].to_numpy() if network.timed else np.zeros(arcs.nnz)
-        self.formed = np.full(len(states), np.inf)
-        """For each entry, when its two actors were first linked, in either direction."""
-        for direction, times in ((FORWARD, arcs.data), (BACKWARD, arcs.T.tocsr().data)):
-            places = np.flatnonzero(states & direction)
-            self.formed[places] = np.minimum(self.formed[places], times)
-        if not network.directed:
-            states[:] = MUTUAL
+        self.count, skeleton = count_open_triads(network), network.skeleton
+        self.seniority = _seniority(network)["by_entry"]
+        states = dyad_states(network.adjacency).data
         self.dyads = sparse.csr_array((states, skeleton.indices, skeleton.indptr), shape=skeleton.shape)
         self.degrees = np.diff(skeleton.indptr).astype(np.int64)
-        # Row order will not do as the coin: ids often rise with the age of an account.
-        self._coins = np.random.default_rng(0).integers(2**16, size=self.dyads.nnz, dtype=np.uint16)
-
-    @cached_property
-    def census(self) -> dict[str, int]:
-        return census_of_dyads(self.dyads)
-
-    @property
-    def count(self) -> int:
-        return sum(self.census[shape] for shape in OPEN_SHAPES)
 
     def shapes(self, triads: Triads) -> np.ndarray:
         """Positions in `SHAPES`."""
@@ -146,13 +146,28 @@ class OpenTriads:
             np.minimum(one, other)[is_open],
             np.maximum(one, other)[is_open],
         )
-        gap = self.formed[other] - self.formed[one]
-        in_order = np.where(gap == 0, self._coins[one] < self._coins[other], gap > 0)
+        gap = self.seniority[one] - self.seniority[other]
+        # Row order will not do as the coin: ids often rise with the age of an account.
+        in_order = np.where(
+            gap == 0, pd.util.hash_array(one.astype(int)) < pd.util.hash_array(other.astype(int)), gap > 0
+        )
         older, newer = np.where(in_order, one, other), np.where(in_order, other, one)
         actors = np.column_stack([neighbors[older], middles, neighbors[newer]])
         return Triads(actors.astype(np.int32), np.column_stack([older, newer]).astype(np.int32))
 
 
-@per_object
+@shared
+def _seniority(network: Network) -> Arrays:
+    links = network.links
+    formed = links["first"].to_numpy() if network.timed else np.zeros(len(links))
+    order, seniority = np.argsort(formed).astype(np.int32), np.empty(len(links), np.int32)
+    formed = formed[order]
+    for block in blocks(len(order), BLOCK):
+        seniority[order[block]] = len(order) + 1 - np.searchsorted(formed, formed[block], "right")
+    del order, formed
+    return {"by_entry": skeleton_of(link_matrix(links, network.n_actors, seniority)).data}
+
+
+@bulky
 def open_triads_of(network: Network) -> OpenTriads:
     return OpenTriads(network)

@@ -1,6 +1,6 @@
 """Structural features of pairs of actors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +11,13 @@ from scipy import sparse
 
 from tiecast.errors import InputError
 from tiecast.graph.distances import pair_distances, three_step_walks
-from tiecast.graph.entries import as_rows, entries_on, entry_places
+from tiecast.graph.entries import as_rows, column_counts, entry_places
 from tiecast.graph.matrices import simple_arcs
-from tiecast.graph.pair_sums import Term, shared_sums
+from tiecast.graph.pair_sums import CodedValues, Term, shared_sums
+from tiecast.graph.triad_census import dyad_states
+from tiecast.network.derived import bulky
 from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
-from tiecast.runtime.cache import per_object
 
 LOCAL_PATH_EPSILON = 0.01
 FARTHEST = 8
@@ -24,6 +25,8 @@ FARTHEST = 8
 INDICES = ("common_neighbors", "jaccard", "adamic_adar", "resource_allocation", "preferential_attachment")
 
 ANY, OUT, IN = range(3)
+DIRECTIONS = np.array([[0, 1, 1, 1], [0, 1, 0, 1], [0, 0, 1, 1]], np.float32)
+"""Whether a dyad in each of its four states has a link of each of those directions."""
 ONE, BY_LOG_DEGREE, BY_DEGREE, BY_OUT_DEGREE = range(4)
 SUMS = {
     "common_neighbors": Term(ANY, ANY, ONE),
@@ -52,7 +55,7 @@ class PairStructure:
         self.degree = np.diff(skeleton.indptr).astype(float)
         self.out_degree = np.diff(arcs.indptr).astype(float)
         divisors = [np.ones_like(self.degree), np.log(self.degree.clip(1)), self.degree, self.out_degree]
-        self._weights = inverse(np.stack(divisors))
+        self.weights = inverse(np.stack(divisors))
 
     @cached_property
     def reversed_arcs(self) -> sparse.csr_array:
@@ -60,20 +63,22 @@ class PairStructure:
 
     @cached_property
     def in_degree(self) -> np.ndarray:
-        return np.diff(self.reversed_arcs.indptr).astype(float)
+        return column_counts(self.arcs).astype(float)
 
     @cached_property
-    def directions(self) -> np.ndarray:
+    def directions(self) -> CodedValues:
         """Rows ANY, OUT and IN: whether each entry of the skeleton is a link of that direction."""
-        flags = [entries_on(self.skeleton, arcs) for arcs in (self.arcs, self.reversed_arcs)]
-        return np.stack([self.skeleton.data, *flags])
+        states = dyad_states(self.arcs).data.astype(np.uint16)
+        return CodedValues(states[:, None], DIRECTIONS, np.zeros(len(DIRECTIONS), np.uint32))
 
-    def features(self, pairs: np.ndarray, names: Sequence[str]) -> dict[str, np.ndarray]:
-        """The named features of (p, 2) valid rows. All sums over common neighbours share one pass."""
-        pairs = as_rows(pairs)
+    def features(
+        self, pairs: np.ndarray, names: Sequence[str], known: Mapping[str, np.ndarray] | None = None
+    ) -> dict[str, np.ndarray]:
+        """The named features of (p, 2) valid rows. The sums that are not `known` yet share one pass."""
+        pairs, sums = as_rows(pairs), dict(known or {})
         needed = {DERIVED[name][0] if name in DERIVED else name for name in names}
-        summed = [name for name in SUMS if name in needed]
-        sums = dict(zip(summed, self._sum(pairs, [SUMS[name] for name in summed]), strict=True))
+        summed = [name for name in SUMS if name in needed and name not in sums]
+        sums |= zip(summed, self._sum(pairs, [SUMS[name] for name in summed]), strict=True)
         return {
             name: sums[name] if name in SUMS else DERIVED[name][1](self, pairs, sums.get(DERIVED[name][0]))
             for name in names
@@ -84,7 +89,7 @@ class PairStructure:
             return np.empty((0, len(pairs)))
         directed = any(term.first != ANY for term in terms)
         values = self.directions if directed else self.skeleton.data[None]
-        return shared_sums(self.skeleton, pairs, values, self._weights, terms).T
+        return shared_sums(self.skeleton, pairs, values, self.weights, terms).T
 
 
 def _jaccard(shared: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -134,7 +139,7 @@ DERIVED: dict[str, tuple[str, Formula]] = {
         "directed_common_neighbors",
         lambda g, p, shared: shared + LOCAL_PATH_EPSILON * three_step_walks(g.arcs, g.reversed_arcs, p),
     ),
-    "reverse_link": ("", lambda g, p, _: (entry_places(g.reversed_arcs, *p.T) >= 0).astype(float)),
+    "reverse_link": ("", lambda g, p, _: (entry_places(g.arcs, p[:, 1], p[:, 0]) >= 0).astype(float)),
     **{
         f"{end}_{degree}": _end(degree, side)
         for side, end in enumerate(("source", "target"))
@@ -144,7 +149,7 @@ DERIVED: dict[str, tuple[str, Formula]] = {
 FEATURES = (*SUMS, *DERIVED)
 
 
-@per_object
+@bulky
 def structure_of(network: Network) -> PairStructure:
     return PairStructure(network.adjacency, network.skeleton)
 

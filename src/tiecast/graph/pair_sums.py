@@ -1,7 +1,7 @@
 """Sums over the columns that two rows of a sparse matrix share: neighbours, items or dimensions."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,6 +20,14 @@ class Term(NamedTuple):
     weight: int = 0
 
 
+class CodedValues(NamedTuple):
+    """A table of values in two bytes an entry: row r holds `levels[r, codes[entry, fields[r]]]`."""
+
+    codes: np.ndarray
+    levels: np.ndarray
+    fields: np.ndarray
+
+
 def share_out(work: Callable[[int, int], object], count: int) -> None:
     """One range of pairs per thread, for work in which no pair's result depends on the others."""
     map_ranges(work, count, max(SMALLEST_SHARE, -(-count // thread_count())))
@@ -33,7 +41,7 @@ def unsigned(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
 def shared_sums(
     matrix: sparse.csr_array,
     pairs: np.ndarray,
-    values: np.ndarray,
+    values: np.ndarray | CodedValues,
     weights: np.ndarray,
     terms: Sequence[Term],
 ) -> np.ndarray:
@@ -42,7 +50,8 @@ def shared_sums(
     Pairs are grouped by their longer row, which is marked once, so each pair costs only its shorter row.
     """
     starts, columns = unsigned(matrix)
-    values, weights = np.require(values, np.float32, ["C", "W"]), np.require(weights, np.float64, ["C", "W"])
+    codes, levels, fields = values if isinstance(values, CodedValues) else (None, values, None)
+    tables = np.require(levels, np.float32, ["C", "W"]), codes, fields, np.require(weights, float, ["C", "W"])
     pairs, table = as_rows(pairs), np.array(terms, dtype=np.uint32)
     sums = np.zeros((len(pairs), len(terms)))
 
@@ -50,8 +59,8 @@ def shared_sums(
         part = pairs[start:stop]
         ends, queue = np.zeros(len(starts) + 1, np.uint32), np.empty((len(part), 2), np.uint32)
         _group_by_longer_row(starts, part, ends, queue)
-        marks, hits = np.zeros((2, matrix.shape[1] + 1), np.uint32)
-        _sum_shared(starts, columns, values, weights, table, ends, queue, marks, hits, sums[start:stop])
+        scratch = np.zeros((3, matrix.shape[1] + 1), np.uint32)
+        _sum_shared(starts, columns, *tables, table, ends, queue, *scratch, sums[start:stop])
 
     share_out(work, len(pairs))
     return sums
@@ -92,12 +101,15 @@ def _sum_shared(
     starts: np.ndarray,
     columns: np.ndarray,
     values: np.ndarray,
+    codes: Any,
+    fields: Any,
     weights: np.ndarray,
     terms: np.ndarray,
     ends: np.ndarray,
     queue: np.ndarray,
     marks: np.ndarray,
     hits: np.ndarray,
+    twins: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     one = np.uint32(1)
@@ -114,11 +126,18 @@ def _sum_shared(
             for entry in range(starts[shorter], starts[shorter + one]):
                 hits[found] = entry
                 found += np.uint64(marks[columns[entry]] > floor)
+            for hit in range(found):
+                twins[hit] = marks[columns[hits[hit]]] - one
             for term in range(len(terms) if found else 0):
                 own, other, weight = terms[term, side], terms[term, one - side], terms[term, 2]
                 total = 0.0
                 for hit in range(found):
-                    entry = hits[hit]
-                    column = columns[entry]
-                    total += values[own, entry] * values[other, marks[column] - one] * weights[weight, column]
+                    entry, twin = hits[hit], twins[hit]
+                    if codes is None:
+                        legs = values[own, entry] * values[other, twin]
+                    else:
+                        legs = (
+                            values[own, codes[entry, fields[own]]] * values[other, codes[twin, fields[other]]]
+                        )
+                    total += legs * weights[weight, columns[entry]]
                 sums[pair, term] = total

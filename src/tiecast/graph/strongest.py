@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tiecast.graph.entries import as_rows
+from tiecast.graph.entries import as_rows, row_totals
 from tiecast.runtime.kernels import kernel
 
 
@@ -19,8 +19,8 @@ def strongest(
     A row keeps the entries whose value times their column's `pull` is highest, and none that `barred` has.
     """
     shape = first.shape[0], second.shape[1]
-    steps = np.append(0, np.cumsum(np.diff(second.indptr)[first.indices], dtype=np.int64))
-    lengths = np.minimum(np.diff(steps[first.indptr]), np.minimum(most, shape[1]), dtype=np.int64)
+    steps = row_totals(first, np.diff(second.indptr)).astype(np.int64)
+    lengths = np.minimum(steps, np.minimum(most, shape[1]), dtype=np.int64)
     starts, columns = np.zeros(shape[0] + 1, np.int32), np.empty(lengths.sum(), np.int32)
     values = np.empty(len(columns), np.float32)
     barred = sparse.csr_array(shape) if barred is None else barred

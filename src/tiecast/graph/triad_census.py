@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from tiecast.graph.entries import row_totals
 from tiecast.graph.matrices import simple_arcs
 from tiecast.graph.triad_shapes import ABSENT, BACKWARD, FORWARD, MUTUAL, REVERSED, SHAPE_OF_DYADS, SHAPES
 from tiecast.graph.triangles import Oriented, skeleton_edges
@@ -28,8 +29,11 @@ def triad_census(adjacency: Any) -> dict[str, int]:
 
 def census_of_dyads(dyads: sparse.csr_array) -> dict[str, int]:
     n_actors = dyads.shape[0]
-    rows = np.repeat(np.arange(n_actors), np.diff(dyads.indptr))
-    degrees = np.bincount(4 * rows + dyads.data, minlength=4 * n_actors).reshape(-1, 4)
+    degrees = np.zeros((n_actors, 4), np.int64)
+    for state in (FORWARD, BACKWARD, MUTUAL):
+        degrees[:, state] = row_totals(
+            sparse.csr_array((dyads.data == state, dyads.indices, dyads.indptr), dyads.shape)
+        )
     counts = [0] * len(SHAPES)
 
     # Every two dyads at one middle actor, whether or not the third is there.
@@ -37,7 +41,7 @@ def census_of_dyads(dyads: sparse.csr_array) -> dict[str, int]:
     for ba in (FORWARD, BACKWARD, MUTUAL):
         for bc in range(ba, MUTUAL + 1):
             counts[SHAPE_OF_DYADS[REVERSED[ba], bc, ABSENT]] += int(wedges[ba, bc]) // (1 + (ba == bc))
-    triangles = _triangles_by_dyads(dyads, dyads.data[rows < dyads.indices])
+    triangles = _triangles_by_dyads(dyads)
     for ab, bc, ac in np.argwhere(triangles):
         count = int(triangles[ab, bc, ac])
         counts[SHAPE_OF_DYADS[ab, bc, ac]] += count
@@ -59,10 +63,12 @@ def dyad_states(arcs: sparse.csr_array) -> sparse.csr_array:
     return forward + forward.T.tocsr() * np.uint8(BACKWARD)
 
 
-def _triangles_by_dyads(dyads: sparse.csr_array, edge_states: np.ndarray) -> np.ndarray:
+def _triangles_by_dyads(dyads: sparse.csr_array) -> np.ndarray:
+    degrees = np.diff(dyads.indptr)
+    states = dyads.data[np.arange(len(degrees), dtype=np.int32).repeat(degrees) < dyads.indices]
     edges = skeleton_edges(dyads)
-    graph = Oriented.of(edges, np.diff(dyads.indptr))
-    states = edge_states[graph.edge_of_arc]
+    graph = Oriented.of(edges, degrees)
+    states = states[graph.edge_of_arc]
     turned = graph.actor_of_rank[graph.heads] != edges[:, 1][graph.edge_of_arc]
     states = np.where(turned, REVERSED[states], states)
 

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from tiecast.graph.entries import row_totals
 from tiecast.graph.triangles_kernels import count_closers, orient_edges, sum_thirds, write_triangles
-from tiecast.network.links import stable_order
+from tiecast.network.links import link_matrix, skeleton_of, stable_order
 from tiecast.runtime.kernels import map_ranges, map_threads
 from tiecast.runtime.randomness import draw_distinct
 
@@ -73,8 +75,9 @@ class Oriented:
 def skeleton_edges(skeleton: sparse.csr_array) -> np.ndarray:
     """(m, 2) int32: each edge once, lower actor first, sorted."""
     rows = np.repeat(np.arange(skeleton.shape[0], dtype=np.int32), np.diff(skeleton.indptr))
-    upper = np.flatnonzero(rows < skeleton.indices)
-    return np.column_stack([rows[upper], skeleton.indices[upper].astype(np.int32, copy=False)])
+    upper = rows < skeleton.indices
+    rows = rows[upper]
+    return np.column_stack([rows, skeleton.indices[upper].astype(np.int32, copy=False)])
 
 
 def _oriented(skeleton: sparse.csr_array) -> Oriented:
@@ -113,21 +116,38 @@ def corners(skeleton: sparse.csr_array, edges: np.ndarray) -> np.ndarray:
 
 
 def common_neighbor_sums(skeleton: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
-    """For each edge, the sum of the actors' `weights` over the common neighbours of its ends."""
+    """For each edge, the sum of the actors' `weights` over the common neighbours of its ends, in their type."""
     graph = _oriented(skeleton)
-    ranked = weights[graph.actor_of_rank].astype(np.float64)
+    ranked = weights[graph.actor_of_rank]
 
     def add_up(piece: tuple[int, int]) -> np.ndarray:
-        by_arc = np.zeros(len(graph.heads))
+        by_arc = np.zeros(len(graph.heads), weights.dtype)
         sum_thirds(*graph.workspace(), *piece, ranked, by_arc)
         return by_arc
 
-    sums = np.empty(len(graph.heads))
-    sums[graph.edge_of_arc] = sum(map_threads(add_up, graph.pieces(4)))
+    by_arc, *others = map_threads(add_up, graph.pieces(4))
+    while others:
+        by_arc += others.pop(0)
+    sums = np.empty_like(by_arc)
+    sums[graph.edge_of_arc] = by_arc
     return sums
 
 
-def triangles_by_actor(skeleton: sparse.csr_array) -> np.ndarray:
+def triangles_by_entry(skeleton: sparse.csr_array) -> np.ndarray:
+    """For each entry of the skeleton, the common neighbours of its two actors."""
     n_actors = skeleton.shape[0]
-    shared = common_neighbor_sums(skeleton, np.ones(n_actors))
-    return np.bincount(skeleton_edges(skeleton).ravel(), shared.repeat(2), n_actors).astype(np.int64) // 2
+    # One is added, since a sparse matrix would drop the zeros.
+    counts = common_neighbor_sums(skeleton, np.ones(n_actors, np.int32)) + 1
+    edges = pd.DataFrame(skeleton_edges(skeleton), columns=["source", "target"], copy=False)
+    upper = link_matrix(edges, n_actors, counts)
+    del edges
+    counts = skeleton_of(upper).data
+    counts -= 1
+    return counts
+
+
+def triangles_by_actor(skeleton: sparse.csr_array) -> np.ndarray:
+    closed = sparse.csr_array(
+        (triangles_by_entry(skeleton), skeleton.indices, skeleton.indptr), skeleton.shape
+    )
+    return row_totals(closed).astype(np.int64) // 2

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tiecast.graph.entries import as_rows
+from tiecast.graph.entries import as_rows, row_totals
 from tiecast.graph.pair_sums import unsigned
 from tiecast.runtime.kernels import kernel, map_ranges, thread_count
 
@@ -18,8 +18,9 @@ class RandomWalks:
 
     def __init__(self, ties: sparse.csr_array) -> None:
         self._ties, self._degrees = unsigned(ties), np.diff(ties.indptr)
-        self.strengths = ties.sum(axis=1, dtype=np.float64).astype(np.float32)
-        self._shares = (ties.data / np.repeat(self.strengths, self._degrees)).astype(np.float32)
+        self.strengths = row_totals(ties).astype(np.float32)
+        self._shares = np.repeat(self.strengths, self._degrees)
+        np.divide(ties.data, self._shares, out=self._shares)
 
     def chances(self, pairs: np.ndarray, steps: int, resolution: int) -> np.ndarray:
         """(steps, pairs): the chance that a walk from the first actor is at the second after 1, 2, ... steps.

@@ -70,7 +70,8 @@ class Examples:
     def take(self, rows: np.ndarray) -> Self:
         by_row = {name: getattr(self, name) for name in ("actors", "times", "truth", "weights", "groups")}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
-        return replace(self, **taken, origin=(self.asked, rows))
+        answered = any(values is not None for values in (self.truth, self.weights, self.groups))
+        return replace(self, **taken, origin=(self.asked if answered else self, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +121,11 @@ class Model(PlainData, ABC):
 
     Whatever depends on a network is computed when the model is asked about it, so it can answer for a later one.
     """
+
+    @property
+    def thread_safe(self) -> bool:
+        """Whether several threads may ask it at once, after a first question about the same network."""
+        return False
 
     def fit(self, network: "Dataset", known: Examples | None, seed: int) -> Self:
         """A fitted copy that learned from `network` and `known` alone; or raise `NotApplicable`."""

@@ -4,24 +4,23 @@ scikit-learn is imported on first use, so that predicting with a saved model doe
 """
 
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy.special import logit
 
+from tiecast.runtime.arrays import blocks
+from tiecast.runtime.kernels import kernel
 from tiecast.runtime.plain_data import PlainData
 
 NEGLIGIBLE = 1e-4
 LARGEST = 1e30
 MOST_NEWTON_WEIGHTS = 600
-
-
-def _arcsinh(values: np.ndarray) -> np.ndarray:
-    """From `log` and `sqrt`, which NumPy vectorises on more processors than its own `arcsinh`."""
-    sizes = np.abs(values)
-    return np.copysign(np.log(sizes + np.sqrt(np.minimum(sizes, 1e18) ** 2 + 1)), values)
+BLOCK = 1024
+ROUGH_START = 8
+"""On many rows, Newton's first steps are taken on one row in this many."""
+MANY_ROWS = 16_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +40,43 @@ class Compression(PlainData):
             self, typical=tuple(min(float(np.median(size)), LARGEST) if len(size) else 1.0 for size in sizes)
         )
 
-    def terms(self, rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """Each feature's number with its values, once per zoom."""
-        for feature, (column, typical) in enumerate(zip(rows.T, self.typical, strict=True)):
-            values = column.clip(-LARGEST, LARGEST)
-            for zoom in self.zooms:
-                yield feature, _arcsinh(values * (zoom / typical))
-            if not self.zooms:
-                yield feature, values
-
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return np.array([values for _, values in self.terms(rows)]).reshape(-1, len(rows)).T
+        """Rows × terms: each feature once per zoom, as its inverse hyperbolic sine."""
+        columns = np.ascontiguousarray(rows.T.clip(-LARGEST, LARGEST), np.result_type(rows, np.float32))
+        if not self.zooms:
+            return columns.T
+        terms = np.empty((len(self.typical), len(self.zooms), len(rows)), columns.dtype)
+        _exp_arcsinh(columns, np.outer(np.reciprocal(self.typical), self.zooms).astype(columns.dtype), terms)
+        # NumPy vectorises the logarithm on more processors than its own arcsinh, and numba neither.
+        return np.copysign(np.log(terms, out=terms), columns[:, None], out=terms).reshape(-1, len(rows)).T
+
+
+@kernel
+def _exp_arcsinh(columns: np.ndarray, scales: np.ndarray, terms: np.ndarray) -> None:
+    for feature in range(terms.shape[0]):
+        for zoom in range(terms.shape[1]):
+            values, found, scale = columns[feature], terms[feature, zoom], scales[feature, zoom]
+            for row in range(len(values)):
+                size = abs(values[row]) * scale
+                capped = np.float32(1e18) if size > np.float32(1e18) else size
+                found[row] = size + np.sqrt(capped * capped + np.float32(1))
+
+
+@kernel
+def _add_terms(
+    terms: np.ndarray, means: np.ndarray, slopes: np.ndarray, places: np.ndarray, totals: np.ndarray
+) -> None:
+    """Term by term, so that equal rows get equal margins to the last bit, wherever they stand."""
+    for term in range(len(terms)):
+        for label in range(slopes.shape[1]):
+            values, found, mean, slope = (
+                terms[term],
+                totals[places[term], label],
+                means[term],
+                slopes[term, label],
+            )
+            for row in range(len(values)):
+                found[row] += 0.0 if np.isnan(values[row]) else (values[row] - mean) * slope
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,17 +103,20 @@ class Regression(PlainData):
     ) -> Self:
         compression = self.compression.fit(rows)
         terms = compression(rows).astype(np.float64)
-        missing = np.isnan(terms)
-        means = np.nansum(terms, axis=0) / np.maximum((~missing).sum(axis=0), 1)
-        terms -= means
-        terms[missing] = 0
+        means = np.zeros(terms.shape[1])
+        for term, values in enumerate(terms.T):
+            known = ~np.isnan(values)
+            means[term] = values.mean(where=known) if known.any() else 0
+            values[:] = np.where(known, values - means[term], 0)
         spreads = np.sqrt(np.einsum("ij,ij->j", terms, terms) / len(terms))
         varying = np.flatnonzero(spreads > 1e-9 * (1 + np.abs(means)))
         mass = np.bincount(truth, weights, n_classes or 2)
         present = np.flatnonzero(mass)
         slopes, intercepts = np.zeros((len(means), len(mass))), np.log(np.maximum(mass / mass.sum(), 1e-9))
         if len(present) > 1 and len(varying):
-            found, levels = self._solve(terms[:, varying] / spreads[varying], truth, weights, len(present))
+            terms = terms[:, varying]
+            terms /= spreads[varying]
+            found, levels = self._solve(terms, truth, weights, len(present))
             # Two classes get one function, for the second.
             columns = present[-len(levels) :]
             slopes[np.ix_(varying, columns)] = found.T / spreads[varying, None]
@@ -109,35 +137,43 @@ class Regression(PlainData):
             solver = LinearSVC(dual=False, class_weight="balanced")
         else:
             few = terms.shape[1] * (n_present if n_present > 2 else 1) <= MOST_NEWTON_WEIGHTS
-            solver = LogisticRegression(solver="newton-cholesky" if few else "lbfgs", max_iter=200)
+            solver = LogisticRegression(
+                solver="newton-cholesky" if few else "lbfgs", max_iter=200, warm_start=True
+            )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             # Scaling the weights sets the penalty, whose own keyword differs between scikit-learn's releases.
-            solver.fit(terms, truth, self.c * (np.ones(len(truth)) if weights is None else weights))
+            weights, rough = (
+                self.c * (np.ones(len(truth)) if weights is None else weights),
+                slice(0, None, ROUGH_START),
+            )
+            if len(truth) > MANY_ROWS and not self.svm and len(np.unique(truth[rough])) == n_present:
+                solver.fit(terms[rough], truth[rough], weights[rough])
+            solver.fit(terms, truth, weights)
         return solver.coef_, solver.intercept_
 
-    def _parts(self, rows: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """Term by term, so that equal rows get equal margins to the last bit, wherever they stand."""
+    def _sums(self, rows: np.ndarray, by_feature: bool) -> np.ndarray:
+        """(features or 1, n) or (features or 1, n, classes): the terms' parts of the margins."""
         assert self.means is not None and self.slopes is not None
-        for (feature, values), mean, slope in zip(
-            self.compression.terms(rows), self.means, self.slopes, strict=True
+        places = np.arange(rows.shape[1]).repeat(len(self.compression.zooms) or 1) * by_feature
+        slopes = np.ascontiguousarray(self.slopes[:, None] if self.slopes.ndim == 1 else self.slopes)
+        if (
+            not len(places) == len(self.means) == len(slopes)
+            or len(self.compression.typical) != rows.shape[1]
         ):
-            centred = values - mean
-            centred[np.isnan(centred)] = 0
-            yield feature, np.multiply.outer(centred, slope)
+            raise ValueError(f"The regression does not take {rows.shape[1]} features.")
+        sums = np.empty((rows.shape[1] if by_feature else 1, len(rows), slopes.shape[1]))
+        for block in blocks(len(rows), BLOCK):
+            totals = np.zeros((len(sums), slopes.shape[1], block.stop - block.start))
+            _add_terms(self.compression(rows[block]).T, self.means, slopes, places, totals)
+            sums[:, block] = totals.transpose(0, 2, 1)
+        return sums[..., 0] if self.slopes.ndim == 1 else sums
 
     def margins(self, rows: np.ndarray) -> np.ndarray:
-        assert self.intercepts is not None
-        margins = np.full((len(rows), *self.intercepts.shape), self.intercepts)
-        for _, part in self._parts(rows):
-            margins += part
-        return margins
+        return self._sums(rows, by_feature=False)[0] + self.intercepts
 
     def contributions(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         assert self.intercepts is not None
-        parts = np.zeros((rows.shape[1], len(rows), *self.intercepts.shape))
-        for feature, part in self._parts(rows):
-            parts[feature] += part
-        return self.intercepts, parts
+        return self.intercepts, self._sums(rows, by_feature=True)
 
 
 def log_odds(probabilities: np.ndarray) -> np.ndarray:

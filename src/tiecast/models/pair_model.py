@@ -17,9 +17,10 @@ from tiecast.models.linear import NEGLIGIBLE, Compression, Regression
 from tiecast.models.metrics import Weights
 from tiecast.models.pair_reasons import explained
 from tiecast.models.trees import BoostedTrees
-from tiecast.network.history import friendly, working_copy
+from tiecast.network.history import friendly
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.cache import per_object
 
 Sample = tuple[Network, Examples]
 """A snapshot, and answered pairs of its actors. Their `weights` say how many pairs each stands for."""
@@ -66,7 +67,7 @@ class TrainingSet:
         inputs = inputs.adapted(seen(samples[0][0]))
         # An earlier snapshot may lack a kind of item, which is then missing in its rows.
         lenient = replace(inputs, needs=())
-        parts = [lenient.of(seen(past), examples, working_copy(seen(past))) for past, examples in samples]
+        parts = [lenient.of(seen(past), examples) for past, examples in samples]
         if not (names := tuple(parts[0])):
             raise NotApplicable(
                 "Profile features need dated items or attributes of actors (--items, --nodes)."
@@ -79,6 +80,12 @@ class TrainingSet:
         thinning = min(1.0, NON_LINK_MASS * truth.sum() / weights[~truth].sum())
         weights[~truth] *= thinning
         return cls(inputs, names, rows, truth, weights, float(np.log(thinning)))
+
+
+@per_object
+def _regressions(first_sample: Examples) -> dict[tuple[object, ...], Regression]:
+    """A regression is tested both alone and in the blend, and is fitted once for the two."""
+    return {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,12 +101,25 @@ class PairModel(Model):
     blend: Blend | None = None
     shift: float = 0.0
 
+    @property
+    def thread_safe(self) -> bool:
+        return True
+
     def learn(self, samples: Sequence[Sample], seed: int) -> Self:
         """A fitted copy. The first sample should be the latest, since it decides which features there are."""
         data = TrainingSet.of(samples, self.inputs)
-        learners = [TREES] * self.trees + [regression_for(int(data.truth.sum()))] * self.regression
-        columns = dict(zip(data.names, data.rows.T, strict=True))
-        blend = Blend(tuple(learners)).fit(columns, data.truth, data.weights, seed)
+        learners: list[Regression | BoostedTrees] = []
+        if self.trees:
+            learners.append(TREES.fit(data.rows, data.truth, data.weights, seed))
+        if self.regression:
+            fitted, key = (
+                _regressions(samples[0][1]),
+                (data.inputs, *(examples for _, examples in samples[1:])),
+            )
+            if key not in fitted:
+                fitted[key] = regression_for(int(data.truth.sum())).fit(data.rows, data.truth, data.weights)
+            learners.append(fitted[key])
+        blend = Blend(tuple(learners), names=data.names)
         return replace(self, inputs=data.inputs, blend=blend, shift=data.shift)
 
     def columns(self, network: Dataset, examples: Examples) -> Columns:

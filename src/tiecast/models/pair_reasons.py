@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from tiecast.features.activity import NEVER, ages
+from tiecast.features.activity import NEVER, age_codes, age_levels
 from tiecast.features.items import holdings_of
 from tiecast.features.pairs import Columns, PairFeatures
 from tiecast.features.profile_features import attributes_of
@@ -137,8 +137,9 @@ def _either(flags: np.ndarray, yes: str, no: str) -> pd.Categorical:
 
 @per_object
 def _recent_links(network: Network) -> np.ndarray:
-    recent = network.links[ages(network, network.links["first"]) < LATELY]
-    return np.bincount(recent[["source", "target"]].to_numpy().ravel(), minlength=network.n_actors)
+    recent = (age_levels(network) < LATELY)[age_codes(network, network.links["first"])]
+    ends = [network.links[end].to_numpy()[recent] for end in ("source", "target")]
+    return np.bincount(np.concatenate(ends), minlength=network.n_actors)
 
 
 def _structural_details(network: Network, pairs: np.ndarray, columns: Columns) -> dict[str, pd.Categorical]:

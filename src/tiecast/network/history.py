@@ -1,20 +1,20 @@
 """Walk back through a network's growth, one interval at a time."""
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeVar
 
 import numpy as np
 
+from tiecast.network.derived import take_turns
 from tiecast.network.leaks import fixed_only
-from tiecast.network.links import find_keys, pair_keys
+from tiecast.network.links import find_keys, is_hostile, pair_keys
 from tiecast.network.network import Network
+from tiecast.runtime.arrays import blocks, sorted_distinct
 from tiecast.runtime.cache import per_object
 
-LARGE = 1_000_000
-"""From this many events, one interval holds plenty of links, and each snapshot costs much memory."""
+BLOCK = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +39,13 @@ class Step:
     def last_of(cls, network: Network) -> Self:
         """From just after the last cut but one, up to and including the last."""
         start, end = network.cuts[-2:]
-        snapshot, events = network.before(start), network.events[["source", "target", "time"]]
+        snapshot, events = take_turns(network, network.before(start)), network.events
         first, last = events["time"].searchsorted([start, end], "right")
         rows, n_actors = network.positions_in(snapshot), snapshot.n_actors
         source, target = (rows[events[name].to_numpy()[first:last]] for name in ("source", "target"))
         usable = (source >= 0) & (target >= 0) & (source != target)
-        keys = np.unique(pair_keys(source, target, n_actors, snapshot.directed)[usable])
-        standing = pair_keys(snapshot.links["source"], snapshot.links["target"], n_actors)
-        links = np.column_stack(np.divmod(keys[find_keys(standing, keys) < 0], n_actors))
+        keys = sorted_distinct(pair_keys(source, target, n_actors, snapshot.directed)[usable])
+        links = np.column_stack(np.divmod(keys[~_are_linked(snapshot, keys)], n_actors))
         step = cls(snapshot, links.astype(np.int32), len(network.cuts) - 1, end)
         if network.absences.empty:
             return step
@@ -73,6 +72,22 @@ class Step:
         return find_keys(self._keys, keys) >= 0
 
 
+def _standing_pairs(network: Network) -> Iterator[np.ndarray]:
+    """The keys of the links, with repeats, a block of events at a time. That spares building the table `links`."""
+    for block in blocks(len(network.events), BLOCK):
+        events = network.events.iloc[block]
+        source, target = events["source"].to_numpy(), events["target"].to_numpy()
+        standing = (source != target) & np.logical_not(events.get("until", np.nan) <= network.now)
+        yield pair_keys(source, target, network.n_actors, network.directed)[standing]
+
+
+def _are_linked(network: Network, sorted_keys: np.ndarray) -> np.ndarray:
+    linked = np.zeros(len(sorted_keys) + 1, bool)
+    for keys in _standing_pairs(network):
+        linked[find_keys(sorted_keys, np.sort(keys))] = True
+    return linked[:-1]
+
+
 AnyStep = TypeVar("AnyStep", bound=Step)
 
 
@@ -84,7 +99,7 @@ def steps_back(network: Network, kind: type[AnyStep]) -> Iterator[AnyStep]:
     """
     while len(network.cuts) > 1:
         step = _last_step(network, kind)
-        if len(step.snapshot.links):
+        if any(map(len, _standing_pairs(step.snapshot))):
             yield step
         network = step.snapshot
 
@@ -101,9 +116,12 @@ def present_actors(network: Network) -> np.ndarray:
     return network.present(network.events["time"].iloc[-1])
 
 
-def working_copy(snapshot: Network) -> Network:
-    """The snapshot or, if it is large, a twin, so that what is derived from it is freed after use."""
-    return copy(snapshot) if len(snapshot.events) > LARGE else snapshot
+@per_object
+def foes(network: Network) -> Network:
+    """The network of the hostile ties alone, which has none unless it is signed."""
+    events = network.events.filter(["source", "target", "time", "until"])
+    hostile = is_hostile(network.events, network.positive) if network.signed else slice(0)
+    return replace(network, events=events[hostile].reset_index(drop=True), as_of=network.now)
 
 
 def friendly(network: Network) -> Network:
@@ -120,7 +138,7 @@ def _friendly(network: Network) -> Network | None:
     view, undated = fixed_only(network.positive_only()), _partly_dated(network)
     if undated.any():
         view = replace(view, items=network.items[~undated].reset_index(drop=True))
-    return None if view is network else view
+    return None if view is network else take_turns(network, view)
 
 
 def _partly_dated(network: Network) -> np.ndarray:

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from tiecast.errors import InputError
 from tiecast.network.clock import Clock, on_clock, shown_time
+from tiecast.network.derived import make_room
 from tiecast.network.ids import id_texts
 from tiecast.network.links import distinct_links, friendly_events, link_matrix, skeleton_of
 
@@ -187,7 +188,12 @@ class Network:
 
         Also `count` (its events), `first` and `last` if timed, and `label` (the latest known) if typed.
         """
+        make_room(self)
         return distinct_links(self.events, self.n_actors, self.directed, self.now)
+
+    @cached_property
+    def n_links(self) -> int:
+        return len(self.links)
 
     @property
     def known_types(self) -> pd.Series:
@@ -202,7 +208,7 @@ class Network:
     @cached_property
     def skeleton(self) -> sparse.csr_array:
         """The symmetric adjacency that ignores direction."""
-        return skeleton_of(link_matrix(self.links, self.n_actors))
+        return skeleton_of(self.adjacency if self.directed else link_matrix(self.links, self.n_actors))
 
     def positions_in(self, other: "Network") -> np.ndarray:
         """Each actor's row in `other`, or -1 if it is not there."""

@@ -9,6 +9,7 @@ from tiecast.config.snapshots import SnapshotSettings
 from tiecast.errors import InputError
 from tiecast.network.links import distinct_links
 from tiecast.network.network import Network
+from tiecast.runtime.arrays import sorted_distinct
 
 MOST_PERIODS = 24
 STRAGGLERS = 0.1
@@ -38,7 +39,7 @@ def cut_snapshots(
         if horizon is not None or at:
             raise InputError("Snapshots were asked for by time, but the network has no times.")
         return network
-    times = np.unique(network.events["time"])
+    times = sorted_distinct(network.events["time"].to_numpy())
     # Ties that have since ended count too.
     history = network.positive_only().events[["source", "target", "time"]]
     formed = np.sort(distinct_links(history, network.n_actors, network.directed)["first"])

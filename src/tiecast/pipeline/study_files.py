@@ -12,10 +12,14 @@ from tiecast.errors import NotApplicable
 from tiecast.evaluation.conclude import answers
 from tiecast.io.results import read_frames
 from tiecast.io.storage import load_dataset
+from tiecast.network.derived import share_through
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.pipeline.job import StudyJob
+from tiecast.pipeline.sources import library_digest
+from tiecast.runtime.atomic import sha256_of
 from tiecast.runtime.folders import read_manifest
+from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.base import Study, Tables
 from tiecast.studies.fitted import FittedModel, load_model
 from tiecast.studies.registry import make_study
@@ -23,6 +27,9 @@ from tiecast.studies.selection import Selected
 
 
 def open_dataset(job: StudyJob) -> Dataset:
+    share_through(
+        job.snapshots.with_name("derived"), derive_seed(0, library_digest(), sha256_of(job.network))
+    )
     return load_dataset(job.network, read_manifest(job.snapshots)["cuts"])
 
 

@@ -8,6 +8,12 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def sorted_distinct(values: np.ndarray) -> np.ndarray:
+    """`np.unique`, which hashes integers and is then many times slower than this."""
+    ordered = np.sort(values)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+
+
 def top_per_group(groups: np.ndarray, scores: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
     """The places of each group's `top` scores, by group and best first, and their ranks from 0.
 

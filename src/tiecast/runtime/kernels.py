@@ -6,10 +6,11 @@ numba's own `parallel=True`, and leaves the order of every sum in our hands.
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
+from threading import current_thread
 from typing import Any, TypeVar
 
 import numba
@@ -21,6 +22,7 @@ from tiecast.runtime.folders import cache_folder
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+WORKER = "tiecast-worker"
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -55,7 +57,9 @@ def prepare_compiler() -> None:
 
 
 def thread_count() -> int:
-    """The threads that this process may use: `NUMBA_NUM_THREADS`, or else every core."""
+    """The threads that this process may use: `NUMBA_NUM_THREADS`, or else every core. A worker has one."""
+    if current_thread().name.startswith(WORKER):
+        return 1
     # Read afresh, because a forked job has other variables than numba saw when it was imported.
     return int(os.environ.get("NUMBA_NUM_THREADS") or numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
 
@@ -63,15 +67,20 @@ def thread_count() -> int:
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool per process id, because threads do not survive a fork."""
-    return ThreadPoolExecutor(thread_count())
+    return ThreadPoolExecutor(thread_count(), WORKER)
 
 
 def map_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
-    """`work` on each task, in order. `work` must not itself call `map_threads`."""
+    """`work` on each task, in order. Within a task, further tasks run one after another."""
     tasks = list(tasks)
     if len(tasks) < 2 or thread_count() == 1:
         return [work(task) for task in tasks]
     return list(_pool(os.getpid()).map(work, tasks))
+
+
+def map_warmed(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """`map_threads`, but the first task runs alone, so that the caches which all of them read are filled once."""
+    return [*map(work, tasks[:1]), *map_threads(work, tasks[1:])]
 
 
 def map_ranges(work: Callable[[int, int], Result], count: int, size: int) -> list[Result]:

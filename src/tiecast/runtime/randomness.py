@@ -7,6 +7,8 @@ import hashlib
 
 import numpy as np
 
+from tiecast.runtime.arrays import sorted_distinct
+
 
 def derive_seed(seed: int, *name: object) -> int:
     """A seed below 2**31 for the task called `name`, the same in every process."""
@@ -31,8 +33,7 @@ def draw_distinct(total: int, count: int, seed: int) -> np.ndarray:
     # `choice` would list all `total` numbers to draw as few as a fiftieth of them.
     drawn = np.empty(0, np.int64)
     while len(drawn) < count:
-        drawn = np.sort(np.append(drawn, rng.integers(total, size=count - len(drawn))))
-        drawn = drawn[np.diff(drawn, prepend=-1) > 0]
+        drawn = sorted_distinct(np.append(drawn, rng.integers(total, size=count - len(drawn))))
     return drawn
 
 

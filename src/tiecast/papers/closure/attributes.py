@@ -7,10 +7,11 @@ import numpy as np
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import InputError
 from tiecast.features.places import nearby, place_columns, plain_text, same_place
-from tiecast.graph.entries import entry_places
+from tiecast.graph.entries import entry_ends, entry_places
 from tiecast.graph.open_triads import Triads, open_triads_of
-from tiecast.graph.roles import hole_spanners, opinion_leaders
+from tiecast.graph.roles import SpannerMethod, hole_spanners, opinion_leaders
 from tiecast.graph.triad_shapes import OPEN_SHAPES, SHAPES
+from tiecast.network.derived import Arrays, bulky, shared
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.studies.closure.rounds import MOST_TIES_SCANNED
@@ -61,12 +62,15 @@ def together(network: Network, wanted: str | None, x: np.ndarray, y: np.ndarray)
     return np.nan_to_num(found, nan=UNKNOWN).astype(np.int64)
 
 
-@per_object
 def role_holders(network: Network, role: str, settings: ClosureSettings) -> np.ndarray:
     """Booleans that mark the "leaders" or the "spanners"."""
-    if role == "leaders":
-        return opinion_leaders(network, settings.role_share)
-    return hole_spanners(network, settings.role_share, settings.spanners)
+    return _roles(network, settings.role_share, settings.spanners)[role]
+
+
+@per_object
+@shared
+def _roles(network: Network, share: float, method: SpannerMethod) -> Arrays:
+    return {"leaders": opinion_leaders(network, share), "spanners": hole_spanners(network, share, method)}
 
 
 def _topology(network: Network, triads: Triads, settings: ClosureSettings) -> Columns:
@@ -99,21 +103,21 @@ def _history(network: Network, triads: Triads, settings: ClosureSettings) -> Col
     return list(np.log1p(recent_closures(network)[triads.legs.T]))
 
 
-@per_object
+@bulky
 def recent_closures(network: Network) -> np.ndarray:
-    """For each entry (B, A) of the skeleton, how many triads A–B–X the newest tenth of the ties closed."""
+    """For each entry (B, A) of the skeleton, how many triads A–B–X the newest tenth of the links closed."""
     every = open_triads_of(network)
-    formed, neighbors = every.formed, every.dyads.indices
-    rows = np.repeat(np.arange(network.n_actors, dtype=np.int32), every.degrees)
-    since = np.quantile(formed, 1 - RECENT_SHARE, method="lower")
-    recent = np.flatnonzero((formed >= since) & (rows < neighbors))
-    pairs = np.column_stack([rows[recent], neighbors[recent]])
+    seniority, neighbors = every.seniority, every.dyads.indices
+    newest = max(RECENT_SHARE * network.n_links + 1, seniority.min())
+    pairs = entry_ends(every.dyads, np.flatnonzero(seniority <= newest))
+    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
     scanned = every.affordable(pairs, MOST_TIES_SCANNED, seed=0)
     _, one, other = every.paths(scanned)
-    closed_at = formed[entry_places(every.dyads, neighbors[one], neighbors[other])]
-    was_open = closed_at > np.maximum(formed[one], formed[other])
-    counts = np.bincount(np.append(one[was_open], other[was_open]), minlength=len(formed))
-    return (counts * len(pairs) / len(scanned)).astype(np.float32)
+    closer = seniority[entry_places(every.dyads, neighbors[one], neighbors[other])]
+    was_open = closer < np.minimum(seniority[one], seniority[other])
+    counts = np.zeros(len(seniority), np.float32)
+    np.add.at(counts, np.append(one[was_open], other[was_open]), len(pairs) / len(scanned))
+    return counts
 
 
 GROUPS = {

@@ -7,7 +7,7 @@ import pandas as pd
 
 from tiecast.evaluation.experiment import Experiment
 from tiecast.evaluation.intervals import paired_gains
-from tiecast.graph.open_triads import open_triads_of
+from tiecast.graph.open_triads import count_open_triads, open_triads_of
 from tiecast.models.base import Examples, Model
 from tiecast.models.baselines import Random
 from tiecast.models.linear import Regression
@@ -97,7 +97,7 @@ class ClosureExperiment(Experiment[Network, ClosureStudy]):
         return observations(self.study.settings, seed)
 
     def samples(self, dataset: Network) -> list[str]:
-        count, most = open_triads_of(self.study.prepared(dataset)).count, self.study.settings.test_triads
+        count, most = count_open_triads(self.study.prepared(dataset)), self.study.settings.test_triads
         if count <= most:
             return []
         return [

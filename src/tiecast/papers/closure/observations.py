@@ -9,9 +9,9 @@ from scipy.special import stdtrit
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import bounded, mean_intervals
-from tiecast.graph.open_triads import open_triads_of
+from tiecast.features.neighbours import embeddedness
+from tiecast.graph.open_triads import census_of
 from tiecast.graph.triad_shapes import CLOSED_SHAPES, OPEN_SHAPES
-from tiecast.graph.triangles import triangles_by_actor
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
 from tiecast.papers.closure import patterns
@@ -47,15 +47,15 @@ def observations(settings: ClosureSettings, seed: int) -> dict[str, Observation]
 
 def census(network: Network) -> pd.DataFrame:
     """Exact counts of the 13 connected shapes, at the end of the history."""
-    counts = open_triads_of(friendly(network)).census
+    counts = census_of(friendly(network))
     rows = [(shape, shape in CLOSED_SHAPES, counts[shape]) for shape in (*OPEN_SHAPES, *CLOSED_SHAPES)]
     return pd.DataFrame(rows, columns=["shape", "closed", "triads"])
 
 
 def triangle_law(network: Network) -> pd.DataFrame:
     """Mean triangles in half-octave bands of degree, and the power law that least squares fits to the logs."""
-    skeleton = friendly(network).skeleton
-    actors = pd.DataFrame({"degree": np.diff(skeleton.indptr), "value": triangles_by_actor(skeleton)})
+    seen = friendly(network)
+    actors = pd.DataFrame({"degree": np.diff(seen.skeleton.indptr), "value": embeddedness(seen)["triangles"]})
     actors = actors[actors["degree"] > 1]
     actors["band"] = np.frexp(actors["degree"].astype(float) ** 2)[1]
     table = bounded(mean_intervals(actors, ["band"]), high=None).rename(columns={"count": "actors"})

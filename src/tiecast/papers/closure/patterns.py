@@ -7,7 +7,6 @@ import pandas as pd
 
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
-from tiecast.features.activity import ages
 from tiecast.graph.open_triads import Triads
 from tiecast.graph.triad_shapes import CLOSED_SHAPES, SHAPES
 from tiecast.papers.closure.attributes import UNKNOWN, genders, has_places, role_holders, together
@@ -32,9 +31,9 @@ def by_interval(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
         {
             "interval": number,
             "actors": past.snapshot.n_actors,
-            "links": len(past.snapshot.links),
+            "links": past.snapshot.n_links,
             "new_links": len(past.new_links),
-            "open_triads": past.open_triads.count,
+            "open_triads": past.n_open,
             "closed_triads": past.n_closed,
             "closing_pairs": len(past.closings[0]),
         }
@@ -65,16 +64,16 @@ def transitions(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
 def by_order(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
     def order(past: Round, triads: Triads) -> np.ndarray:
         older, newer = past.open_triads.dyads.data[triads.legs.T].astype(np.int64) - 1
-        first, second = past.open_triads.formed[triads.legs.T]
-        return np.where(first < second, 3 * older + newer, len(ORDERS))
+        first, second = past.open_triads.seniority[triads.legs.T]
+        return np.where(first > second, 3 * older + newer, len(ORDERS))
 
     return observed.closure_rates(observed.of_each(order), [*ORDERS, "at the same time"])
 
 
 def by_age(observed: Observed, settings: ClosureSettings) -> pd.DataFrame:
     def bands(past: Round, triads: Triads) -> np.ndarray:
-        times = pd.Series(past.open_triads.formed[triads.legs.ravel()])
-        return np.digitize(ages(past.snapshot, times), AGE_EDGES).reshape(-1, 2)
+        ages = (past.open_triads.seniority[triads.legs] - 1) / past.snapshot.n_links
+        return np.digitize(ages, AGE_EDGES)
 
     older, newer = observed.of_each(bands).T
     tables = {"older": observed.closure_rates(older, AGES), "newer": observed.closure_rates(newer, AGES)}

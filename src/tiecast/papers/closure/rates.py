@@ -60,7 +60,7 @@ class Observed:
 
 @per_object
 def observe(network: Network, settings: ClosureSettings, seed: int) -> Observed:
-    with_triads = (past for past in rounds_of(network) if past.open_triads.count)
+    with_triads = (past for past in rounds_of(network) if past.n_open)
     if not (rounds := list(islice(with_triads, settings.observed_intervals))[::-1]):
         raise NotApplicable("No snapshot has an open triad.")
     return Observed(

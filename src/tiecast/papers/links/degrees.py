@@ -8,8 +8,9 @@ import pandas as pd
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.intervals import Z, bounded, mean_intervals, wilson_interval
 from tiecast.features.items import holdings_of
+from tiecast.graph.entries import column_counts, row_totals
 from tiecast.network.network import Network
-from tiecast.papers.links.estimates import pair_mean
+from tiecast.papers.links.estimates import MOST_LINKS, pair_mean, sampled_ties
 
 FEWEST_IN_BIN = 3
 
@@ -26,7 +27,7 @@ def distributions(network: Network) -> pd.DataFrame:
     """The share of actors with at least so many links or items."""
     quantities = {"out-degree" if network.directed else "degree": _out_degree(network)}
     if network.directed:
-        quantities["in-degree"] = np.bincount(network.adjacency.indices, minlength=network.n_actors)
+        quantities["in-degree"] = column_counts(network.adjacency)
     parts = []
     for name, values in (quantities | _item_counts(network)).items():
         levels = np.unique(np.geomspace(1, max(values.max(), 1), 20).round().astype(int))
@@ -56,18 +57,17 @@ def assortativity(network: Network) -> pd.DataFrame:
     """The mean degree, or activity, of those whom an actor links to, against its own."""
     degree = _out_degree(network)
     parts = [
-        _binned(name, values * (degree > 0), network.adjacency @ values.astype(float) / degree.clip(1))
+        _binned(name, values * (degree > 0), row_totals(network.adjacency, values) / degree.clip(1))
         for name, values in ({"degree": degree} | _item_counts(network)).items()
     ]
     return pd.concat(parts, ignore_index=True)
 
 
-def correlations(network: Network) -> pd.DataFrame:
+def correlations(network: Network, rng: np.random.Generator) -> pd.DataFrame:
     """Newman's degree assortativity, direction aside, and Spearman's correlation of activity with out-degree."""
     rows = []
     degree = np.diff(network.skeleton.indptr).astype(float)
-    links = np.column_stack(network.skeleton.nonzero())
-    links = links[links[:, 0] < links[:, 1]]
+    links = sampled_ties(network.skeleton, MOST_LINKS, rng)
     if (ends := degree[links]).std() > 0:
         x, y = ((ends - ends.mean()) / ends.std()).T
         value = float(np.mean(x * y))

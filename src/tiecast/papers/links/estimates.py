@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from tiecast.evaluation.intervals import Z
+from tiecast.graph.entries import entry_ends
+from tiecast.runtime.randomness import draw_distinct
+
+MOST_LINKS = 1_000_000
+"""A statistic of more links than this comes from a uniform sample of about this many."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,13 @@ class Estimate:
         margin = Z * np.sqrt(self.variance)
         low, high = max(self.value - margin, lowest), min(self.value + margin, highest)
         return {"value": self.value, "ci_low": low, "ci_high": high, "count": self.count}
+
+
+def sampled_ties(skeleton: sparse.csr_array, most: int, rng: np.random.Generator) -> np.ndarray:
+    """(p, 2): every tie once or, if there are more, about `most` of them."""
+    places = draw_distinct(skeleton.nnz, min(2 * most, skeleton.nnz), int(rng.integers(2**31)))
+    ends = entry_ends(skeleton, places)
+    return ends[ends[:, 0] < ends[:, 1]]
 
 
 def pair_mean(values: np.ndarray, actors: np.ndarray) -> Estimate | None:

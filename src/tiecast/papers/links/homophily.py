@@ -7,7 +7,7 @@ from tiecast.errors import NotApplicable
 from tiecast.features.items import holdings_of
 from tiecast.graph.pair_sampling import pairs_at_distance_two
 from tiecast.network.network import Network
-from tiecast.papers.links.estimates import pair_mean
+from tiecast.papers.links.estimates import MOST_LINKS, pair_mean
 from tiecast.papers.links.growth import NEEDS_TIME, classes_of
 from tiecast.papers.links.protocol import paper_step
 from tiecast.runtime.randomness import sample_rows
@@ -24,10 +24,11 @@ def homophily(network: Network, rng: np.random.Generator, interval: int | None) 
         raise NotApplicable(
             "Homophily needs items that are dated, or declared older than the links (--items)."
         )
-    groups = {BASELINE: pairs_at_distance_two(step.snapshot, PAIRS, rng), LINKING: step.new_links}
-    for name, members in classes_of(step).items():
+    links = sample_rows(step.new_links, MOST_LINKS, rng)
+    groups = {BASELINE: pairs_at_distance_two(step.snapshot, PAIRS, rng), LINKING: links}
+    for name, members in classes_of(step, links).items():
         if name not in ("direct", "reciprocated"):
-            groups[name] = step.new_links[members]
+            groups[name] = links[members]
     groups = {name: sample_rows(pairs, PAIRS, rng) for name, pairs in groups.items()}
     rows = []
     for kind, held in holdings.items():

@@ -13,6 +13,7 @@ from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.papers.links.estimates import pair_mean
 from tiecast.papers.links.growth import observed_steps
+from tiecast.runtime.arrays import sorted_distinct
 from tiecast.runtime.randomness import sample_rows
 
 PAIRS_PER_INTERVAL = 2000
@@ -32,7 +33,7 @@ def influence(network: Network, rng: np.random.Generator) -> pd.DataFrame:
     if not dated:
         raise NotApplicable("Influence needs items with times (--items).")
     steps, events = observed_steps(network), network.events
-    ever = np.unique(pair_keys(events["source"], events["target"], network.n_actors, directed=False))
+    ever = sorted_distinct(pair_keys(events["source"], events["target"], network.n_actors, directed=False))
     first = max(steps[0].number - 2, 1)
     rows = []
     for kind, adoptions in dated.items():

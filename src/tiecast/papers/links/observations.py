@@ -39,8 +39,8 @@ def link_observations(settings: LinksSettings, seed: int) -> dict[str, Observati
         "distributions": degrees.distributions,
         "activity_by_degree": degrees.activity_by_degree,
         "assortativity": degrees.assortativity,
-        "correlations": degrees.correlations,
-        "link_classes": growth.link_classes,
+        "correlations": lambda network: degrees.correlations(network, derive_rng(seed, "correlations")),
+        "link_classes": lambda network: growth.link_classes(network, derive_rng(seed, "classes")),
         "similarity_by_distance": lambda network: overlap.similarity_by_distance(
             network, derive_rng(seed, "similarity")
         ),

@@ -13,9 +13,8 @@ from tiecast.graph.matrices import simple_arcs
 from tiecast.graph.pair_features import PairStructure, structure_of
 from tiecast.network.links import skeleton_of
 from tiecast.network.network import Network
-from tiecast.papers.links.estimates import Estimate, pair_mean
+from tiecast.papers.links.estimates import Estimate, pair_mean, sampled_ties
 from tiecast.papers.links.profile_null import shuffled_holdings
-from tiecast.runtime.randomness import sample_rows
 
 PAIRS = 60_000
 FARTHEST = 6
@@ -26,14 +25,13 @@ OBSERVED, NULL, DIFFERENCE = "observed", "null model", "difference"
 def pairs_by_distance(graph: PairStructure, rng: np.random.Generator) -> dict[int, np.ndarray]:
     """A uniform sample of the pairs at each distance, direction aside."""
     n_actors = len(graph.degree)
-    links = np.column_stack(graph.skeleton.nonzero())
     pairs = np.column_stack(
         np.divmod(rng.choice(n_actors**2, min(2 * PAIRS, n_actors**2), replace=False), n_actors)
     )
     pairs = pairs[pairs[:, 0] < pairs[:, 1]]
     distances = graph.features(pairs, ["distance"])["distance"]
     found = {distance: pairs[distances == distance] for distance in range(2, FARTHEST + 1)}
-    return {1: sample_rows(links[links[:, 0] < links[:, 1]], PAIRS, rng), **found}
+    return {1: sampled_ties(graph.skeleton, PAIRS, rng), **found}
 
 
 def _rows(kind: str, distance: int, estimates: tuple[Estimate | None, ...]) -> Iterator[dict[str, object]]:
@@ -66,7 +64,7 @@ def _shared_places(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]
 def _rewired(network: Network, rng: np.random.Generator) -> PairStructure:
     """The ends of the ties are matched at random, so each actor keeps its degree, but for loops and repeats."""
     ends = rng.permutation(network.skeleton.indices).reshape(2, -1)
-    ties = sparse.coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=network.skeleton.shape)
+    ties = sparse.coo_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=network.skeleton.shape)
     skeleton = skeleton_of(simple_arcs(ties))
     return PairStructure(skeleton, skeleton)
 

@@ -12,6 +12,7 @@ from tiecast.models.base import Examples
 from tiecast.models.metrics import Confusion, Metrics, Weights, ranking_metrics
 from tiecast.network.history import Step
 from tiecast.network.network import Network
+from tiecast.papers.links.estimates import MOST_LINKS
 from tiecast.runtime.randomness import derive_rng, derive_seed, sample_rows
 from tiecast.studies.base import Split
 from tiecast.studies.links.splits import HIDDEN, cases_of
@@ -41,8 +42,8 @@ def paper_splits(network: Network, settings: LinksSettings, seed: int) -> Iterat
         return
     step = paper_step(network, settings.paper_interval) or hidden_step(network, derive_seed(seed, "test"), 0)
     snapshot, rng = step.snapshot, derive_rng(seed, "paper")
-    links = step.new_links[common_neighbours(snapshot, step.new_links) > 0]
-    links = sample_rows(links, settings.paper_pairs // 2, rng)
+    links = sample_rows(step.new_links, max(MOST_LINKS, settings.paper_pairs), rng)
+    links = links[common_neighbours(snapshot, links) > 0][: settings.paper_pairs // 2]
     most = min(max(settings.ratios) * len(links), UNBALANCED_GROWTH * settings.paper_pairs)
     others = pairs_at_distance_two(snapshot, most + min(len(step.new_links), most), rng)
     pairs = as_rows(np.concatenate([links, others[~step.formed(others) & step.answered(others)][:most]]))

@@ -8,10 +8,12 @@ import numpy as np
 from tiecast.config.closure import ClosureSettings
 from tiecast.features.activity import actor_activity
 from tiecast.features.pairs import PairFeatures
+from tiecast.graph.entries import row_totals
 from tiecast.graph.open_triads import Triads, open_triads_of
 from tiecast.graph.pair_features import inverse, structure_of
 from tiecast.models.base import Examples
 from tiecast.models.pair_model import PairModel, seen
+from tiecast.network.derived import bulky
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.arrays import blocks
@@ -34,11 +36,11 @@ class TriadSampler:
     """
 
     def __init__(self, network: Network, tilt: float) -> None:
-        self.every = open_triads_of(network)
         activity = actor_activity(network)["recent_links"].to_numpy(np.float64)
+        self.every = open_triads_of(network)
         self.pull = (IDLE_PULL + activity / activity.mean()) ** tilt
-        dyads = self.every.dyads
-        self._rates = (dyads.sign() @ self.pull) ** 2 / 2 * inverse(np.log(self.every.degrees.clip(1)))
+        around = row_totals(self.every.dyads, self.pull)
+        self._rates = around**2 / 2 * inverse(np.log(self.every.degrees.clip(1)))
         self.total = float(self._rates.sum())
 
     def chances(self, pairs: np.ndarray, adamic_adar: np.ndarray, intensity: float) -> np.ndarray:
@@ -49,16 +51,17 @@ class TriadSampler:
         """What is open among about `intensity × total` draws, repeats included."""
         rng, dyads = derive_rng(seed, "prospects"), self.every.dyads
         middles = np.repeat(np.arange(len(self._rates)), rng.poisson(intensity * self._rates))
-        running = np.append(0, np.cumsum(self.pull[dyads.indices]))
-        start, stop = dyads.indptr[middles], dyads.indptr[middles + 1]
+        running = self.pull[dyads.indices]
+        np.cumsum(running, out=running)
+        start, last = dyads.indptr[middles], dyads.indptr[middles + 1] - 1
+        before = running[start] - self.pull[dyads.indices[start]]
         one, other = (
-            (np.searchsorted(running, rng.uniform(running[start], running[stop])) - 1).clip(start, stop - 1)
-            for _ in range(2)
+            np.searchsorted(running, rng.uniform(before, running[last])).clip(start, last) for _ in range(2)
         )
         return self.every.from_legs(middles, one, other)
 
 
-@per_object
+@bulky
 def triad_sampler(network: Network, tilt: float) -> TriadSampler:
     return TriadSampler(network, tilt)
 

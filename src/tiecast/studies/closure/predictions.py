@@ -11,11 +11,10 @@ from tiecast.graph.entries import entry_places
 from tiecast.graph.open_triads import OpenTriads, open_triads_of
 from tiecast.models.base import Examples, Model
 from tiecast.models.queries import queries_of
-from tiecast.network.history import present_actors
-from tiecast.network.links import find_keys, is_hostile, pair_keys
+from tiecast.network.history import foes, present_actors
+from tiecast.network.links import find_keys
 from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks, top_per_group
-from tiecast.runtime.cache import per_object
 from tiecast.studies.closure.model import BLOCK, triad_sampler
 from tiecast.studies.closure.rounds import end_keys
 
@@ -62,16 +61,9 @@ def likeliest_of_actors(
     return _table(network, model, np.insert(pairs[best], 1, middles, axis=1), probabilities[best])
 
 
-@per_object
-def _foes(dataset: Network) -> np.ndarray:
-    hostile = dataset.events[is_hostile(dataset.events, dataset.positive)]
-    return np.sort(pair_keys(hostile["source"], hostile["target"], dataset.n_actors, directed=False))
-
-
 def _able_to_link(dataset: Network, pairs: np.ndarray) -> np.ndarray:
-    """Not those who have had a hostile tie, though it plays no part in the triads, nor anyone who has left."""
-    if dataset.signed:
-        pairs = pairs[find_keys(_foes(dataset), end_keys(pairs, dataset.n_actors)) < 0]
+    """Not those who have a hostile tie, though it plays no part in the triads, nor anyone who has left."""
+    pairs = pairs[entry_places(foes(dataset).skeleton, *pairs.T) < 0]
     return pairs[present_actors(dataset)[pairs].all(axis=1)]
 
 
@@ -83,7 +75,7 @@ def _scores(network: Network, model: Model, pairs: np.ndarray) -> np.ndarray:
 def _newest_triads(every: OpenTriads, pairs: np.ndarray) -> np.ndarray:
     """For each pair, the actors of the triad whose second tie formed last."""
     triads, n_actors = every.between(pairs), len(every.degrees)
-    newest_first = triads.actors[np.argsort(-every.formed[triads.legs[:, 1]], kind="stable")]
+    newest_first = triads.actors[np.argsort(every.seniority[triads.legs[:, 1]], kind="stable")]
     keys, first = np.unique(end_keys(newest_first, n_actors), return_index=True)
     return newest_first[first[find_keys(keys, end_keys(pairs, n_actors))]]
 

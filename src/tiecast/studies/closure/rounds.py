@@ -9,12 +9,13 @@ import numpy as np
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.graph.entries import entry_places
-from tiecast.graph.open_triads import OpenTriads, Triads, open_triads_of
+from tiecast.graph.open_triads import OpenTriads, Triads, census_of, count_open_triads, open_triads_of
 from tiecast.graph.pair_sampling import common_neighbours
 from tiecast.graph.triad_shapes import BACKWARD, MUTUAL, OPEN_SHAPES, REVERSED, SHAPE_OF_DYADS, SHAPES
 from tiecast.network.history import Step, friendly, steps_back
 from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
+from tiecast.runtime.arrays import sorted_distinct
 from tiecast.runtime.randomness import derive_seed, draw_distinct
 
 MOST_TIES_SCANNED = 5_000_000
@@ -66,19 +67,23 @@ class Round(Step):
     def closings(self) -> tuple[np.ndarray, np.ndarray]:
         """The (p, 2) pairs that closed any triad, and how many each closed."""
         n_actors = self.snapshot.n_actors
-        keys = np.unique(end_keys(self.new_links, n_actors))
+        keys = sorted_distinct(end_keys(self.new_links, n_actors))
         pairs = np.column_stack(np.divmod(keys, n_actors)).astype(np.int32)
         pairs = pairs[(entry_places(self.snapshot.skeleton, *pairs.T) < 0) & self.observed(pairs)]
         middles = common_neighbours(self.snapshot, pairs)
-        return pairs[middles > 0], middles[middles > 0].astype(np.int64)
+        return pairs[middles > 0], middles[middles > 0].astype(np.int32)
 
     @property
     def n_closed(self) -> int:
         return int(self.closings[1].sum())
 
     @property
+    def n_open(self) -> int:
+        return count_open_triads(self.snapshot)
+
+    @property
     def informative(self) -> bool:
-        return 0 < self.n_closed < self.open_triads.count
+        return 0 < self.n_closed < self.n_open
 
     def cases(self, size: int, seed: int) -> Cases:
         """Up to about `size` triads of each outcome. Which were drawn gives the outcome away: never test on it."""
@@ -91,8 +96,8 @@ class Round(Step):
         known = self.observed(still_open.actors[:, ::2])
         closed_weights = np.full(len(closed), self.n_closed / max(len(closed), 1))
         # The census is exact, so the triads of each shape are weighted to add up to it.
-        shapes = every.shapes(still_open)
-        remaining = np.array([every.census[shape] if shape in OPEN_SHAPES else 0 for shape in SHAPES], float)
+        shapes, census = every.shapes(still_open), census_of(self.snapshot)
+        remaining = np.array([census[shape] if shape in OPEN_SHAPES else 0 for shape in SHAPES], float)
         remaining -= np.bincount(every.shapes(closed), closed_weights, len(SHAPES))
         weights = np.append(closed_weights, (remaining[shapes] / np.bincount(shapes)[shapes]).clip(1)[known])
         return Cases(closed + still_open[known], np.arange(len(weights)) < len(closed), weights)

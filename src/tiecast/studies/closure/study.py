@@ -12,6 +12,7 @@ from tiecast.features.pairs import PairFeatures
 from tiecast.graph.entries import entry_places
 from tiecast.models.base import Examples, Model
 from tiecast.models.metrics import Metrics, Weights, ranking_metrics
+from tiecast.network.derived import take_turns
 from tiecast.network.history import friendly, present_actors
 from tiecast.network.leaks import unfixed_omissions
 from tiecast.network.network import Network
@@ -129,7 +130,7 @@ def with_place(network: Network, place: str | None) -> Network:
 
 @per_object
 def _fixing(network: Network, name: str) -> Network:
-    return replace(network, fixed=(*network.fixed, name))
+    return take_turns(network, replace(network, fixed=(*network.fixed, name)))
 
 
 def closing_pair_numbers(dataset: Network, snapshot: Network, triads: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ from tiecast.models.base import Examples, Explanation, Model
 from tiecast.models.linear import log_odds
 from tiecast.models.metrics import Metrics, Weights, ranking_metrics
 from tiecast.models.queries import actor_rows, queries_of
-from tiecast.network.history import LARGE, present_actors
+from tiecast.network.derived import LARGE
+from tiecast.network.history import present_actors
 from tiecast.network.leaks import unfixed_omissions
 from tiecast.network.links import distinct_links, find_keys
 from tiecast.network.network import Network

@@ -95,7 +95,7 @@ def _answered_share(step: Step) -> float:
 
 @per_object
 def _open_pairs(network: Network, seed: int) -> PairSample:
-    return draw_pairs(Step(network, np.empty((0, 2), np.int32)), network, seed, MOST_NON_LINKS)
+    return draw_pairs(Step(network, np.empty((0, 2), np.int32)), seed, MOST_NON_LINKS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,11 @@ from tiecast.errors import NotApplicable
 from tiecast.features.candidates import Candidates
 from tiecast.graph.entries import entry_places
 from tiecast.models.base import Examples, Model
+from tiecast.network.derived import bulky
+from tiecast.network.history import foes
 from tiecast.network.network import Network, empty_table
 from tiecast.runtime.arrays import top_per_group
-from tiecast.runtime.cache import per_object
+from tiecast.runtime.kernels import map_warmed
 from tiecast.studies.links.steps import prepared
 
 SHORTEST_LIST = 30
@@ -29,29 +31,32 @@ def top_links(
     budget = min(settings.candidate_pairs, settings.predicted_pairs or usual)
     candidates = _shortlists(network, budget, max(SHORTEST_LIST, 2 * top))
     sources = np.arange(network.n_sources) if actors is None else actors
-    parts = []
-    for block in candidates.blocks(network, sources[candidates.bounds[sources] > 0]):
+    hostile = foes(dataset).adjacency
+
+    def best_of(part: np.ndarray) -> pd.DataFrame:
+        pairs = candidates.of(network, part).pairs
         # A hostile tie is no link, but neither is it a new one to suggest.
-        pairs = (
-            block.pairs[entry_places(dataset.adjacency, *block.pairs.T) < 0]
-            if dataset.signed
-            else block.pairs
-        )
-        if len(pairs):
-            parts.append(_best_of(network, model, Examples(pairs), top))
-    return pd.concat(parts, ignore_index=True) if parts else _no_links()
+        return _best_of(network, model, pairs[entry_places(hostile, *pairs.T) < 0], top)
+
+    parts = candidates.parts(sources[candidates.bounds[sources] > 0])
+    return pd.concat(
+        map_warmed(best_of, parts) if model.thread_safe else map(best_of, parts), ignore_index=True
+    )
 
 
 def _no_links() -> pd.DataFrame:
     return empty_table(source="str", target="str", probability="float64", reason="str")
 
 
-@per_object
+@bulky
 def _shortlists(network: Network, budget: int, shortest: int) -> Candidates:
     return Candidates(network, budget, shortest)
 
 
-def _best_of(network: Network, model: Model, examples: Examples, top: int) -> pd.DataFrame:
+def _best_of(network: Network, model: Model, pairs: np.ndarray, top: int) -> pd.DataFrame:
+    if not len(pairs):
+        return _no_links()
+    examples = Examples(pairs)
     probabilities = model.score(network, examples)
     best, _ = top_per_group(examples.pairs[:, 0], probabilities, top)
     ids = {

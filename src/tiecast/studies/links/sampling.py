@@ -8,7 +8,7 @@ from tiecast.features.candidates import Candidates
 from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.graph.entries import as_rows, entry_places
 from tiecast.models.base import Examples
-from tiecast.network.history import Step, working_copy
+from tiecast.network.history import Step
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
@@ -71,14 +71,12 @@ def training_sample(step: Step, seed: int) -> PairSample:
     # Each step draws other non-links, by a seed that a few more links seldom change.
     ends = actor_keys(step.snapshot)[step.new_links.T]
     own = derive_seed(seed, keyed_uniform(seed, *ends).min(initial=1))
-    return draw_pairs(step, working_copy(step.snapshot), own, FEWEST_NON_LINKS)
+    return draw_pairs(step, own, FEWEST_NON_LINKS)
 
 
-def draw_pairs(step: Step, network: Network, seed: int, fewest: int) -> PairSample:
-    """The new links however far apart their actors are, and a sample of the other pairs that favours hard cases.
-
-    `network` is the step's snapshot or its twin.
-    """
+def draw_pairs(step: Step, seed: int, fewest: int) -> PairSample:
+    """The new links however far apart their actors are, and a sample of the other pairs that favours hard cases."""
+    network = step.snapshot
     candidates = Candidates(network, max(LISTED_PER_SOURCE * network.n_sources, MOST_SCANNED // 5))
     drawn = source_weights(network, candidates, MOST_SCANNED, derive_seed(seed, "training"))
     links, listings = links_by_source(step), 1 if network.directed else 2
@@ -105,9 +103,7 @@ def _open_pairs(
     network: Network, candidates: Candidates, drawn: np.ndarray, wanted: int, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """About `wanted` unlinked pairs of the `drawn` sources, and how often each is drawn on average."""
-    keys, blocks = actor_keys(network), list(candidates.blocks(network, np.flatnonzero(drawn)))
-    near = np.concatenate([block.pairs for block in blocks])
-    promise = np.concatenate([block.promise for block in blocks])
+    keys, (near, promise) = actor_keys(network), candidates.of(network, np.flatnonzero(drawn))
     hardness = np.sqrt(promise * candidates.prominence[near[:, 0]])
     near_chances = np.minimum(hardness * (1 - FAR_SHARE) * wanted / max(hardness.sum(), 1e-9), 1)
     chosen = keyed_uniform(derive_seed(seed, "near"), *keys[near.T]) < near_chances

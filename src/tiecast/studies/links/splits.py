@@ -36,9 +36,7 @@ def strict_split(network: Network, step: Step, settings: LinksSettings, seed: in
     """`step` is one of the network's. Beyond `test_pairs` candidates, sources are sampled."""
     candidates = Candidates(step.snapshot, settings.candidate_pairs)
     weights = source_weights(step.snapshot, candidates, settings.test_pairs, seed)
-    pairs = np.concatenate(
-        [block.pairs for block in candidates.blocks(step.snapshot, np.flatnonzero(weights))]
-    )
+    pairs = candidates.of(step.snapshot, np.flatnonzero(weights)).pairs
     split = _split(network, step, pairs[step.answered(pairs)], weights)
     if split.examples.answers.all() or not split.examples.answers.any():
         raise NotApplicable("A test needs both candidates that linked and candidates that did not.")
@@ -47,8 +45,9 @@ def strict_split(network: Network, step: Step, settings: LinksSettings, seed: in
 
 def _split(network: Network, step: Step, pairs: np.ndarray, weights: np.ndarray) -> LinkSplit:
     snapshot, links, truth = step.snapshot, links_by_source(step), step.formed(pairs)
+    links = links[weights[links[:, 0]] > 0]
     every, listed = (pair_keys(each[:, 0], each[:, 1], snapshot.n_actors) for each in (links, pairs[truth]))
-    missed = links[~np.isin(every, listed) & (weights[links[:, 0]] > 0)]
+    missed = links[~np.isin(every, listed)]
     examples, unreached = (
         Examples(as_rows(rows), truth=answers, weights=weights[rows[:, 0]], groups=cases_of(snapshot, rows))
         for rows, answers in ((pairs, truth), (missed, np.ones(len(missed), bool)))
@@ -63,11 +62,10 @@ def _split(network: Network, step: Step, pairs: np.ndarray, weights: np.ndarray)
 def _newcomers_links(network: Network, step: Step) -> int:
     if not step.number:
         return 0
-    events = network.events.loc[network.events["time"] <= step.end, ["source", "target"]].to_numpy()
-    events = events[
-        (network.positions_in(step.snapshot)[events] < 0).any(axis=1) & (events[:, 0] != events[:, 1])
-    ]
-    return len(np.unique(pair_keys(events[:, 0], events[:, 1], network.n_actors, network.directed)))
+    first, last = network.events["time"].searchsorted([step.snapshot.now, step.end], "right")
+    ends = network.events[["source", "target"]].iloc[first:last].to_numpy()
+    ends = ends[(network.positions_in(step.snapshot) < 0)[ends].any(axis=1) & (ends[:, 0] != ends[:, 1])]
+    return len(np.unique(pair_keys(ends[:, 0], ends[:, 1], network.n_actors, network.directed)))
 
 
 def validation_split(step: Step, seed: int) -> Split[Network]:

@@ -9,10 +9,12 @@ import numpy as np
 from tiecast.errors import NotApplicable
 from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.graph.entries import as_rows
-from tiecast.network.history import LARGE, Step, friendly, steps_back
+from tiecast.network.derived import LARGE, take_turns
+from tiecast.network.history import Step, friendly, steps_back
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
 from tiecast.network.snapshots import cut_snapshots
+from tiecast.runtime.arrays import sorted_distinct
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_seed
 
@@ -29,7 +31,7 @@ def prepared(network: Network) -> Network:
 
 @per_object
 def _recut(network: Network) -> Network:
-    return replace(cut_snapshots(network))
+    return take_turns(network, replace(cut_snapshots(network)))
 
 
 def affordable(network: Network, count: int) -> int:
@@ -50,14 +52,14 @@ def hidden_step(network: Network, seed: int, number: int) -> Step:
     """
     links, events, n_actors = network.links, network.events, network.n_actors
     link_keys = pair_keys(links["source"], links["target"], n_actors, directed=False)
-    dyads = np.unique(link_keys)
+    dyads = sorted_distinct(link_keys)
     if len(dyads) < FOLDS:
         raise NotApplicable("There are too few links to hide any.")
     ends = np.sort(actor_keys(network)[np.array(np.divmod(dyads, n_actors))], axis=0)
     order = np.argsort(keyed_uniform(derive_seed(seed, "hidden", number // FOLDS), *ends))
     hidden = np.sort(dyads[np.array_split(order, FOLDS)[number % FOLDS]])
     kept = find_keys(hidden, pair_keys(events["source"], events["target"], n_actors, directed=False)) < 0
-    snapshot = replace(network, events=events[kept].reset_index(drop=True), cuts=())
+    snapshot = take_turns(network, replace(network, events=events[kept].reset_index(drop=True), cuts=()))
     return Step(snapshot, as_rows(links[["source", "target"]].to_numpy()[find_keys(hidden, link_keys) >= 0]))
 
 
@@ -72,9 +74,11 @@ def past_intervals(network: Network, count: int) -> list[Step]:
 
 def training_steps(network: Network, intervals: int, seed: int) -> list[Step]:
     """What to learn from: the last intervals or, failing those, hidden links."""
-    enough = -(-ENOUGH_HIDDEN * FOLDS // max(len(network.links), 1))
+    if steps := past_intervals(network, intervals):
+        return steps
+    enough = -(-ENOUGH_HIDDEN * FOLDS // max(network.n_links, 1))
     folds = min(FOLDS, max(enough, affordable(network, intervals)))
-    return past_intervals(network, intervals) or [hidden_step(network, seed, fold) for fold in range(folds)]
+    return [hidden_step(network, seed, fold) for fold in range(folds)]
 
 
 def tested_steps(network: Network, count: int, seed: int) -> list[Step]:

@@ -29,6 +29,7 @@ from tiecast.studies.links.splits import answered_split, strict_split, validatio
 from tiecast.studies.links.steps import forward_steps, prepared, tested_steps, training_steps
 
 FEWEST_LINKS = 20
+RECENT_EVENTS = 100_000
 WELL_CALIBRATED = 1000
 """With fewer links the model can overfit, so its probabilities need calibrating."""
 BLEND = "Boosted trees + regression"
@@ -54,13 +55,15 @@ class LinksStudy(Study[Network, LinksSettings]):
     def blocker(self, dataset: Dataset) -> str | None:
         if not isinstance(dataset, Network):
             return "Predicting links needs a network of actors."
-        if (links := len(dataset.positive_only().links)) < FEWEST_LINKS:
+        # The last events mostly settle it, which spares a large network the work.
+        recent = replace(dataset, events=dataset.events.tail(RECENT_EVENTS)).positive_only()
+        if recent.n_links < FEWEST_LINKS and (links := prepared(dataset).n_links) < FEWEST_LINKS:
             kind = "positive links" if dataset.signed else "links"
             return (
                 f"Predicting links needs at least {FEWEST_LINKS} {kind} to learn from, and there are {links}."
             )
-        targets = dataset.n_actors - (dataset.first_target or 1)
-        if len(dataset.links) * (1 if dataset.directed else 2) == dataset.n_sources * targets:
+        pairs = dataset.n_sources * (dataset.n_actors - (dataset.first_target or 1)) // (2 - dataset.directed)
+        if len(dataset.events) >= pairs and dataset.n_links == pairs:
             return "Every pair of actors is linked already, so there is no new link to predict."
         return None
 
@@ -86,7 +89,7 @@ class LinksStudy(Study[Network, LinksSettings]):
 
     def validation(self, dataset: Network, seed: int) -> Split[Network]:
         network = prepared(dataset)
-        if not self.own and len(network.links) >= WELL_CALIBRATED:
+        if not self.own and network.n_links >= WELL_CALIBRATED:
             raise NotApplicable(
                 "There is nothing to choose, and the model is fitted to probabilities already."
             )
