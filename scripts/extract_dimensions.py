@@ -1,29 +1,37 @@
-"""Extract the social dimensions of a whole network and of each of its snapshots."""
+"""Extract the social dimensions of a network, and what else of its ties the run's studies will share."""
 
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from tiecast.dimensions.store import DimensionStore
 from tiecast.io.storage import load_dataset
-from tiecast.network.history import LARGE, friendly
+from tiecast.network.history import friendly
 from tiecast.network.network import Network
 from tiecast.pipeline.job import run_job
 from tiecast.runtime.folders import read_manifest
 
-SNAPSHOTS_IF_LARGE = 4
+MOST_EVENTS_FOR_ALL_CUTS = 1_000_000
 
 
-def extract_dimensions(network: Path, snapshots: Path, most: int, seed: int, out: Path) -> None:
-    dataset = load_dataset(network)
-    store = DimensionStore(most, seed)
-    if isinstance(dataset, Network):
-        cuts = read_manifest(snapshots)["cuts"]
-        # A study extracts for itself whatever it misses here.
-        wanted = cuts[-SNAPSHOTS_IF_LARGE:] if len(dataset.events) > LARGE else cuts
-        views = chain([dataset], map(friendly(dataset).before, wanted))
-        store.save((view for view in views if len(view.links)), out)
-    else:
+def extract_dimensions(
+    network: Path, snapshots: Path, studies: list[str], most: int, seed: int, out: Path
+) -> None:
+    """A study extracts for itself whatever it misses here, so `studies` changes no result."""
+    dataset, store = load_dataset(network), DimensionStore(most, seed)
+    if not isinstance(dataset, Network):
         store.save([], out)
+        return
+    cuts = read_manifest(snapshots)["cuts"] if "links" in studies else []
+    wanted = cuts if len(dataset.events) <= MOST_EVENTS_FOR_ALL_CUTS else cuts[-3:-1]
+    whole = _ties_alone(dataset)
+    views = chain((_ties_alone(friendly(dataset).before(cut)) for cut in wanted), [whole])
+    store.save(views, out, whole if "behavior" in studies and len(dataset.labels) else None)
+
+
+def _ties_alone(network: Network) -> Network:
+    """Without times and types, the table of links takes a quarter of the memory."""
+    return replace(network, events=network.events.filter(["source", "target", "until"]), as_of=network.now)
 
 
 run_job(extract_dimensions)

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 
 from tiecast.dimensions.graph import simple_graph
 from tiecast.dimensions.spectrum import Spectrum
-from tiecast.models.metrics import Weights, ranking_metrics
+from tiecast.models.metrics import Weights
 from tiecast.studies.behavior.decisions import likeliest_labels, mean_auc, paper_f1, strict_metrics
 from tiecast.studies.behavior.labels import KnownLabels
 from tiecast.studies.behavior.one_vs_rest import OneVsRest, logistic, squared_hinge
@@ -115,17 +115,12 @@ def test_no_vote_hears_the_actors_own_label(steps):
     assert votes[0][1] != pytest.approx(votes[1][1], abs=1e-5)
 
 
-def test_mean_auc_agrees_with_scikit_learn_and_varies_as_a_full_bootstrap_does():
+def test_mean_auc_agrees_with_scikit_learn():
     features, truth = problem(400)
     scores = (truth + np.random.default_rng(1).normal(size=truth.shape)).round(1)
     each = [roc_auc_score(has, ranked) for has, ranked in zip(truth.T, scores.T, strict=True)]
     expected = np.average(each, weights=truth.sum(axis=0))
     assert mean_auc(truth, scores, even(features))["auc"] == pytest.approx([expected])
-    quick = mean_auc(truth[:, :1], scores[:, :1], even(features, 0))["auc"]
-    assert quick == pytest.approx(
-        ranking_metrics(truth[:, 0], scores[:, 0], even(features, 0))["auc"], abs=0.01
-    )
-    assert quick.std() > 0.015
 
 
 @given(st.integers(0, 999))

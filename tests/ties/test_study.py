@@ -176,6 +176,13 @@ def test_blockers(labels, message):
     assert message in STUDY(TiesSettings()).blocker(network)
 
 
+def test_the_savings_for_huge_networks_keep_the_scores(monkeypatch):
+    usual = strict(run(small(), repeats=1))
+    for constant in ("evidence.HUGE", "labelled.HUGE", "layout.TIES_AT_ONCE", "factors.TIES_AT_ONCE"):
+        monkeypatch.setattr(f"tiecast.studies.ties.{constant}", 300)
+    assert strict(run(small(), repeats=1)).to_dict() == pytest.approx(usual.to_dict(), abs=0.01)
+
+
 def test_a_column_that_gives_the_type_away_is_withheld_and_an_honest_one_is_used():
     rng = np.random.default_rng(0)
     events = pd.DataFrame(rng.integers(300, size=(900, 2)), columns=["source", "target"])

@@ -35,10 +35,12 @@ rule extract_dimensions:
         mem_mb=scaled(1000, 150),
         runtime=scaled(10, 5),
     params:
+        # Snakemake ignores changes in a parameter that takes `input`, so adding a study reruns no other.
+        studies=lambda w, input: own(w).studies,
         most=lambda w: own(w).dimensions,
         seed=settings.seed,
     shell:
         command(
             "--network {input.network:q} --snapshots {input.snapshots:q} "
-            "--most {params.most} --seed {params.seed} --out {output:q}"
+            "--studies {params.studies} --most {params.most} --seed {params.seed} --out {output:q}"
         )

@@ -18,6 +18,7 @@ from tiecast.runtime.plain_data import PlainData
 from tiecast.runtime.randomness import derive_rng, derive_seed
 
 KEPT_IN_MEMORY = 4
+MOST_TIE_ENDS = 20_000_000
 SPECTRUM_PARTS = ("values", "vectors")
 _files: dict[str, Path] = {}
 _recent: dict[str, sparse.csr_array] = {}
@@ -73,7 +74,21 @@ class DimensionStore(PlainData):
         # With a cluster for every few ties, two actors' overlap would only repeat whether they are tied.
         n_dimensions = max(2, min(self.n_dimensions, network.skeleton.nnz // 100))
         extractor = EdgeCluster(n_dimensions=n_dimensions, random_state=derive_seed(self.seed, "dimensions"))
-        return sparse.csr_array(extractor.fit_transform(network.skeleton))
+        return sparse.csr_array(extractor.fit_transform(_thinned(network.skeleton, self.seed)))
+
+
+def _thinned(graph: sparse.csr_array, seed: int) -> sparse.csr_array:
+    """At most about `MOST_TIE_ENDS` entries. Actors with few ties keep all, and the others equally many each."""
+    if graph.nnz <= MOST_TIE_ENDS:
+        return graph
+    degrees = np.diff(graph.indptr)
+    kept_by_cap = np.cumsum(len(degrees) - np.cumsum(np.bincount(degrees)))
+    counts = np.minimum(degrees, max(np.searchsorted(kept_by_cap, MOST_TIE_ENDS, "right"), 1))
+    starts, actors = np.append(0, np.cumsum(counts)), np.arange(len(counts), dtype=np.int32).repeat(counts)
+    # A row keeps evenly spaced entries, from a random start.
+    steps = np.arange(len(actors)) - starts[actors] + derive_rng(seed, "thinning").random(len(counts))[actors]
+    places = graph.indptr[actors] + (steps * degrees[actors] / counts[actors]).astype(np.int32)
+    return sparse.csr_array((graph.data[places], graph.indices[places], starts), graph.shape)
 
 
 @per_object

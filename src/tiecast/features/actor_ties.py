@@ -1,5 +1,6 @@
 """An actor's ties beyond who is tied to whom: their direction, strength, time and kind, and its position."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Literal
 
@@ -131,6 +132,7 @@ def layer_counts(network: Network, layers: tuple[Layer, ...]) -> pd.DataFrame:
         columns[layer.name] = np.log1p(layer_matrix(network, layer).sum(axis=1))
         columns[f"share of {layer.name}"] = columns[layer.name] - degrees
     if Layer("last") in layers:
-        activity = actor_activity(network).filter(regex="^(recent_events|idle)_(in|out)$|^tenure$")
+        # On a copy, so that the event counters are freed afterwards.
+        activity = actor_activity(copy(network)).filter(regex="^(recent_events|idle)_(in|out)$|^tenure$")
         columns |= {name.replace("_", " "): np.log1p(values) for name, values in activity.items()}
     return pd.DataFrame(columns, index=pd.RangeIndex(network.n_actors), dtype=np.float32)

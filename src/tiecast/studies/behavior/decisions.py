@@ -56,32 +56,12 @@ def strict_metrics(truth: np.ndarray, scores: np.ndarray, per_actor: float, weig
 
 
 def mean_auc(truth: np.ndarray, scores: np.ndarray, weights: Weights) -> Metrics:
-    """`auc`: the mean of the labels' own, each counting by the actors on its rarer side.
-
-    Resampling every label's ranking would cost more than most fits. A resample therefore moves the mean by
-    each actor's influence on it, as in DeLong's variance.
-    """
-    influence, total, cases = np.zeros(len(truth)), 0.0, 0
-    for has, ranked in zip(np.ascontiguousarray(truth.T), np.ascontiguousarray(scores.T), strict=True):
-        if not (rarer := min(has.sum(), (~has).sum())):
-            continue
-        members, others = ranked[has], ranked[~has]
-        beaten, beating = _share_below(others, members), 1 - _share_below(members, others)
-        for side, shares in ((has, beaten), (~has, beating)):
-            influence[side] += (
-                rarer * (shares - shares.mean()) / np.sqrt(len(shares) * max(len(shares) - 1, 1))
-            )
-        total, cases = total + rarer * beaten.mean(), cases + rarer
-    if not cases:
-        return {}
-    resampled = ((total + weights.total(influence)) / cases).clip(0, 1)
-    return {"auc": weights.share(resampled * weights.total(), weights.total())}
-
-
-def _share_below(values: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    """For each mark, the share of `values` below it. An equal one counts half."""
-    ordered = np.sort(values)
-    return (ordered.searchsorted(marks, "left") + ordered.searchsorted(marks, "right")) / (2 * len(values))
+    """`auc`: the mean of the labels' own, each counting by the actors on its rarer side."""
+    rarer = np.minimum(truth.sum(axis=0), (~truth).sum(axis=0))
+    each = [
+        ranking_metrics(truth[:, label], scores[:, label], weights)["auc"] for label in np.flatnonzero(rarer)
+    ]
+    return {"auc": np.average(each, axis=0, weights=rarer[rarer > 0])} if each else {}
 
 
 def label_metrics(

@@ -90,7 +90,6 @@ def _around(graph: sparse.csr_array, table: pd.DataFrame) -> list[pd.DataFrame]:
     return [pd.DataFrame(means, columns=[name + step for name in table]) for step, means in steps.items()]
 
 
-@per_object
 def _positions(network: Network, evidence: Evidence) -> pd.DataFrame:
     """How connected and how active each actor is, and the same of its neighbours and of theirs."""
     own = pd.concat([tie_counts(network), _item_counts(network, evidence)], axis=1)
@@ -131,8 +130,11 @@ def kernel_rows(network: Network, name: str, evidence: Evidence) -> np.ndarray:
     """Every actor's row in one of the views of `KERNEL_REASONS`."""
     if name == "position":
         table = _positions(network, evidence)
-        standard = ((table - table.mean()) / table.std().clip(lower=1e-4)).clip(-5, 5)
-        return np.ascontiguousarray(standard / np.sqrt(table.shape[1]), np.float32)
+        rows = np.empty(table.shape, np.float32)
+        for place, (_, column) in enumerate(table.items()):
+            standard = (column - column.mean()) / max(1e-4, column.std())
+            rows[:, place] = standard.clip(-5, 5) / np.sqrt(table.shape[1])
+        return rows
     found = profiles(network, evidence).values()
     room = MOST_COMPONENTS // max(sum(profile.is_wide for profile in found), 1)
     own = _joined([_unit_on_average(each.components[:, : room if each.is_wide else None]) for each in found])

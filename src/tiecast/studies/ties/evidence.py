@@ -19,7 +19,8 @@ from tiecast.studies.ties.layout import Layout
 from tiecast.studies.ties.scheme import Scheme
 
 MOST_TRIAD_TYPES = 5
-MOST_IN_SINGLE_PRECISION = 2_000_000
+HUGE = 2_000_000
+"""With more ties, features and labels are kept in smaller types."""
 
 
 def columns_of(*parts: Iterable[tuple[str, np.ndarray]]) -> Columns:
@@ -29,7 +30,7 @@ def columns_of(*parts: Iterable[tuple[str, np.ndarray]]) -> Columns:
 def _stored(*parts: Iterable[tuple[str, np.ndarray]], tame: bool = False) -> Columns:
     """Columns with a value for every tie, in little memory. A constant one takes a single number.
 
-    `tame` columns are logarithms, shares and flags, for which half precision is enough on a large network.
+    `tame` columns are logarithms, shares and flags, for which half precision is enough on a huge network.
     """
     columns = {}
     for name, given in chain(*parts):
@@ -37,7 +38,7 @@ def _stored(*parts: Iterable[tuple[str, np.ndarray]], tame: bool = False) -> Col
         values[np.isinf(values)] = np.nan
         if (values == values[0]).all() or np.isnan(values).all():
             values = np.broadcast_to(values[0], values.shape)
-        elif tame and len(values) > MOST_IN_SINGLE_PRECISION:
+        elif tame and len(values) > HUGE:
             values = values.astype(np.float16)
         columns[name] = values
     return columns

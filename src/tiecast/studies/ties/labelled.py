@@ -14,7 +14,7 @@ from tiecast.models.blend import Columns
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.randomness import derive_seed
-from tiecast.studies.ties.evidence import Evidence, NetworkEvidence, ReadyEvidence
+from tiecast.studies.ties.evidence import HUGE, Evidence, NetworkEvidence, ReadyEvidence
 from tiecast.studies.ties.label_features import type_shares
 from tiecast.studies.ties.layout import Layout, Unit
 from tiecast.studies.ties.scheme import Scheme
@@ -189,12 +189,18 @@ def with_hidden(dataset: Dataset, ties: LabelledTies, hidden: np.ndarray) -> Dat
         visible = replace(dataset, variables=variables)
     else:
         assert ties.layout is not None
-        labels = dataset.events["label"].where(np.append(shown, False)[ties.layout.tie_of_event])
+        labels = _masked(dataset.events["label"], np.append(shown, False)[ties.layout.tie_of_event])
         relations = dataset.relations[dataset.relations["relation"].isin(ties.scheme.relations)]
         visible = replace(
             dataset, events=ties.layout.network.events.assign(label=labels), relations=relations
         )
         # The ties are the same, so spare the copy the sort that finds them.
-        vars(visible)["links"] = dataset.links.assign(label=dataset.links["label"].where(shown))
+        vars(visible)["links"] = dataset.links.assign(label=_masked(dataset.links["label"], shown))
     _originals[visible] = _originals.get(dataset, dataset)
     return visible
+
+
+def _masked(labels: pd.Series, shown: np.ndarray) -> pd.Series:
+    if len(labels) <= HUGE:
+        return labels.where(shown)
+    return labels.astype("category").where(shown).cat.remove_unused_categories()
