@@ -61,8 +61,8 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Random splits per share. Null gives 5; 10 under 300 labelled actors, and one above 500,000
-          links.
+        description: Random splits per share. Null gives 5 on a small network, 10 on a tiny one and fewer on a large
+          one.
         title: Repeats
       n_dimensions:
         anyOf:
@@ -1200,7 +1200,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Splits per share. By default 5, or one where over 20,000 ties are labelled.
+        description: Splits per share. Null gives 5 on a small network, and fewer on a large one.
         title: Repeats
       ablations:
         default: false

@@ -34,7 +34,7 @@ class BehaviorSettings(Settings):
     main_shares: tuple[Share, ...] | None = None
     """The shares at which Selected and the "updated" and "logistic" variants run; null for all."""
     repeats: PositiveInt | None = None
-    """Random splits per share. Null gives 5; 10 under 300 labelled actors, and one above 500,000 links."""
+    """Random splits per share. Null gives 5 on a small network, 10 on a tiny one and fewer on a large one."""
     n_dimensions: PositiveInt | None = None
     """Clusters for the EdgeCluster methods; null uses the dimensions that all studies share."""
     blocks: PositiveInt = 100

@@ -19,7 +19,7 @@ class TiesSettings(Settings):
     strict_shares: tuple[Share, ...] = Field(default=(0.8,), min_length=1)
     """Shares of the labels that are shown under the strict protocol. The report leads with the largest."""
     repeats: int | None = Field(default=None, ge=1)
-    """Splits per share. By default 5, or one where over 20,000 ties are labelled."""
+    """Splits per share. Null gives 5 on a small network, and fewer on a large one."""
     ablations: bool = False
     """Refit PFG without each theory and without the social dimensions, at the smallest strict share."""
     transfer_from: tuple[str, ...] = ()

@@ -27,6 +27,7 @@ from tiecast.studies.behavior.votes import Votes, neighbour_votes
 MIX = "the mix of labels around it"
 STRENGTHS = (1.0, 5.0, 25.0, 125.0)
 MOST_WEIGHTS = 4_000_000
+# Drawing features once per tree, and not at each split, spares LightGBM the histograms of the others.
 BY_TREE = {"feature_fraction": 0.3, "max_bin": 63, "force_row_wise": False, "force_col_wise": True}
 TREES = BoostedTrees(60, 0.14, max_leaves=16, min_leaf=20, feature_share=1, options=BY_TREE)
 
@@ -34,7 +35,10 @@ TREES = BoostedTrees(60, 0.14, max_leaves=16, min_leaf=20, feature_share=1, opti
 def cross_fitted(
     trained: np.ndarray, folds: np.ndarray, answer: Callable[[int, np.ndarray], np.ndarray]
 ) -> Votes:
-    """A trained actor gets the `answer` of the fit without its fold, and anyone else the mean of all fits'."""
+    """Votes from one fit per fold, which `answer(fold, actors)` asks.
+
+    A training actor gets the answer of the fit that left its fold out, and any other actor the mean of all fits.
+    """
     places = pd.Index(trained)
 
     def votes(actors: np.ndarray) -> np.ndarray:
@@ -62,7 +66,7 @@ def _labels_around(network: Network, evidence: Evidence, hidden: np.ndarray) -> 
     heard = [
         neighbour_votes(voter.graph(network), shown, voter.steps) for voter in neighbour_voters(evidence)
     ]
-    # Of two classes, the first is only the mirror image of the second.
+    # With two classes, the votes for the first are those for the second, negated.
     return lambda actors: np.hstack(
         [np.empty((len(actors), 0), np.float32), *(votes(actors)[:, known.two_classes :] for votes in heard)]
     )
@@ -96,7 +100,8 @@ class MixVoter(Voter):
 class LogisticVoter(Voter):
     """A logistic regression on the rows of the profile `kind` or, with None, on who the actor's neighbours are.
 
-    Its C rises through `STRENGTHS` for as long as held-out folds gain, and `strength` is where it stopped.
+    Its C, the inverse of the penalty, rises through `STRENGTHS` while the held-out folds are predicted better.
+    `strength` is the C that was chosen.
     """
 
     evidence: Evidence
@@ -137,7 +142,7 @@ class LogisticVoter(Voter):
             )
 
         best = -np.inf
-        # Each fit starts from the last, so a saved choice is reached by the same path.
+        # Each fit starts from the last one's weights, so a saved model takes the same steps to get the same votes.
         for strength in (each for each in STRENGTHS if each <= (self.strength or np.inf)):
             found = [problem.fit(strength, tolerance=1e-3).weights for problem in problems]
             # The stack will scale the votes, so only their correlation with the labels counts.

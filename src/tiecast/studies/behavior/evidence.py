@@ -22,7 +22,7 @@ FEWEST_MEMBERS = 10
 """A label with fewer actors may follow from an attribute by luck."""
 MOST_LABELS_EXAMINED = 3
 SUSPICIOUS_GAP = 0.4
-"""Between the mean ranks of a label's actors and of the others. A copy of the label has 0.5."""
+"""A gap between the mean ranks, from 0 to 1, of a label's actors and the others. A copy of the label has 0.5."""
 LUCK = 1e-6
 LEAST_COVERAGE = 0.25
 """How often the unlabelled actors must have an attribute, against how often the labelled ones do."""
@@ -88,7 +88,10 @@ def _has_attribute(network: Network, name: str) -> bool:
 
 
 def without_giveaways(network: Network) -> Network:
-    """The same object each time. The splits of an examined network are not examined again."""
+    """The network without the attributes and items that copy a label, as the same object each time.
+
+    The splits of a network that was examined are returned as they are.
+    """
     return network if without_labels(network) in _examined else _cleared(network) or network
 
 
@@ -121,7 +124,7 @@ def _giveaways(network: Network) -> tuple[list[str], list[tuple[str, str]]]:
     actors = known.training_actors(0)
     truth = known.of(actors)
     testable = truth[:, np.minimum(truth.sum(axis=0), (~truth).sum(axis=0)) >= FEWEST_MEMBERS]
-    # Centred and scaled so that a product with it is the labels' actors' mean less the others'.
+    # `values @ contrasts` is, for each label, the mean value of its actors less the mean of the others.
     contrasts = (testable / testable.sum(axis=0) - ~testable / (~testable).sum(axis=0)).astype(np.float32)
     # Each distinct set of labels is a class.
     classes = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1]

@@ -43,7 +43,7 @@ def fit_ridge(features: np.ndarray, truth: np.ndarray, penalties: tuple[float, .
         rotated = centred @ axes
     pulls, squares = rotated.T @ targets, np.square(rotated)
     fits: list[Ridge] = []
-    # Without an actor, the rates fall exactly where it has the label. A vote is measured from those rates.
+    # Leaving an actor out lowers the rates of its own labels, which would give them away. `shift` undoes that.
     shift = targets / max(count - 1, 1)
     for penalty in sorted(penalties, reverse=True):
         shrinkage = 1 / (spreads + penalty)

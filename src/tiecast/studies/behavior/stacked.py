@@ -1,7 +1,7 @@
 """The strongest method: each kind of evidence votes, and the votes are weighed by how well they predict.
 
-Each vote about a training actor is made without that actor's labels, so the weights are learned on honest
-predictions, and useless evidence gets none.
+Each vote about a training actor is made without that actor's labels, so the weights are learned on
+out-of-sample predictions, and useless evidence gets none.
 """
 
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ BASE_RATES = Weighing()
 
 
 def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
-    """Those that the evidence allows, and that this many actors and labels can feed and afford."""
+    """The voters that the evidence allows, less those that need more labelled actors or would cost too much."""
     known, entries = known_labels(network), network.skeleton.nnz
     n_labels, n_trained = len(known.names), min(len(known.actors), known.most_trained)
     found = profiles(without_labels(network), evidence)
@@ -76,7 +76,7 @@ def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
         voters.append(SpreadVoter(evidence.store.seed))
     if found:
         voters += [RidgeVoter(evidence, (view,)) for view in ("smoothed profile", "neighbours' profiles")]
-        # The teacher's kernel has a column for each labelled actor, and dense products are ten times cheaper.
+        # Its kernel has a column per labelled actor, and a dense entry costs a tenth of a sparse one.
         work = entries + n_trained * network.n_actors // 10 + sum(each.terms.nnz for each in found.values())
         few = n_trained <= min(MOST_TEACHERS, FEW_LABELLED * network.n_actors)
         if known.exclusive and few and work * n_labels <= MOST_WORK:
@@ -86,7 +86,7 @@ def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
 
 @dataclass(frozen=True, eq=False)
 class Stacked(Model):
-    """It keeps the voters' choices and their weights: one set for actors with ties, and one for those without."""
+    """A fitted stack holds two weighings of its voters: one for actors with ties, and one for those without."""
 
     evidence: Evidence
     exclusive: bool = False
@@ -105,7 +105,7 @@ class Stacked(Model):
         if alone.sum() >= FEWEST_TO_WEIGH:
             isolated = weighed(voters, actors[alone])
         else:
-            # Too few labelled actors lack ties, so everyone shows what a profile is worth by itself.
+            # Too few labelled actors lack ties, so the profile alone is weighed, on all of the labelled actors.
             own = [voter for voter in voters if isinstance(voter, LogisticVoter) and not voter.evidence.ties]
             isolated = weighed(own, actors, False) if own else BASE_RATES
         return replace(self, exclusive=known_labels(seen).exclusive, tied=tied, isolated=isolated)
@@ -137,9 +137,8 @@ class Stacked(Model):
 
     def total_margins(self, network: Network, actors: np.ndarray) -> np.ndarray:
         """Actors × known labels."""
-        pieces = blocks(len(actors), min(CELLS_AT_ONCE // len(known_labels(network).names) + 1, 8192)) or [
-            slice(0)
-        ]
+        size = min(CELLS_AT_ONCE // len(known_labels(network).names) + 1, 8192)
+        pieces = blocks(len(actors), size) or [slice(0)]
         found = (self._margins(network, actors[piece], False) for piece in pieces)
         return np.vstack([sum(parts.values(), baseline) for baseline, parts in found])
 
@@ -198,9 +197,10 @@ def _isolated(network: Network, evidence: Evidence) -> np.ndarray:
 
 @per_object
 def _prior_shift(network: Network, model: Stacked) -> np.ndarray:
-    """Equally many actors of each label were collected by quota, and say nothing of how common each is.
+    """What to add to each label's margin if the labels were collected by quota, and otherwise zeros.
 
-    A few rounds of expectation-maximisation then move the rates towards those of the unlabelled actors.
+    Equally many actors of each label say nothing of how common each is. A few rounds of expectation-maximisation
+    then move the rates towards those of the unlabelled actors.
     """
     known, unlabelled = known_labels(network), unlabelled_actors(network)
     shift = np.zeros(len(known.names))

@@ -29,7 +29,7 @@ FEWEST_LABELLED = 10
 FEWEST_TO_VALIDATE = 20
 FEWEST_TO_CHOOSE = 200
 SELF_CALIBRATED = 500
-"""With this many labelled actors the stack's few weights cannot overfit, so a second fit would calibrate nothing."""
+"""From this many labelled actors, the stack's own weights calibrate it as well as a validation split would."""
 REPEATS = 5
 ENOUGH_ACTORS, ENOUGH_RARER = 1000, 500
 FEWEST_FOR_ONE_ROUND = 300
@@ -104,7 +104,7 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
         )
 
     def candidates(self, dataset: Network) -> Mapping[str, Model]:
-        """`Stacked` already weighs the other two, so beside it they could win only by luck."""
+        """`Stacked` includes wvRN and EdgeCluster among its votes, so they compete only where it does not run."""
         listed: list[str] = [name for name in ("wvRN", "EdgeCluster") if name in self.settings.methods]
         if "Stacked" in self.settings.methods or not listed:
             listed = ["Stacked"]

@@ -1,6 +1,6 @@
 """The voters of `Stacked`. Each holds only its choices, and learns anew from the network that it is asked about.
 
-A vote says how far each label is above its rate. No vote about an actor has heard that actor's own labels.
+A vote says how far each label is above its base rate. No vote about an actor uses that actor's own labels.
 """
 
 from abc import ABC, abstractmethod
@@ -46,7 +46,7 @@ class Poll:
         voter: with its choices made.
         reasons: what the vote rests on, in a user's words.
         parts: for several reasons, actors × reasons × labels that add up to the votes.
-        graph: the ties along which labels were heard, if they were.
+        graph: the ties to the neighbours whose labels it used, if it used any.
         log_odds: whether votes are differences of log odds, and not of probabilities.
     """
 
@@ -62,7 +62,7 @@ class Poll:
 class Voter(PlainData, ABC):
     @property
     def usual(self) -> bool:
-        """Whether it helps on most networks. A few labels cannot weigh many votes, so the others must show more."""
+        """Whether it helps on most networks. Other voters get a stricter lasso, against overfitting a few labels."""
         return True
 
     def poll(self, network: Network) -> Poll:

@@ -30,9 +30,9 @@ MOST_BELIEFS, BELIEFS_AT_ONCE = 200_000_000, 10_000_000
 
 
 def neighbour_votes(graph: sparse.csr_array, known: KnownLabels, steps: int) -> Votes:
-    """From the labels one step away or, in a symmetric graph, two."""
+    """From the labels one step away or, in a symmetric graph, two. Votes of few neighbours shrink towards zero."""
     degrees = np.maximum(np.bincount(graph.indices, minlength=graph.shape[1]), 1).astype(np.float32)
-    # The last column counts the voters.
+    # The last column counts the labelled neighbours.
     ballots = sparse.hstack([known.matrix, sparse.csr_array(known.labelled[:, None])], "csr", np.float32)
     # A tie to a hub says less, and so does a path through one.
     if steps == 1:

@@ -83,7 +83,7 @@ class Weighing(PlainData):
             for reason, votes in zip(poll.reasons, pieces, strict=False):
                 added = sum(map(np.multiply, weights, _scales(poll, votes.astype(np.float64), known.rates)))
                 parts[reason] = parts.get(reason, np.zeros(1)) + added
-        # Where labels compete, what raises them all changes nothing.
+        # Under a softmax, a term that is the same for every label cancels.
         if of_degree and not known.exclusive:
             parts["its number of ties"] = np.outer(
                 of_degree * _log_degrees(network)[actors], np.ones(len(known.names))
@@ -93,19 +93,19 @@ class Weighing(PlainData):
 
 @per_object
 def _log_degrees(network: Network) -> np.ndarray:
-    """Against the labelled actors' mean."""
+    """Centred on the mean of the labelled actors."""
     log_degrees = np.log(np.maximum(np.diff(network.skeleton.indptr), 0.5), dtype=np.float32)
     return log_degrees - log_degrees[known_labels(network).actors].mean()
 
 
 def _scales(poll: Poll, votes: np.ndarray, rates: np.ndarray) -> list[np.ndarray]:
-    """What the log odds are linear in. A difference of probabilities also gets a scale that levels off."""
+    """The terms that a vote enters the regression as. A difference of probabilities has a straight and a concave one."""
     variances = rates * (1 - rates)
     return [votes] if poll.log_odds else [2 * votes / np.sqrt(variances), np.arcsinh(votes / (2 * variances))]
 
 
 def _sample_cells(truth: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Cells of each class, and how many cells each stands for."""
+    """Samples of the true and of the false actor-label cells, and how many cells each one stands for."""
     cells, weights = [], []
     for members in (np.flatnonzero(truth), np.flatnonzero(~truth)):
         cells.append(rng.choice(members, min(len(members), MOST_CELLS_OF_A_CLASS), replace=False))
@@ -139,7 +139,11 @@ def _fit_logistic(
     link: Link,
     lassos: list[float],
 ) -> np.ndarray:
-    """Votes get no negative weight: that would learn the trace that leaving out leaves, not the network."""
+    """A logistic regression with a lasso, in which no vote gets a negative weight.
+
+    Leaving an actor out makes the other labels a little less like its own. A negative weight would learn that
+    artefact, which the unlabelled actors do not share.
+    """
     from scipy.optimize import minimize
 
     information = weights * expit(offsets) * expit(-offsets)

@@ -71,7 +71,10 @@ class TieModel(Model):
     def _asked(
         self, network: Dataset, examples: Examples
     ) -> Iterator[tuple[LabelledTies, np.ndarray, np.ndarray]]:
-        """States of the ties, each with distinct unlabelled ties, and for each example its place there or -1."""
+        """The examples in batches: the labels to use, the distinct ties to score, and each example's place or -1.
+
+        No tie to score has its label among those to use.
+        """
         for ties, numbers in _located(network, self.ties(network), examples):
             rows = np.unique(numbers[numbers >= 0])
             for view, served in ties.views(rows):
@@ -85,7 +88,7 @@ class TieModel(Model):
         return np.where(places >= 0, margins[..., places], absent)
 
     def _remembered(self, ties: LabelledTies, rows: np.ndarray) -> np.ndarray:
-        """Scoring a few ties costs a pass over the network, so all are then scored, and later ones looked up."""
+        """The margins, from a cache. Even a few ties cost a pass over the network, so then all ties are scored."""
         margins, places = _margins_so_far(ties, self), ties.unknown.searchsorted(rows)
         if np.isnan(margins[places, 0]).any():
             wanted = np.arange(len(margins)) if len(rows) <= FEW_TIES else places

@@ -15,7 +15,7 @@ from tiecast.studies.ties.layout import TIES_AT_ONCE, Layout
 
 SUCCESSION, MIRRORS = "succession", "mirrors"
 
-# A tie's many factors repeat one another's evidence; at full strength they would echo it around loops.
+# A tie's many factors repeat the same evidence, so each is divided by their number to this power.
 CROWDING = 0.75
 # With more types, two ties only get a weight for sharing each: all the pairs would take types³ of memory.
 MOST_CROSSED_TYPES = 8

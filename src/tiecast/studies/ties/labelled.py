@@ -61,7 +61,7 @@ class LabelledTies:
 
     @cached_property
     def unit(self) -> Unit:
-        """What labels are missing by: all of a source's ties at once, both of a pair's, or single ties."""
+        """How the missing labels go together: all ties of a source, both ties of a pair, or single ties."""
         layout, hidden = self.layout, self.labels < 0
         if layout is None or not layout.network.directed:
             return "tie"
@@ -98,7 +98,7 @@ class LabelledTies:
         draws = self.draws(self.unit, self.scheme.seed, "folds", self.known)
         order = np.argsort(draws, kind="stable")
         starts = np.flatnonzero(np.append(True, np.diff(draws[order]) > 0))
-        # Each fold costs a pass over the network, and labels that lie far apart hardly miss one another.
+        # Each fold costs a pass over the network. Where labels are sparse, hiding a third of them changes little.
         count = FEW_FOLDS if len(self.labels) > max(LARGE, 100 * len(self.known)) else FOLDS
         cuts = np.unique(starts[np.arange(1, count) * len(starts) // count])
         return [fold for fold in np.split(self.known[order], cuts) if len(fold)]
@@ -127,7 +127,7 @@ class LabelledTies:
         return numbers
 
     def views(self, rows: np.ndarray) -> Iterator[tuple["LabelledTies", np.ndarray]]:
-        """States in which the `rows` are unlabelled, each with the places in `rows` that it serves.
+        """Versions of the labels in which the `rows` are unlabelled, each with the places in `rows` that it serves.
 
         A tie whose type is known is asked about with its fold hidden, as in training.
         """

@@ -111,7 +111,7 @@ def withheld(network: Network) -> tuple[list[str], list[str]]:
             if giveaways(ties.assign(tied=(onward + 2 * back).astype(str))):
                 relations.append(layer.name)
     columns, counts = giveaways(network.events), network.known_types.value_counts()
-    # An honest weight easily parts a handful of labels by luck, and transfer then needs it most.
+    # A genuine weight can separate a handful of labels by luck, and transfer depends on it when labels are so few.
     if "weight" in columns and counts[1:].sum() < FEWEST_TO_SUSPECT_WEIGHTS:
         columns = [name for name in columns if name != "weight" or _has_negatives(network.events[name])]
     return columns, relations

@@ -12,7 +12,7 @@ from tiecast.studies.ties.layout import Unit
 
 
 def strict_unit(ties: LabelledTies) -> Unit:
-    """Mirror ties mostly agree, so they go together; and a list of some sources must predict the others."""
+    """Both ties of a pair, which mostly agree; or whole sources, if the labels cover some sources and not others."""
     return "source" if ties.unit == "source" else "pair"
 
 

@@ -79,7 +79,7 @@ class TiesStudy(Study[Dataset, TiesSettings]):
             return problem
         if not len(dataset.links) or len(types_of(dataset)) > MOST_TYPES:
             return problem
-        # A run is planned before its sources are read, and then none is matched or refused.
+        # While a run is being planned its sources are not loaded yet. Both are then empty, and nothing blocks it.
         matched, refused = self._transfers(dataset)
         return None if matched else next(iter(refused.values()), None)
 

@@ -90,7 +90,7 @@ class RankModel(TieModel):
         rows = ties.examples(min(most, MOST_SOURCE_TIES))
         columns = normal_scores(ties, rows)
         matrix = np.array(list(columns.values())).reshape(-1, len(rows)).T
-        # The penalty grows with the labels: however many there are, they come from only one network.
+        # The penalty grows with the labels, since more labels of one network say little more about another.
         strength = 1 / (PENALTY * len(rows) * ties.shares.min() + L2)
         found = Regression(c=strength).fit(matrix, ties.labels[rows], n_classes=len(ties.shares))
         assert found.slopes is not None and found.intercepts is not None
