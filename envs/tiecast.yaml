@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python=3.11
   - bokeh=3.9.2
-  - charset-normalizer=3.5.2
+  - chardet=7.4.3
   - filelock=4.2.0
   - itables=2.7.3
   - jinja2=3.1.6

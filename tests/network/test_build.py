@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tiecast.network import build
+from tiecast.network import build, ids
 from tiecast.network.ids import index_ids
 
 
@@ -13,6 +13,7 @@ from tiecast.network.ids import index_ids
 @pytest.mark.parametrize("step", [1, 0.5, -1e9, 1e300])
 def test_events_are_sorted_as_pandas_sorts_them(monkeypatch, columns, key_bits, step):
     monkeypatch.setattr(build, "KEY_BITS", key_bits)
+    monkeypatch.setattr(build, "BLOCK_ROWS", 150)
     random = np.random.default_rng(0)
     events = pd.DataFrame(
         {
@@ -30,11 +31,19 @@ def test_events_are_sorted_as_pandas_sorts_them(monkeypatch, columns, key_bits, 
     pd.testing.assert_frame_equal(named, expected)
 
 
-@pytest.mark.parametrize("ids", [[0, 3, 10, 3], [5, 10**12, 7], ["07", "7", "10"]])
-def test_ids_are_numbered_in_the_order_of_their_text(ids):
-    column = pd.Series(ids * 5).astype("str")
+@pytest.mark.parametrize(
+    "values", [[0, 3, 10, 3], [5, 10**12, 7], ["07", "7", "10"], ["a", "a\0", "é" * 9], ["x" * 99, ""]]
+)
+def test_ids_are_numbered_in_the_order_of_their_text(values):
+    column = pd.Series(values * 5).astype("str")
     distinct, (rows,) = index_ids([column])
     assert (list(distinct), list(distinct[rows])) == (sorted(set(column)), list(column))
+
+
+def test_ids_that_share_a_hash_stay_apart(monkeypatch):
+    monkeypatch.setattr(ids, "HASH_MULTIPLIER", np.uint64(0))  # Only the last eight bytes count.
+    distinct, (rows,) = index_ids([pd.Series(["one-----same", "other---same", "one-----same"])])
+    assert (len(distinct), list(rows)) == (2, [0, 1, 0])
 
 
 def test_a_network_without_events():

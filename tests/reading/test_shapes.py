@@ -528,3 +528,35 @@ def test_networkx_adjacency_lists(tmp_path):
     nx.write_adjlist(graph, tmp_path / "club.adjlist")
     network = read_network(tmp_path / "club.adjlist", layout="lists", undirected=True)
     assert (network.n_actors, len(network.links)) == (34, 78)
+
+
+@pytest.mark.parametrize("at", ["", "@"])
+def test_mentions_in_a_cell(read, rows, at):
+    network = read(f'source,target\n{at}cy,@ann @bo\n{at}ann,"@di, @cy"\n{at}bo,@ann\n').network
+    pairs = [("ann", "cy"), ("ann", "di"), ("bo", "ann"), ("cy", "ann"), ("cy", "bo")]
+    assert rows(network) == [(at + source, at + target) for source, target in pairs]
+
+
+def test_hashtags_in_a_cell_are_items(read):
+    network = read("ann,bo\nbo,cy\n", items="node,tag\nann,#art #jazz\nbo,New York\n").network
+    assert sorted(network.items["item"]) == ["#art", "#jazz", "New York"]
+
+
+def test_two_modes_under_unknown_headers(read, refusal):
+    visits = [(at % 23 + 1, at * at % 7 + 1) for at in range(40)]
+    numbered = "kunde,laden\n" + lines(visits)
+    assert "--two-mode" in refusal(numbered)
+    assert read(numbered, two_mode=True).network.n_actors == 27
+    assert read(numbered, one_mode=True).network.n_actors == 23
+    assert read("kunde,laden\n" + lines((f"k{one}", f"l{other}") for one, other in visits)).network.two_mode
+    assert not read("wer,wen\n" + lines((at % 23, at * 5 % 23) for at in range(1, 40))).network.two_mode
+
+
+@pytest.mark.parametrize(
+    ("top", "option", "actors"),
+    [(NAMES, "one_mode", 13), ([f"E{at}" for at in range(12)], "two_mode", 25)],
+)
+def test_a_column_of_0_and_1_beside_a_matrix(read, refusal, top, option, actors):
+    content = beside(f"name,smoker,{','.join(top)}\n", lambda at, row: [NAMES[at], at % 2, *row])
+    assert "'smoker' beside the matrix could be an attribute" in refusal(content)
+    assert read(content, **{option: True}).network.n_actors == actors

@@ -247,3 +247,13 @@ def test_refusals_name_the_file_and_the_cause(refusal, content, parts):
 
 def test_a_missing_file(refusal, tmp_path):
     assert "absent.csv cannot be read" in refusal(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("name", ["Иван", "Núñez", "€uro", "xX★Xx"])
+def test_utf8_is_never_taken_for_another_encoding(read, name):
+    assert name in read(f"{name},bo\nbo,{name}\n{name},cy\n").network.ids
+
+
+def test_cells_that_keep_their_zeros_for_excel(read, rows):
+    network = read('source,target,weight\n="007",="7",="2"\n"=""7""",007,3\n').network
+    assert rows(network) == [("007", "7", 2), ("7", "007", 3)]

@@ -62,8 +62,8 @@ def test_a_later_format_is_refused(tmp_path):
 
 
 def test_a_table_written_in_blocks_reads_back_whole_and_plain_text_is_not_quoted(tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "ROWS_AT_ONCE", 2)
-    monkeypatch.setattr(writer, "MANY_ROWS", 1)
+    monkeypatch.setattr(writer, "CELLS_AT_ONCE", 4)
+    monkeypatch.setattr(writer, "MANY_CELLS", 1)
     names = ["ann", "007", "Lee, Bo", 'the "boss"', "two\nlines", None, "Zoë"]
     table = pd.DataFrame({"node": names, "probability": [0.1, 0.7, 0.3, 0.7, 0.2, None, 0.9]})
     write_tables(tmp_path / "tables.json", {"predictions": table})

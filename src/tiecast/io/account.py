@@ -1,6 +1,7 @@
 """What reading a network gives: the network, and an account of it."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,10 +10,29 @@ import pandas as pd
 
 from tiecast.io.table import counted, examples, quoted, tally
 from tiecast.network.clock import shown_time
-from tiecast.network.links import pair_keys
+from tiecast.network.links import distinct_links, pair_keys
 from tiecast.network.network import Network
+from tiecast.runtime.cache import per_object
 
 FIRST_TIES = 5
+PARTS, ROWS_IN_ONE_PART = 7, 500_000
+
+
+@per_object
+def count_ties(network: Network) -> tuple[int, dict[str, int]]:
+    """The number of standing ties, and of those of each known type, with the commonest first.
+
+    `network.links` would double the memory of a large network, so its pairs are taken in several parts.
+    """
+    events = network.events.filter(["source", "target", "until", "label"])
+    parts = PARTS if len(events) > ROWS_IN_ONE_PART else 1
+    part_of = ((events["source"].to_numpy() + events["target"].to_numpy()) % parts).astype(np.int8)
+    standing, types = 0, Counter[str]()
+    for part in range(parts):
+        links = distinct_links(events[part_of == part], network.n_actors, network.directed, network.now)
+        standing += len(links)
+        types.update(links["label"].value_counts().to_dict() if "label" in links else {})
+    return standing, dict(types.most_common())
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +101,13 @@ class Reading:
     def _facts(self) -> dict[str, Any]:
         network, events = self.network, self.network.events
         loops = (events["source"] == events["target"]).to_numpy()
-        keys = pair_keys(events["source"], events["target"], network.n_actors, network.directed)[~loops]
-        repeats = int(np.count_nonzero(np.diff(np.sort(keys)) == 0))
-        standing = len(network.links) if "until" in events else len(keys) - repeats
+        standing, types = count_ties(network)
+        ever = (
+            count_ties(replace(network, events=events[["source", "target"]]))[0]
+            if "until" in events
+            else standing
+        )
         times = [self._shown(time) for time in events["time"].iloc[[0, -1]]] if network.timed else [None] * 2
-        waves = pd.Series(keys).groupby(events["time"].to_numpy()[~loops]).nunique() if network.waves else {}
         quantities = list(network.attributes.select_dtypes("number"))
         return {
             "nodes": network.n_actors,
@@ -94,13 +116,13 @@ class Reading:
             "two_mode": network.two_mode,
             "events": len(events),
             "self_loops": int(loops.sum()),
-            "repeats": repeats,
-            "ended": len(keys) - repeats - standing,
+            "repeats": int((~loops).sum()) - ever,
+            "ended": ever - standing,
             "first_time": times[0],
             "last_time": times[1],
-            "waves": [{"time": self._shown(time), "ties": int(count)} for time, count in waves.items()],
+            "waves": self._waves(events[~loops]) if network.waves else [],
             "first_ties": self._first_ties(events.iloc[np.flatnonzero(~loops)[:FIRST_TIES]]),
-            "tie_types": network.known_types.value_counts().to_dict() if "label" in events else {},
+            "tie_types": types,
             "positive": network.positive,
             "signed": network.signed,
             "kinds": events["kind"].value_counts().to_dict() if "kind" in events else {},
@@ -115,6 +137,11 @@ class Reading:
             "relations": network.relations["relation"].value_counts().to_dict(),
             "fixed": list(network.fixed),
         }
+
+    def _waves(self, events: pd.DataFrame) -> list[dict[str, Any]]:
+        keys = pair_keys(events["source"], events["target"], self.network.n_actors, self.network.directed)
+        counts = pd.Series(keys).groupby(events["time"].to_numpy()).nunique()
+        return [{"time": self._shown(time), "ties": int(count)} for time, count in counts.items()]
 
     def _first_ties(self, events: pd.DataFrame) -> list[dict[str, Any]]:
         shown = dict.fromkeys(("source", "target"), self.network.nodes["node"].get)

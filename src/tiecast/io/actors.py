@@ -12,7 +12,8 @@ from tiecast.io.event_columns import read_weights
 from tiecast.io.guessing import find_columns
 from tiecast.io.header import counts_rows
 from tiecast.io.matrix_layout import listed_entries
-from tiecast.io.table import Table, as_text, counted, examples, quoted
+from tiecast.io.table import Table, counted, examples, quoted
+from tiecast.io.text_columns import as_text
 from tiecast.io.tie_types import other_than
 from tiecast.io.values import (
     answers,
@@ -166,9 +167,10 @@ def check_clock(table: Table, written: str | None, edges: Edges, skipping: str) 
 
 
 def _ids(columns: Columns, roster: Roster) -> pd.Series:
-    if (unnamed := columns["node"].index[columns["node"] == ""]).size:
+    ids = columns["node"]
+    if (unnamed := ids.index[ids == ""]).size:
         raise columns.table.error(unnamed[0], "the actor's id is empty. Fill it in or delete the row.")
-    return columns["node"] if columns.table.unit in ("node", "label") else roster.spelled(columns["node"])
+    return ids if columns.table.unit in ("node", "label") else roster.spelled(ids)
 
 
 def _entries(table: Table, rows: pd.DataFrame, name: str) -> pd.DataFrame:

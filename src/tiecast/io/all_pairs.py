@@ -52,7 +52,7 @@ def find_tie_indicator(columns: Columns) -> None:
         )
     columns.assign("weight", at)
     if _is_ticked(table, at):
-        columns.table = replace(table, cells=table.cells.replace({at: {"": "0"}}))
+        columns.table = table.with_text(at, table.text(at).replace("", "0"))
     if complete == "each once":
         columns.table = replace(columns.table, directed=False)
 
@@ -103,7 +103,7 @@ def _listing_of_pairs(columns: Columns) -> Literal["all", "each once"] | None:
 
     rows = len(columns.table.cells)
     if rows > MOST_PAIRS_LISTED or (
-        rows > ROWS_COMPARED and _is_sparse(columns["source"], columns["target"])
+        rows > ROWS_COMPARED and _is_sparse(columns.compact("source"), columns.compact("target"))
     ):
         return None
     ends, ids = pd.factorize(pd.concat([columns["source"], columns["target"]]))

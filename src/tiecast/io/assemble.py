@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from tiecast.config.inputs import ReadingOptions, split_names
@@ -26,6 +27,7 @@ from tiecast.io.giveaways import giveaways
 from tiecast.io.guessing import find_columns
 from tiecast.io.matrices import memberships
 from tiecast.io.table import Table, examples, quoted
+from tiecast.io.text_columns import plain
 from tiecast.io.tie_types import find_positive, listed_types, without_conflicts
 from tiecast.io.vocabulary import EDGES, ITEMS, LABELS, NODES, RELATION, TIE_LABELS, Shape, key_of
 from tiecast.io.waves import in_waves
@@ -54,11 +56,12 @@ def assemble(sources: Sources, options: ReadingOptions, notes: list[str]) -> Net
     edges = joined(
         [read_edges(table, EDGES, options.columns) for table in loaded], [n for n, _ in sources.edges]
     )
+    pa.default_memory_pool().release_unused()
     if not ((edges.events["source"] != edges.events["target"]) | edges.two_mode).any():
         raise InputError(f"{edges.table.name} has no tie between two different actors. Check --columns.")
     events, directed = settle_direction(edges)
     events, wanted = _with_types(edges, events, directed, sources.tie_labels)
-    types = sorted(events["label"].dropna().unique()) if "label" in events else []
+    types = sorted(events["label"].drop_duplicates().dropna()) if "label" in events else []
     tables, roster = _actor_tables(edges, sources)
     if sources.relations:
         tables["relations"] = _stacked(
@@ -97,7 +100,7 @@ def _load(edges: Edges, source: Any, shape: Shape, roster: Roster) -> Table:
     name, rows = f"The matrix of {shape.usual_names[0]}", None
     numbered = roster.ids.isin(list(map(str, range(source.shape[0])))).all()
     if file.nodes and (file.from_matrix or not numbered):
-        rows = file.nodes.cells[0][: source.shape[0] if file.two_mode else None]
+        rows = file.nodes.text(0)[: source.shape[0] if file.two_mode else None]
     elif not numbered:
         raise InputError(f"{name} needs actors numbered from 0. Give a DataFrame whose index is the ids.")
     return memberships(Table(name, ReadingOptions(), file.notes), source, shape.required[1], rows)
@@ -172,7 +175,7 @@ def _relation(edges: Edges, name: str, source: Any, roster: Roster, directed: bo
     roster.check(table, RELATION, pd.concat([rows["source"], rows["target"]]), "left out the ties of {ids}")
     for part in rows.columns.intersection(["kind", "label"]):
         if rows[part].nunique() > 1:
-            rows["relation"] = (rows["relation"] + "_" + rows[part]).fillna(rows["relation"])
+            rows["relation"] = (rows["relation"] + "_" + plain(rows[part])).fillna(rows["relation"])
     return rows.filter([*ENDS, "relation", "time", "until", "weight"])
 
 

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from tiecast.io.columns import Columns
-from tiecast.io.table import LIST_MARK, Table, counted, examples, quoted
+from tiecast.io.table import Table, counted, examples, quoted
+from tiecast.io.text_columns import LIST_MARK, plain
 from tiecast.io.values import note_lookalikes
 from tiecast.io.vocabulary import NO_NUMBER, NOBODY, Shape
-from tiecast.network.ids import index_ids, rows_of
+from tiecast.network.ids import index_ids, occurrences, rows_of
 
 LONGEST_ID = 1000
 ALMOST_NONE = 0.1
@@ -24,6 +25,7 @@ NO_DECIMALS = r"[.,]00?"
 WHOLE_NUMBER = rf"-?\d+({NO_DECIMALS})?|{R_NUMBER}"
 # As Python, R and PostgreSQL write a list.
 WRITTEN_LIST = r"""(\[|c\(|\{)(|'.*'|[\d, ]+|".*")[\])}]"""
+MENTIONS = r"[@#][^\s,;@#]+(?:[ ,;]+[@#][^\s,;@#]+)+"
 ANY_SEPARATOR = r"[;|,\n]| (?:and|&|/) "
 
 
@@ -45,12 +47,12 @@ class Roster:
             return cells
         if distinct.isin(self.aliases).sum() > len(distinct) - len(strangers):
             return cells.map(self.aliases).astype("str").fillna(cells)
-        plain = _whole_numbers(strangers, floats=True)
+        meant = _whole_numbers(strangers, floats=True)
         if strangers.str.contains("@", regex=False).any():
             by_address = dict(zip(self.ids.str.lower(), self.ids, strict=True))
-            plain = plain.map(lambda cell: by_address.get(_addresses(cell)[0].lower(), cell)).astype("str")
-        known = rows_of(plain, self.ids) >= 0
-        return cells.map(dict(zip(strangers[known], plain[known], strict=True))).astype("str").fillna(cells)
+            meant = meant.map(lambda cell: by_address.get(_addresses(cell)[0].lower(), cell)).astype("str")
+        known = rows_of(meant, self.ids) >= 0
+        return cells.map(dict(zip(strangers[known], meant[known], strict=True))).astype("str").fillna(cells)
 
     def check(self, table: Table, shape: Shape, named: pd.Series, fate: str = "") -> None:
         """Note the `fate` of the ids that match no actor, or stop if that is almost all of them."""
@@ -77,15 +79,18 @@ def tie_ends(columns: Columns, two_mode: bool = False) -> tuple[pd.Series, pd.Da
     The index is the place of the table's row, which repeats where a cell lists several actors.
     """
     table = columns.table
-    ids, (source, target) = index_ids([columns["source"], columns["target"]])
+    ids, (source, target) = index_ids([columns.compact("source"), columns.compact("target")])
     ends = pd.DataFrame({"source": source, "target": target}, copy=False)
     _refuse(table, ids[:1] == "", ends[["source"]], "is empty. Fill it in or delete the row")
     # A graph's or a matrix's ids are what they are.
     if not table.nodes and (meant := _meanings(columns, ids, ends, two_mode)) is not ids:
         ids = index_ids([meant.dropna()])[0]
         places = pd.Series(rows_of(meant, ids), meant.index)
-        ends = ends.join(places.rename("first"), on="source").join(places.rename("second"), on="target")
-        ends = ends[["first", "second"]].set_axis(["source", "target"], axis=1)
+        if places.index.is_unique:  # No cell lists several actors, so the rows stay as they are.
+            ends = pd.DataFrame({end: places.to_numpy()[ends[end]] for end in ends}, copy=False)
+        else:
+            ends = ends.join(places.rename("first"), on="source").join(places.rename("second"), on="target")
+            ends = ends[["first", "second"]].set_axis(["source", "target"], axis=1)
     _refuse(table, ids.str.len() > LONGEST_ID, ends, f"is past the limit of {LONGEST_ID:,} characters")
     _refuse(table, ids.str.contains("\n", regex=False), ends, "runs over several lines. Check its quotes")
     note_lookalikes(table, ids, "ids")
@@ -104,7 +109,7 @@ def _refuse(table: Table, faulty: pd.Series, ends: pd.DataFrame, cause: str) -> 
 def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bool) -> pd.Series:
     """What each distinct cell names, by its place: nobody, one actor or several. `ids` itself if that is all."""
     table = columns.table
-    sends, receives = (np.bincount(ends[end], minlength=len(ids)) for end in ends)
+    sends, receives = (occurrences(ends[end].to_numpy(), len(ids)) for end in ends)
     if ids.str.isdecimal().all():
         missing = _missing_numbers(columns, ids, sends, receives)
         return ids.mask(missing) if missing.any() else ids
@@ -114,9 +119,15 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
     else:
         # What stands in both columns is one actor's name.
         lists = (sends == 0) | (receives == 0) | (table.options.list_separator is not None)
-        meant = split_cells(table, ids, lists, [columns["source"], columns["target"]], of_actors=not two_mode)
+        meant = split_cells(table, ids, lists, [*map(columns.compact, ends)], of_actors=not two_mode)
     sends, receives = sends[meant.index], receives[meant.index]
     missing = meant.isin(NO_ACTOR | table.missing)
+    if (handles := meant.str.startswith("@")).any() and not two_mode and not sends[handles.to_numpy()].any():
+        # Exports of posts write the author as ann, and those whom she mentions as @bo.
+        names = meant.str.removeprefix("@")
+        if (handles | missing)[receives > 0].all() and names[handles].isin(meant[sends > 0]).any():
+            table.note("left out the @ that all targets start with, and no source.")
+            meant = names
     numbered = all(
         part.str.fullmatch(WHOLE_NUMBER).all() for part in (meant[:9][~missing[:9]], meant[~missing])
     )
@@ -138,8 +149,8 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
 
 def _whole_numbers(ids: pd.Series, floats: bool) -> pd.Series:
     if (scientific := ids[ids.str.fullmatch(R_NUMBER)]).size:
-        plain = {text: f"{float(text):.0f}" for text in scientific if float(text).is_integer()}
-        ids = ids.map(plain).astype("str").fillna(ids)
+        written_out = {text: f"{float(text):.0f}" for text in scientific if float(text).is_integer()}
+        ids = ids.map(written_out).astype("str").fillna(ids)
     return ids.str.replace(rf"^(-?\d+){NO_DECIMALS}$", r"\1", regex=True) if floats else ids
 
 
@@ -203,13 +214,15 @@ def split_cells(
     cell. Spaces and words such as `and` separate only actors, and only if nearly all parts do.
     """
     told = table.options.list_separator
-    texts, marks = cells[lists], f"{LIST_MARK};|,\n[{{({' ' * of_actors}{(told or '')[:1]}"
+    texts, marks = cells[lists], f"{LIST_MARK};|,\n[{{(@#{' ' * of_actors}{(told or '')[:1]}"
     if (texts := texts[texts.str.contains(f"[{re.escape(marks)}]")]).empty:
         return cells
     texts = texts[~texts.str.fullmatch(r"\d+,00")]  # A whole number, as SPSS writes it.
     if told != "" and (written := texts.str.fullmatch(WRITTEN_LIST)).any():
         marked = texts.str.replace(r"""^c?.['"]?|['"]?(, ?['"]?|.$)""", LIST_MARK, regex=True) + LIST_MARK
         texts = texts.mask(written, marked)
+    if told is None and (mentions := texts.str.fullmatch(MENTIONS)).any():
+        texts = texts.mask(mentions, texts.str.replace("[ ,;]+", LIST_MARK, regex=True))
     if texts.str.contains(LIST_MARK).any() or told is not None:
         separator = "|".join(map(re.escape, filter(None, [LIST_MARK, told])))
     else:
@@ -250,7 +263,7 @@ def _likely_separator(
                 doubtful.append((marks[pattern], joined))
     if found or not doubtful:
         return max(found, key=found.__getitem__, default="")
-    (mark, joined), column = doubtful[0], pd.concat(columns).sort_index(kind="stable")
+    (mark, joined), column = doubtful[0], pd.concat(map(plain, columns)).sort_index(kind="stable")
     raise table.error_at_first(
         column[column.isin(joined)],
         f"could be a list. Give --list-separator {mark!r} if it is, or --list-separator '' if not.",

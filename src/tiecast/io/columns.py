@@ -49,6 +49,10 @@ class Columns:
         return role in self.roles
 
     def __getitem__(self, role: str) -> pd.Series:
+        return self.table.text(self.roles[role])
+
+    def compact(self, role: str) -> pd.Series:
+        """The column as the table holds it, which may be as a categorical."""
         return self.table.cells[self.roles[role]]
 
     @property
@@ -151,7 +155,7 @@ def _from_header(columns: Columns, hint: str) -> None:
         return
     for at in list(columns.free) if shape.of_pairs else ():
         if "direction" not in columns and key_of(table.heading(at)) in DIRECTION_NAMES:  # As Gephi writes it.
-            words = table.cells[at].unique()
+            words = table.distinct(at)
             if any(words) and all(re.fullmatch(f"|{DIRECTED}|{UNDIRECTED}", word.lower()) for word in words):
                 columns.assign("direction", at)
     for word, role in (("from", "time"), ("to", "until")) if "until" in shape.roles else ():
@@ -191,7 +195,7 @@ def _from_header(columns: Columns, hint: str) -> None:
 
 def _could_be(table: Table, at: int, role: str, rank: int) -> bool:
     """An empty column has no role, and `start` and `end` may as well be places."""
-    if not (table.cells[at] != "").any():
+    if table.is_empty(at):
         return False
     doubtful = (role == "until" and rank > 0) or key_of(table.heading(at)) in ("start", "begin", "onset")
     return not doubtful or all(

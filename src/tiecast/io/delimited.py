@@ -1,8 +1,11 @@
 """Split delimited text into cells, keeping each row's line number. Arrow does the parsing."""
 
+import codecs
 import re
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,46 +16,63 @@ from pyarrow import csv
 
 from tiecast.errors import InputError
 from tiecast.io import limits
-from tiecast.io.table import Table, counted, quoted, text_cells
+from tiecast.io.files import peeked
+from tiecast.io.table import Table, counted, quoted
+from tiecast.io.text_columns import Block, gathered
 from tiecast.io.vocabulary import Shape
 
 SAMPLE_LINES, TITLE_ROWS = 200, 30
+MOST_ROW_BYTES = 1 << 24
 SEPARATORS = "\t;,|"
 # `#metoo` and `%20` may be ids, so a comment's mark stands apart. Code fences come with pasted text.
 COMMENT = rb"[ \t]*(?:[#%](?:[ \t#%][^\n]*)?|```\w*)"
-PREAMBLE = re.compile(rb"(?:(?:" + COMMENT + rb'|[ \t]*|"?sep=(.)"?)(?:\n|\Z))*+')
+PREAMBLE = re.compile(rb"(?:(?:" + COMMENT + rb'|[ \t]*|"?sep=(.)"?)\n)*+')
 ATTRIBUTE_DICT = re.compile(r"[ ,;\t]\{('.*)?\}\s*$")
 ATTRIBUTE = re.compile(r"""'([^']*)': (?:[\w.]+\()?(?:'([^']*)'|"([^"]*)"|(\[.*?\]|[^,})]*))""")
 NUMBERS_AND_BLANKS = re.compile(r"[ \t]*\d+[ \t]+\d+([ \t]+[-+.\deE]+)*[ \t]*")
 SPACED_WITH_DECIMAL_COMMA = re.compile(r"[^\s,;]+ +[^\s,;]+ +[-\d. ]+,\d")
 
 
-def read_delimited(file: Table, data: bytes, shape: Shape, actors: pd.Series | None) -> Table:
-    """Titles and the header, if there are any, stay among the rows. `data` is UTF-8."""
-    preamble = PREAMBLE.match(data)
-    assert preamble is not None
+def read_delimited(file: Table, blocks: Iterator[bytes], shape: Shape, actors: pd.Series | None) -> Table:
+    """Titles and the header, if there are any, stay among the rows. The blocks are UTF-8."""
+    preamble, blocks = _split_preamble(blocks)
     above = preamble[0].decode().split("\n")[:-1]
-    data, first_line = data[preamble.end() :], len(above) + 1
-    lines, attributes = _first_lines(file, data, first_line), None
-    if all(map(ATTRIBUTE_DICT.search, lines)):
-        data, attributes = _take_dicts(data)
-        lines = _first_lines(file, data, first_line)
+    start, blocks = peeked(blocks, limits.MOST_LINE_BYTES + 1)
+    lines = _first_lines(file, start, len(above) + 1)
+    if dicts := all(map(ATTRIBUTE_DICT.search, lines)):
+        lines = _first_lines(file, _take_dicts(start)[0], len(above) + 1)
     separator = file.options.separator or (preamble[1] or b"").decode() or _separator(lines, shape, actors)
-    if all(
-        re.match(r"[^:,;\t]+(:| ->)( |$)", line) for line in lines
-    ):  # An adjacency list, as `ann: bo, cy`.
-        data = re.sub(rb"(?m)^([^\n]*?)(?::| ->)(?: +|$)", lambda start: start[1] + separator.encode(), data)
     width = Counter(len(_words(line, separator)) for line in lines).most_common(1)[0][0]
-    marks = "".join(mark for mark in "#%" if mark.encode() in data)
-    if marks or b"`" in data:
-        data = _without_comments(file, data, separator, width)
-    cells = _cells(file, _unpadded(data, separator), separator, width, first_line)
-    if attributes is not None and cells.shape[1] == 2:
-        file = replace(file, header=["source", "target", *attributes.columns])
-        values = attributes.iloc[: len(cells)].set_axis(cells.index)
-        cells = pd.concat([cells, values], axis=1, ignore_index=True)
+    lists = all(re.match(r"[^:,;\t]+(:| ->)( |$)", line) for line in lines)
+    parser = _Parser(file, separator, width, dicts, lists, line=len(above) + 1)
+    cells = gathered(map(parser.parse, parser.whole_rows(blocks)))
+    if parser.comments:
+        file.note(f"skipped {counted(parser.comments, 'comment')}, such as {quoted(parser.first_comment)}.")
+    keys = [name for name in cells if isinstance(name, str)]
+    if dicts and parser.widest == 2:
+        file = replace(file, header=["source", "target", *keys])
+    cells = cells[[*range(parser.widest), *(keys if file.header else [])]]
+    cells.index, cells.columns = parser.lines[0].append(parser.lines[1:]), pd.RangeIndex(cells.shape[1])
     comments = [line.strip() for line in above if line.strip().startswith(("#", "%"))]
-    return replace(file, cells=cells, marks=marks, **_declarations(comments, separator))
+    return replace(file, cells=cells, marks=parser.marks, **_declarations(comments, separator))
+
+
+def _split_preamble(blocks: Iterator[bytes]) -> tuple[re.Match[bytes], Iterator[bytes]]:
+    """The comments and blank lines above the first row, and the blocks from that row on."""
+    above, rest = [], b""
+    for block in blocks:
+        start = rest + block if above else block.removeprefix(codecs.BOM_UTF8)
+        end = _preamble(start[: start.rfind(b"\n") + 1]).end()
+        above.append(start[:end])
+        if b"\n" in (rest := start[end:]) or len(rest) > limits.MOST_LINE_BYTES:
+            break
+    return _preamble(b"".join(above)), chain([rest], blocks)
+
+
+def _preamble(data: bytes) -> re.Match[bytes]:
+    match = PREAMBLE.match(data)
+    assert match is not None
+    return match
 
 
 def _first_lines(file: Table, data: bytes, first_line: int) -> list[str]:
@@ -112,12 +132,12 @@ def _declarations(comments: list[str], separator: str) -> dict[str, Any]:
     return {"comment": words, "directed": False if undirected else None}
 
 
-def _take_dicts(data: bytes) -> tuple[bytes, pd.DataFrame]:
+def _take_dicts(data: bytes) -> tuple[bytes, pa.Table]:
     """Split networkx's `u v {'key': value}` lines. The dict is matched as text, never evaluated."""
-    parts = [line.partition("{") for line in data.decode().split("\n")]
+    parts = [line.partition("{") for line in data.decode(errors="ignore").split("\n")]
     found = [{key: "".join(value) for key, *value in ATTRIBUTE.findall(rest)} for _, _, rest in parts]
     pairs = "\n".join(pair.rstrip(" ,;\t") for pair, _, _ in parts)
-    return pairs.encode(), pd.DataFrame(found, dtype="str").replace("None", "").fillna("")
+    return pairs.encode(), pa.table(dict(pd.DataFrame(found, dtype="str").replace("None", "").items()))
 
 
 def _quoted_cell(separator: str) -> bytes:
@@ -125,71 +145,137 @@ def _quoted_cell(separator: str) -> bytes:
     return rb'(?<![^\n %s])"(?:[^"]|"")*+' % re.escape(separator.encode())
 
 
-def _has_quotes(data: bytes) -> bool:
-    """Below the first line: many tools quote the header alone, which need not slow the rest."""
-    return data.find(b'"', data.find(b"\n") + 1) >= 0
+@dataclass
+class _Parser:
+    """Parses a file block by block, and keeps count of what it has met.
 
+    Attributes:
+        width: the usual number of cells in a row, and `widest` the largest so far.
+        dicts: whether lines end in a dict of attributes, as networkx writes them.
+        lists: whether lines are adjacency lists, such as `ann: bo, cy`.
+        line: the number of the next line.
+        lines: for each block, the line on which each of its rows starts.
+        marks: the comment marks that have occurred.
+    """
 
-def _without_comments(file: Table, data: bytes, separator: str, width: int) -> bytes:
-    """Blank the comments among the rows. One that has the form of a row is judged later, by its ids."""
-    comments = []
+    file: Table
+    separator: str
+    width: int
+    dicts: bool
+    lists: bool
+    line: int
+    widest: int = 0
+    lines: list[pd.Index] = field(default_factory=list)
+    marks: str = ""
+    comments: int = 0
+    first_comment: str = ""
 
-    def blank(match: re.Match[bytes]) -> bytes:
-        if match[1] or (separator != " " and width > 1 and match[0].count(separator.encode()) == width - 1):
-            return match[0]
-        comments.append(match[0].decode().strip())
-        return b""
+    def whole_rows(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """The blocks cut again, so that each ends with a row. A quoted cell may hold line ends."""
+        separator = re.escape(self.separator.encode())
+        row = rb'(?:[^"\n]++|%s"|(?<=[^\n %s])")*+' % (_quoted_cell(self.separator), separator)
+        rows, rest = re.compile(rb"(?:(?:%s|%s)\n)*+" % (COMMENT, row)), b""
+        for block in blocks:
+            data = rest + block
+            end = data.rfind(b"\n") + 1
+            # A quote that follows an ordinary character opens no cell, which spares most files the slow search.
+            quote = -1 if self.dicts else data.rfind(b'"', 0, end)
+            if quote >= 0 and data[max(quote - 1, 0)] in f'\n\t "{self.separator}'.encode():
+                end = next(rows.finditer(data)).end()
+            if end:
+                yield data[:end]
+            if len(rest := data[end:]) > MOST_ROW_BYTES:
+                self._check_quotes(rest)
+                raise self.file.error(self.line, f"past the limit of {MOST_ROW_BYTES:,} bytes a row.")
+        if rest:
+            yield rest.removesuffix(b"\n") + b"\n"
 
-    if re.search(rb"(?m)^%s$" % COMMENT, data):
-        data = re.sub(rb'(?m)(%s")|^%s$' % (_quoted_cell(separator), COMMENT), blank, data)
-    if comments:
-        file.note(f"skipped {counted(len(comments), 'comment')}, such as {quoted(comments[0])}.")
-    return data
+    def parse(self, data: bytes) -> Block:
+        """The cells by their position, and the values of any dicts by their key."""
+        attributes = pa.table({})
+        if self.dicts:
+            data, attributes = _take_dicts(data)
+        if self.lists:
+            separator = self.separator.encode()
+            data = re.sub(rb"(?m)^([^\n]*?)(?::| ->)(?: +|$)", lambda start: start[1] + separator, data)
+        self.marks = "".join(mark for mark in "#%" if mark in self.marks or mark.encode() in data)
+        if self.marks or b"`" in data:
+            data = self._without_comments(data)
+        table, lines = self._rows(_unpadded(data, self.separator))
+        block = dict(enumerate(table.columns))
+        block |= {key: attributes[key][: len(table)] for key in attributes.column_names}
+        if not pc.min(pc.binary_length(block[0])).as_py():  # Dropping blank rows later would copy the table.
+            filled = sum(pc.binary_length(cells).fill_null(0).to_numpy() for cells in block.values()) > 0
+            block, lines = {name: cells.filter(filled) for name, cells in block.items()}, lines[filled]
+        self.lines.append(lines)
+        return block
+
+    def _without_comments(self, data: bytes) -> bytes:
+        """Blank the comments among the rows. One that has the form of a row is judged later, by its ids."""
+
+        def blank(match: re.Match[bytes]) -> bytes:
+            like_a_row = (
+                self.separator != " " and 1 < self.width == match[0].count(self.separator.encode()) + 1
+            )
+            if match[1] or like_a_row:
+                return match[0]
+            self.comments += 1
+            self.first_comment = self.first_comment or match[0].decode().strip()
+            return b""
+
+        if not re.search(rb"\n%s\n" % COMMENT, b"\n" + data):
+            return data
+        return re.sub(rb'(?m)(%s")|^%s$' % (_quoted_cell(self.separator), COMMENT), blank, data)
+
+    def _rows(self, data: bytes) -> tuple[pa.Table, pd.Index]:
+        """The rows and their line numbers. Arrow takes rows of one width, so others are filled up and parsed apart."""
+        odd: list[csv.InvalidRow] = []
+        try:
+            table = _parse(data, self.separator, self.width, odd)
+            rows = len(table) + len(odd)
+            count = data.count(b"\n") if b'"' in data else rows
+            if rows < count:
+                self._check_quotes(data)
+            self.widest = max(self.widest, self.width, *(row.actual_columns for row in odd))
+            limits.check_shape(self.file.name, self.line + count - 1, self.widest)
+            if odd:
+                filled = "".join(
+                    f"{row.text}{self.separator * (self.widest - row.actual_columns)}\n" for row in odd
+                )
+                parts = [table, _parse(filled.encode(), self.separator, self.widest, [])]
+                places = [row.number - 1 for row in odd]
+                order = np.argsort(np.append(np.delete(np.arange(rows), places), places))
+                table = pa.concat_tables(parts, promote_options="default").take(order)
+        except pa.ArrowInvalid as error:
+            self._check_quotes(data)
+            raise InputError(f"{self.file.name} is not delimited text: {error}.") from None
+        lines: pd.Index = pd.RangeIndex(self.line, self.line + rows)
+        if rows < count:
+            breaks = sum(pc.count_substring(cells, "\n").fill_null(0).to_numpy() for cells in table.columns)
+            lines = lines + np.cumsum(breaks) - breaks
+        self.line += count
+        return table, lines
+
+    def _check_quotes(self, data: bytes) -> None:
+        """A quoted cell may span lines, but a stray quote would swallow rows."""
+        closed = rb'(" *(?![^\n%s]))?' % re.escape(self.separator.encode())
+        for cell in re.finditer(_quoted_cell(self.separator) + closed, data):
+            if cell[1] is None and b"\n" in cell[0]:
+                line = self.line + data.count(b"\n", 0, cell.start())
+                raise self.file.error(line, "a quotation mark is not closed where its cell ends.")
 
 
 def _unpadded(data: bytes, separator: str) -> bytes:
     """Without the spaces that align columns, or that would hide an opening quote from the parser."""
     if separator == " ":
-        data, padding, plain = data.lstrip(b" \t").replace(b"\t", b" "), rb"(?m:^ +| +$)|( ) *", rb"\1\2"
+        data, padding, kept = data.lstrip(b" \t").replace(b"\t", b" "), rb"(?m:^ +| +$)|( ) *", rb"\1\2"
+        # Where no cell is quoted, plain replacement does the job, and many times faster than the pattern.
         while (needed := any(blanks in data for blanks in (b"  ", b" \n", b"\n "))) and b'"' not in data:
-            data = (
-                data.replace(b"  ", b" ").replace(b" \n", b"\n").replace(b"\n ", b"\n")
-            )  # Many times faster.
+            data = data.replace(b"  ", b" ").replace(b" \n", b"\n").replace(b"\n ", b"\n")
     else:
-        padding, plain = rb'(?<![^\n%s]) +(?=")' % re.escape(separator.encode()), rb"\1"
-        needed = b' "' in (data if _has_quotes(data) else data[: limits.MOST_LINE_BYTES])
-    return re.sub(rb'(%s")|%s' % (_quoted_cell(separator), padding), plain, data) if needed else data
-
-
-def _cells(file: Table, data: bytes, separator: str, width: int, first_line: int) -> pd.DataFrame:
-    """Arrow takes rows of one width, so the others are filled up and parsed apart."""
-    lines = data.count(b"\n") + (not data.endswith(b"\n"))
-    limits.check_shape(file.name, lines, width)
-    odd: list[csv.InvalidRow] = []
-    try:
-        table = _parse(data if data.endswith(b"\n") else data + b"\n", separator, width, odd)
-        if spanning := len(table) + len(odd) < lines:
-            _check_quotes(file, data, separator, first_line)
-        if odd:
-            widest = max(width, *(row.actual_columns for row in odd))
-            limits.check_shape(file.name, lines, widest)
-            filled = "".join(f"{row.text}{separator * (widest - row.actual_columns)}\n" for row in odd)
-            parts = [table, _parse(filled.encode(), separator, widest, [])]
-            table, places = (
-                pa.concat_tables(parts, promote_options="default"),
-                [row.number - 1 for row in odd],
-            )
-            table = table.take(np.argsort(np.append(np.delete(np.arange(len(table)), places), places)))
-    except pa.ArrowInvalid as error:
-        _check_quotes(file, data, separator, first_line)
-        raise InputError(f"{file.name} is not delimited text: {error}.") from None
-    blanks = {b" ", b"\t", b"\0"} - {separator.encode()}
-    padded = _has_quotes(data) or any(blank in data for blank in blanks)
-    cells = text_cells(table.columns, first_line, padded=padded, ascii_only=data.isascii())
-    if spanning:
-        breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in table.columns)
-        return cells.set_axis(cells.index + np.cumsum(breaks) - breaks)
-    return cells
+        padding, kept = rb'(?<![^\n%s]) +(?=")' % re.escape(separator.encode()), rb"\1"
+        needed = b'"' in data and b' "' in data
+    return re.sub(rb'(%s")|%s' % (_quoted_cell(separator), padding), kept, data) if needed else data
 
 
 def _parse(data: bytes, separator: str, width: int, odd: list[csv.InvalidRow]) -> pa.Table:
@@ -203,21 +289,12 @@ def _parse(data: bytes, separator: str, width: int, odd: list[csv.InvalidRow]) -
     return csv.read_csv(
         pa.py_buffer(data),
         # With threads, Arrow does not number the rows that it sets aside.
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
         csv.ParseOptions(
             delimiter=separator,
-            newlines_in_values=_has_quotes(data),
+            newlines_in_values=b'"' in data,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
         csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
     )
-
-
-def _check_quotes(file: Table, data: bytes, separator: str, first_line: int) -> None:
-    """A quoted cell may span lines, but a stray quote would swallow rows."""
-    closed = rb'(" *(?![^\n%s]))?' % re.escape(separator.encode())
-    for cell in re.finditer(_quoted_cell(separator) + closed, data):
-        if cell[1] is None and b"\n" in cell[0]:
-            line = first_line + data.count(b"\n", 0, cell.start())
-            raise file.error(line, "a quotation mark is not closed where its cell ends.")

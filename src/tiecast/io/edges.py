@@ -1,5 +1,6 @@
 """Turn tables of ties into events: the main network's files, and each relation."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,15 +11,16 @@ from tiecast.config.inputs import split_names
 from tiecast.errors import InputError
 from tiecast.io import limits
 from tiecast.io.cells import tie_ends
-from tiecast.io.columns import Columns
 from tiecast.io.event_columns import add_times, add_weights
 from tiecast.io.guessing import find_columns
 from tiecast.io.matrix_layout import listed_entries
+from tiecast.io.modes import two_modes_by_content, two_modes_by_name
 from tiecast.io.table import Table, counted, examples
+from tiecast.io.text_columns import plain
 from tiecast.io.tie_types import read_types
 from tiecast.io.values import answers, attribute, note_missing
-from tiecast.io.vocabulary import EDGES, NUMBER, UNDIRECTED, Shape, key_of, two_kinds, words_of
-from tiecast.network.ids import index_ids
+from tiecast.io.vocabulary import EDGES, UNDIRECTED, Shape, key_of, words_of
+from tiecast.network.ids import index_ids, occurrences
 
 ENDS = ["source", "target"]
 MIRROR_PROBES = 3
@@ -54,10 +56,13 @@ class Edges:
 
 def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
     columns = find_columns(table if spec else listed_entries(table, shape), shape, spec)
-    two_mode = shape is EDGES and _is_two_mode(columns)
+    two_mode = shape is EDGES and two_modes_by_name(columns)
     ids, rows = tie_ends(columns, two_mode)
+    if shape is EDGES and not two_mode:
+        two_mode = two_modes_by_content(columns, ids, rows)
     table = columns.table
     limits.check_limit(table.name, len(ids), limits.MOST_ACTORS, "actors")
+    limits.check_limit(table.name, len(rows), limits.MOST_ROWS, "ties")
     if len(rows) > len(table.cells):
         columns.table = table = replace(table, cells=table.cells.iloc[rows.index])
     rows = rows.set_axis(table.cells.index)
@@ -77,7 +82,9 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
     rows = pd.DataFrame(dict(rows.items()) | values, copy=False) if values else rows
     both_ways = np.full(len(rows), table.directed is False)
     if "direction" in columns:
-        both_ways = columns["direction"].str.lower().str.fullmatch(UNDIRECTED).to_numpy()
+        words = table.distinct(columns.roles["direction"])
+        undirected = [word for word in words if re.fullmatch(UNDIRECTED, word.lower())]
+        both_ways = columns.compact("direction").isin(undirected).to_numpy()
     untied = rows.filter([*ENDS, "time"])[~tied].assign(answered=answered[~tied])
     events = rows if tied.all() else rows[tied]
     if "time" in events and (undated := events.index[events["time"].isna()]).size:
@@ -87,7 +94,7 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
             f"with {columns.option_for('skip', columns.roles['time'])}.",
         )
     if table.nodes is not None:  # Those of a graph's actors who are in no row were there, and named nobody.
-        ids, (moved, listed) = index_ids([ids, table.nodes.cells[0]])
+        ids, (moved, listed) = index_ids([ids, table.nodes.text(0)])
         events, untied = _renumbered(events, moved), _renumbered(untied, moved)
         alone = pd.DataFrame({"source": np.setdiff1d(listed, moved), "target": -1, "answered": True})
         untied = pd.concat([untied, alone])
@@ -99,34 +106,16 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
     )
 
 
-def _is_two_mode(columns: Columns) -> bool:
-    table = columns.table
-    if table.options.two_mode or table.options.one_mode or table.two_mode:
-        return not table.options.one_mode
-    names = [table.heading(columns.roles[end]) for end in ENDS]
-    sources, targets = (table.values(columns.roles[end]) for end in ENDS)
-    numbered, shared = all(map(NUMBER.fullmatch, sources)), len(sources & targets)
-    # The same names in both columns are the same actors, whatever the header calls them.
-    different = (numbered or 5 * shared < min(len(sources), len(targets))) and two_kinds(*names)
-    if different is None and shared and numbered:
-        raise InputError(
-            f"{table.name}: {examples(names)} could number different kinds of thing. Give --two-mode if they "
-            "do, or --one-mode if the same number is the same actor in both."
-        )
-    if different:
-        table.note(f"{examples(names)} are different kinds of thing (--one-mode overrules).")
-    return bool(different)
-
-
 def _check_first_row(table: Table, ids: pd.Series, rows: pd.DataFrame) -> None:
     """Above text ids, a header of unknown words shows only as actors who are tied to nobody else."""
     top = rows.index[:1000] == rows.index[0]
     first = np.unique(rows.iloc[:1000][top])
     if len(rows) < 10 or first[0] < 0 or ids.iloc[first].str.contains(r"[\d@]").any():
         return
-    ends = rows.to_numpy()[top.sum() :] + 1
-    alone = (np.bincount(ends.ravel())[ends] == 1).all(axis=1)
-    if not np.isin(first + 1, ends).any() and alone.sum() * 50 < len(rows):
+    source, target = (rows[end].to_numpy()[top.sum() :] + 1 for end in ENDS)
+    counts = occurrences(source, len(ids) + 1) + occurrences(target, len(ids) + 1)
+    once = counts == 1
+    if not counts[first + 1].any() and (once[source] & once[target]).sum() * 50 < len(rows):
         raise table.error(
             rows.index[0],
             f"{examples(ids.iloc[first])} occur nowhere else, so this may be a header. Give --header yes if it "
@@ -161,8 +150,9 @@ def joined(files: Sequence[Edges], names: Sequence[str]) -> Edges:
             rows, others = rows.assign(time=float(wave)), others.assign(time=float(wave))
         else:
             rows = rows.assign(kind=rows["kind"].fillna(name) if "kind" in rows else name)
-        events.append(rows)
+        events.append(rows.assign(label=plain(rows["label"])) if "label" in rows else rows)
         untied.append(others)
+    limits.check_limit(" and ".join(names), sum(map(len, events)), limits.MOST_ROWS, "rows")
     rows = pd.concat(events).fillna({"weight": 1.0})
     return Edges(
         tuple(each.tables[0] for each in files),

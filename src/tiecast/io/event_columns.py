@@ -1,7 +1,6 @@
 """When each row's tie began and ended, and what its weight says."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -33,13 +32,13 @@ def add_times(columns: Columns, rows: pd.DataFrame) -> str | None:
     if all(map(NAMED_WAVE.fullmatch, values)) and len({value[0].lower() for value in values}) == 1:
         if not waves:
             raise table.error_at_first(columns["time"], "seems to name a wave. Give --waves if it does.")
-        table = replace(table, cells=table.cells.copy(deep=False))
-        table.cells[at] = table.cells[at].str.replace(r"^\D+", "", regex=True)  # W1 or `wave 2`.
-    rows["time"], written = parse_times(table, at)
+        table = table.with_text(at, table.text(at).str.replace(r"^\D+", "", regex=True))  # W1 or `wave 2`.
+    times, written = parse_times(table, at)
+    rows["time"] = pd.Series(times, rows.index, copy=False)
     if written in ORDERS and table.options.time_format is None:
         table.note(f"the dates are {written}.")
     if written != "periods" and table.options.time_format is None:
-        _check_late_times(columns, rows["time"].to_numpy())
+        _check_late_times(columns, times)
     if "until" in columns:
         _add_ends(columns, rows, written)
     return written
@@ -84,7 +83,7 @@ def add_weights(columns: Columns, rows: pd.DataFrame) -> tuple[np.ndarray, np.nd
     tied = answered = (rows["source"].to_numpy() >= 0) & (rows["target"].to_numpy() >= 0)
     if not answered.all():
         alone = [""] * (columns.lists and not any(table.header or ()))  # In an adjacency list, an id alone.
-        answered = answered | columns["target"].isin([*NOBODY, *alone]).to_numpy()
+        answered = answered | columns.compact("target").isin([*NOBODY, *alone]).to_numpy()
     if "change" in columns and "time" in rows:
         tied = tied & ~_add_removals(columns, rows)
     if "weight" in columns:

@@ -5,6 +5,8 @@ import os
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +19,15 @@ from tiecast.config.inputs import ReadingOptions
 from tiecast.errors import InputError
 from tiecast.io import limits
 from tiecast.io.delimited import TITLE_ROWS, read_delimited
-from tiecast.io.files import ZIP_MARK, as_utf8, choose_part, file_bytes
+from tiecast.io.files import ZIP_MARK, as_utf8, choose_part, file_blocks, peeked, utf8_blocks
 from tiecast.io.graphs import graph_table, read_gexf, read_gml, read_graphml, read_pajek
 from tiecast.io.matrices import matrix_table, read_mat, read_matrix_market
-from tiecast.io.table import Table, quoted
+from tiecast.io.table import BLOCK_ROWS, Table, quoted
 from tiecast.io.vocabulary import EDGES, Shape, key_of
 
 ONLY_FOR_EDGES = {"sheet", "separator", "layout", "header", "waves", "two_mode", "one_mode"}
-OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
+OLD_EXCEL_MARK, PARQUET_MARK = b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+START_BYTES, SHORTEST_ROW = 8192, len("1,2\n")
 LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 GRAPH_FORMATS = {
     rb"(?s)\A\s*<(?:[?!].*<)?graphml\b": read_graphml,
@@ -68,17 +71,20 @@ def load_table(
         return _from_object(Table(f"The {type(source).__name__} of {what}", options, notes), source, shape)
     path = Path(source).expanduser()
     file = Table(path.name, options, notes)
-    data = file_bytes(file, path, shape)
+    start, blocks = peeked(file_blocks(file, path, shape), START_BYTES)
     try:
-        table = _read_structured(file, data, shape)
+        table = _read_structured(file, path, start[:START_BYTES], blocks, shape)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # These parsers fail on damaged files in too many ways to list.
         raise InputError(f"{file.name} is damaged or cut short: {error}") from error
     if table is not None:
         return table
-    data = as_utf8(file, data)
-    return read_delimited(file, data, shape, actors)
+    # Counting rows is quick and takes no memory, so a file that could have too many is counted first.
+    if path.stat().st_size > SHORTEST_ROW * limits.MOST_ROWS:
+        for rows in accumulate(block.count(b"\n") for block in file_blocks(file, path, shape)):
+            limits.check_shape(file.name, rows, 1)
+    return read_delimited(file, utf8_blocks(file, blocks), shape, actors)
 
 
 def _from_object(file: Table, source: Any, shape: Shape) -> Table:
@@ -120,26 +126,34 @@ def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def _read_structured(file: Table, data: bytes, shape: Shape) -> Table | None:
-    """The table of any format but delimited text. Content decides, since suffixes are often wrong."""
-    start = data[:8192].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
-    if data.startswith(b"PAR1\x15"):
-        return _read_parquet(file, data)
-    if data.startswith((ZIP_MARK, OLD_EXCEL_MARK)):
-        return _read_workbook(file, data, shape)
-    if re.match(rb"MATLAB (?!7\.3)", data) and data[126:128] in (b"IM", b"MI"):
-        return read_mat(file, data, shape)
-    if re.match(rb"(?i)\s*%+ ?MatrixMarket", start):
-        return read_matrix_market(file, as_utf8(file, data), shape)
+def _read_structured(
+    file: Table, path: Path, start: bytes, blocks: Iterator[bytes], shape: Shape
+) -> Table | None:
+    """The table of any format but delimited text. Its `start` decides, since suffixes are often wrong."""
+
+    def whole(limit: int = limits.MOST_LOADED_BYTES) -> bytes:
+        data, _ = peeked(blocks, limit + 1 if path.stat().st_size <= limit else 0)
+        advice = "Larger networks can be given as delimited text or Parquet."
+        size = max(len(data), path.stat().st_size)
+        limits.check_limit(file.name, size, limit, "bytes in this format", advice)
+        return data
+
+    text = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    if start.startswith(PARQUET_MARK):
+        # Parquet is read from its end, which needs the file itself and not a pipe or an archive.
+        direct = path.is_file() and pa.OSFile(str(path)).read(len(PARQUET_MARK)) == PARQUET_MARK
+        return _read_parquet(file, pa.OSFile(str(path)) if direct else pa.BufferReader(whole()))
+    if start.startswith((ZIP_MARK, OLD_EXCEL_MARK)):
+        return _read_workbook(file, whole(), shape)
+    if re.match(rb"MATLAB (?!7\.3)", start) and start[126:128] in (b"IM", b"MI"):
+        return read_mat(file, whole(), shape)
+    if re.match(rb"(?i)\s*%+ ?MatrixMarket", text):
+        return read_matrix_market(file, as_utf8(file, whole()), shape)
     for mark, read in GRAPH_FORMATS.items():
-        if re.search(mark, start):
-            advice = "Larger networks can be given as delimited text or Parquet."
-            limits.check_limit(
-                file.name, len(data), limits.MOST_GRAPH_FILE_BYTES, "bytes for a graph", advice
-            )
-            return read(file, data)
+        if re.search(mark, text):
+            return read(file, whole(limits.MOST_GRAPH_FILE_BYTES))
     for name, mark in UNSUPPORTED.items():
-        if re.match(mark, data[:8192].removeprefix(b"\xef\xbb\xbf")):
+        if re.match(mark, start.removeprefix(b"\xef\xbb\xbf")):
             raise InputError(
                 f"{file.name} is in a format that is not read ({name}). Export it as delimited text, xlsx, "
                 "Parquet, GraphML, GML, GEXF, Pajek, Matrix Market or .mat up to version 7."
@@ -147,20 +161,26 @@ def _read_structured(file: Table, data: bytes, shape: Shape) -> Table | None:
     return None
 
 
-def _read_parquet(file: Table, data: bytes) -> Table:
+def _read_parquet(file: Table, source: pa.NativeFile) -> Table:
     from pyarrow import parquet
 
-    stored = parquet.ParquetFile(pa.BufferReader(data))
-    limits.check_shape(file.name, stored.metadata.num_rows, stored.metadata.num_columns)
+    stored = parquet.ParquetFile(source, pre_buffer=False)
+    rows, schema = stored.metadata.num_rows, stored.schema_arrow
+    limits.check_shape(file.name, rows, stored.metadata.num_columns)
     groups = map(stored.metadata.row_group, range(stored.num_row_groups))
-    limits.check_expansion(file.name, sum(group.total_byte_size for group in groups), len(data))
-    names = [column for column in stored.schema_arrow.names if not column.startswith("__index_level_")]
-    batches, size = [], 0
-    # Repeated text is stored once, so only reading tells the real size.
-    for batch in stored.iter_batches(batch_size=10_000, columns=names):
-        batches.append(batch)
-        limits.check_limit(file.name, size := size + batch.nbytes, limits.MOST_BYTES, "bytes once unpacked")
-    return file.holding(pa.Table.from_batches(batches) if batches else pa.table({}))
+    unpacked = sum(group.total_byte_size for group in groups)
+    limits.check_expansion(file.name, unpacked, source.size(), limits.MOST_BYTES)
+    schema = pa.schema(column for column in schema if not column.name.startswith("__index_level_"))
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        # Repeated text is stored once, so only reading tells the real size.
+        size, limit = 0, max(limits.MOST_LOADED_BYTES, limits.MOST_EXPANSION * source.size())
+        for batch in stored.iter_batches(BLOCK_ROWS // 10, columns=schema.names, use_threads=False):
+            size += batch.nbytes
+            limits.check_limit(file.name, size, min(limit, limits.MOST_BYTES), "bytes once unpacked")
+            yield batch
+
+    return file.holding(pa.RecordBatchReader.from_batches(schema, batches()))
 
 
 def _read_workbook(file: Table, data: bytes, shape: Shape) -> Table:
@@ -197,4 +217,6 @@ def _check_extent(name: str, data: bytes) -> None:
             with archive.open(member) as sheet:
                 if last := LAST_CELL.search(sheet.read(4096)):
                     width = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
-                    limits.check_limit(name, int(last[2]) * width, limits.MOST_ROWS, "cells on a sheet")
+                    limits.check_limit(
+                        name, int(last[2]) * width, limits.MOST_LOADED_ENTRIES, "cells on a sheet"
+                    )

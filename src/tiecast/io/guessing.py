@@ -13,6 +13,7 @@ from tiecast.io.header import counts_rows
 from tiecast.io.layouts import stack_lists, stack_recipients, stack_waves
 from tiecast.io.matrix_layout import SEEMS_A_MATRIX
 from tiecast.io.table import Table, examples
+from tiecast.io.text_columns import plain
 from tiecast.io.values import holds_figures, holds_times, is_indicator, may_be_spreadsheet_days
 from tiecast.io.vocabulary import (
     DATE,
@@ -40,7 +41,7 @@ def find_columns(
     unnamed = not columns.table.header or not set(shape.required) & columns.roles.keys()
     if of_ties:
         stack_lists(columns)
-    columns.leave_out("empty", lambda at: not (columns.table.cells[at] != "").any())
+    columns.leave_out("empty", columns.table.is_empty)
     _required_by_position(columns, unnamed)
     _check_extra_columns(columns, spec, unnamed)
     if of_ties:
@@ -95,9 +96,10 @@ def _required_by_position(columns: Columns, unnamed: bool) -> None:
         if role not in columns and free:
             columns.assign(role, free[0])
     if missing := [role for role in shape.required if role not in columns]:
+        first_row = [column[0] for column in table.sample]
         raise table.error(
             table.cells.index[0],
-            f"there is no column for the {' and '.join(missing)} in {examples(table.cells.iloc[0])}. Name "
+            f"there is no column for the {' and '.join(missing)} in {examples(first_row)}. Name "
             f"the columns with {shape.option}{', or the separator with --separator' * (shape is EDGES)}.",
         )
 
@@ -105,7 +107,7 @@ def _required_by_position(columns: Columns, unnamed: bool) -> None:
 def _check_ends(columns: Columns, places: list[int], times: list[int]) -> None:
     """Stop if the first two of these columns have few values in common, and two others have many."""
     table, lead = columns.table, places[0]
-    values = {at: set(table.cells[at].iloc[:ROWS_COMPARED].unique()) - table.missing for at in places}
+    values = {at: table.distinct(at, ROWS_COMPARED) - table.missing for at in places}
     fewest = max(3, min(len(values[at]) for at in places[:2]) / 4)
     alike = {
         (one, other): len(values[one] & values[other])
@@ -165,13 +167,14 @@ def _optional_by_content(columns: Columns, unnamed: bool) -> None:
 
 
 def _holds_signs(table: Table, at: int) -> bool:
-    return table.values(at) <= set().union(*SIGNS) and set(table.cells[at].unique()) - table.missing in SIGNS
+    return table.values(at) <= set().union(*SIGNS) and table.distinct(at) - table.missing in SIGNS
 
 
 def _is_rating(table: Table, at: int) -> bool:
     if key_of(table.heading(at)) not in RATINGS:
         return False
-    negative = table.cells[at].str.startswith("-") & ~table.cells[at].isin(table.missing)
+    cells = plain(table.cells[at].drop_duplicates())
+    negative = cells.str.startswith("-") & ~cells.isin(table.missing)
     return all(map(NUMBER.fullmatch, table.values(at))) and negative.any() and not negative.all()
 
 
@@ -193,7 +196,7 @@ def _holds_ids(columns: Columns, at: int) -> bool:
 def _ambiguous(columns: Columns, at: int, cause: str) -> InputError:
     """The likeliest meaning is offered first."""
     table = columns.table
-    filled = table.cells[at][table.cells[at] != ""]
+    filled = plain(table.cells[at][table.cells[at] != ""])
     choices = [role for role in ("time", "weight", "sign", "label") if role in columns.shape.roles]
     if filled.str.startswith("-").any():
         choices.sort(key=lambda role: role != "sign")

@@ -10,6 +10,7 @@ import pandas as pd
 from tiecast.errors import InputError
 from tiecast.io.delimited import TITLE_ROWS
 from tiecast.io.table import Table, counted, examples, quoted
+from tiecast.io.text_columns import plain
 from tiecast.io.vocabulary import DATE, EDGES, MISSING, NODES, NUMBER, TOTALS, YES_NO, Shape, key_of
 
 ARROWS = {"->", "-->", "--", "-", "→", "|"}
@@ -39,9 +40,7 @@ def data_columns(table: Table, shape: Shape, by_position: int) -> Table:
     `by_position` is the number of columns that the user named in order; those are left where they are.
     """
     if by_position < table.width:
-        unused = [
-            at for at in range(table.width) if not table.heading(at) and not (table.cells[at] != "").any()
-        ]
+        unused = [at for at in range(table.width) if not table.heading(at) and table.is_empty(at)]
         last = max(set(range(table.width)) - set(unused))
         table = table.without_columns([at for at in unused if not by_position or not 0 < at < last])
     if by_position < table.width:
@@ -50,7 +49,7 @@ def data_columns(table: Table, shape: Shape, by_position: int) -> Table:
         table = table.without_columns([1])
     # R's write.table numbers the rows and gives that column no place in the header.
     shifted = table.header and not table.header[-1] and all(table.header[:-1]) and all(table.sample[-1])
-    if shifted and table.cells[0].str.isdecimal().all() and table.cells[0].is_unique:
+    if shifted and table.text(0).str.isdecimal().all() and table.cells[0].is_unique:
         table = replace(table, header=["", *map(table.heading, range(table.width - 1))])
     if by_position < table.width and _starts_with_index(table, shape):
         table.note("left out the first column, which numbers the rows.")
@@ -220,21 +219,23 @@ def _is_value(cell: str) -> bool:
 def _foreign_rows(table: Table, actors: pd.Series | None) -> np.ndarray:
     """The header again (where files were joined), units, comments that look like rows, and totals."""
     first, found = table.cells[0], {}
-    places = np.arange(len(first), dtype=np.int32)
     if table.header and table.width > 1 and (first == table.header[0]).any():
         again = (table.cells == table.header).all(axis=1).to_numpy()
-        are_ids = table.cells[~again].iloc[:, :2].isin(table.header[:2]).any(axis=None)
+        are_ids = any((table.cells[at].isin(table.header[:2]) & ~again).any() for at in (0, 1))
         found["the header again"] = again & (not are_ids)
-    top, below = table.cells.iloc[0].tolist(), {cell for column in table.sample for cell in column[1:]}
+    top, below = (
+        [column[0] for column in table.sample],
+        {cell for column in table.sample for cell in column[1:]},
+    )
     is_data = any(NUMBER.fullmatch(cell) or (cell and cell in below) for cell in top)
     if table.header and all(map(UNIT.fullmatch, top[:2])) and not is_data:
-        found["the units"] = places == 0
+        found["the units"] = first.index == first.index[0]
     if table.marks:
         found["a comment"] = _comments(table, actors)
     if key_of(first.iloc[-1]) in TOTALS and (table.cells == first.iloc[-1]).to_numpy().sum() == 1:
-        rest = table.cells.iloc[-1, 1:]
-        if not rest.iloc[:1].any() or all(not cell or NUMBER.fullmatch(cell) for cell in rest):
-            found["the totals"] = places == places[-1]
+        rest = [table.cells[at].iloc[-1] for at in range(1, table.width)]
+        if not any(rest[:1]) or all(not cell or NUMBER.fullmatch(cell) for cell in rest):
+            found["the totals"] = first.index == first.index[-1]
     for what, rows in found.items():
         if (skipped := first[rows]).size:
             more = f", and {len(skipped) - 1:,} more like it" * (len(skipped) > 1)
@@ -246,7 +247,7 @@ def _foreign_rows(table: Table, actors: pd.Series | None) -> np.ndarray:
 
 def _comments(table: Table, actors: pd.Series | None) -> np.ndarray:
     """`#metoo,ann` is a tie, but `#ann,bo` is one that was commented out, and `# see, below` is a remark."""
-    first = table.cells[0]
+    first = table.text(0)
     marked = first.str.startswith(tuple(table.marks))
     spaced = first.str.match(r"[#%]([ \t#%]|$)") if marked.any() else marked
     if not 0 < 2 * (marked & ~spaced).sum() < len(first):
@@ -254,29 +255,29 @@ def _comments(table: Table, actors: pd.Series | None) -> np.ndarray:
     if not marked.any():
         return marked.to_numpy()
     rest = table.cells[~marked].iloc[:, :2]
-    known = pd.concat([*(column for _, column in rest.items()), actors]).drop_duplicates()
+    known = pd.concat(
+        [*(plain(column.drop_duplicates()) for _, column in rest.items()), actors]
+    ).drop_duplicates()
     fits = table.cells[rest.columns[-1]].isin(known) & ~first.str[1:].isin(known) & ~spaced
-    return (marked & ~first.isin(known) & ~(fits & (not rest[0].str.isdecimal().all()))).to_numpy()
+    return (marked & ~first.isin(known) & ~(fits & (not first[~marked].str.isdecimal().all()))).to_numpy()
 
 
 def _joined_times(table: Table) -> Table:
-    keys, cells = [key_of(table.heading(at)) for at in range(table.width)], table.cells.copy(deep=False)
+    keys = [key_of(table.heading(at)) for at in range(table.width)]
     if table.header and {"year", "month", "day"} <= set(keys):
         parts = [keys.index(part) for part in ("year", "month", "day")]
-        year, month, day = (cells[at] for at in parts)
-        cells[parts[0]] = (year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)).mask(
-            year.isin(MISSING), ""
-        )
+        year, month, day = map(table.text, parts)
+        dates = (year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)).mask(year.isin(MISSING), "")
         header = ["date" if at == parts[0] else name for at, name in enumerate(table.header)]
-        return replace(table, cells=cells, header=header).without_columns(parts[1:])
+        return replace(table, header=header).with_text(parts[0], dates).without_columns(parts[1:])
     clocks = [at for at, key in enumerate(keys) if key in CLOCK_NAMES and _all_match(CLOCK, table.sample[at])]
     days = [at for at in range(table.width) if clocks and _all_match(DATE, table.sample[at])]
     if not days or any(":" in cell for cell in table.sample[days[0]]):
         return table
     if table.header and not table.header[-1]:  # Spaces split the cell, but not its name.
         table = replace(table, header=[*table.header[: clocks[0]], "", *table.header[clocks[0] : -1]])
-    cells[days[0]] = (cells[days[0]] + " " + cells[clocks[0]]).str.strip()
-    return replace(table, cells=cells).without_columns(clocks[:1])
+    times = (table.text(days[0]) + " " + table.text(clocks[0])).str.strip()
+    return table.with_text(days[0], times).without_columns(clocks[:1])
 
 
 def _all_match(pattern: re.Pattern[str], cells: list[str]) -> bool:

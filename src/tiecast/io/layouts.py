@@ -8,7 +8,6 @@ import pandas as pd
 
 from tiecast.errors import InputError
 from tiecast.io.columns import Columns
-from tiecast.io.table import Table
 from tiecast.io.values import is_indicator, number_in
 from tiecast.io.vocabulary import (
     COPIES,
@@ -40,7 +39,7 @@ def stack_lists(columns: Columns) -> None:
     others = named + [at for at in columns.free if at != source]
     if len(others) < 2 - told:
         return
-    sources = _first_ids(table, source)
+    sources = table.distinct(source, MOST_SOURCES)
     found = {
         stem: places
         for stem, places in series.items()
@@ -69,7 +68,7 @@ def _respondents(columns: Columns, candidates: list[int]) -> int:
     table = columns.table
 
     def namings(source: int) -> int:
-        ids = _first_ids(table, source)
+        ids = table.distinct(source, MOST_SOURCES)
         return sum(
             _names_actors(table.values(at), ids) for at in columns.free[:MOST_COMPARED] if at != source
         )
@@ -80,10 +79,6 @@ def _respondents(columns: Columns, candidates: list[int]) -> int:
         at for at in candidates[:MOST_COMPARED] if len(table.values(at)) >= 0.9 * len(table.sample[at])
     ]
     return next((at for at in distinct if len(table.values(at)) > 4 and namings(at) > 1), candidates[0])
-
-
-def _first_ids(table: Table, at: int) -> set[str]:
-    return set(table.cells[at].iloc[:MOST_SOURCES].unique())
 
 
 def _names_actors(values: set[str], sources: set[str]) -> bool:
@@ -179,7 +174,7 @@ def _stack(columns: Columns, role: str, tags: dict[int, str], tag_role: str | No
     Of a row's empty targets, one stays if it has no other of that tag, since its source is an actor all the same.
     """
     cells, first = columns.table.cells, next(iter(tags))
-    stacked = pd.concat([cells[at].reset_index(drop=True) for at in tags])
+    stacked = pd.concat([columns.table.text(at).reset_index(drop=True) for at in tags])
     names = pd.Series(list(tags.values()), dtype="str").repeat(len(cells))
     if role == "target":
         filled = (stacked != "").to_numpy().reshape(len(tags), -1).copy()

@@ -67,7 +67,7 @@ def read_matrix_market(file: Table, data: bytes, shape: Shape) -> Table:
     if b"complex" in kind or b"vector" in kind:
         raise InputError(f"{file.name}: Matrix Market files of vectors or complex numbers are not read.")
     data = b"%%MatrixMarket" + kind + b"\n" + rest + b"\n"
-    limits.check_limit(file.name, mminfo(io.BytesIO(data))[2], limits.MOST_ROWS, "entries")
+    limits.check_limit(file.name, mminfo(io.BytesIO(data))[2], limits.MOST_LOADED_ENTRIES, "entries")
     matrix = mmread(io.BytesIO(data), spmatrix=False)
     if not shape.of_pairs:
         return memberships(file, matrix, shape.required[-1], first=1)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from tiecast.io.delimited import TITLE_ROWS
 from tiecast.io.header import UNIT, counts_rows, without_empty_rows
 from tiecast.io.matrices import matrix_table, memberships
 from tiecast.io.table import Table, counted, examples
+from tiecast.io.text_columns import plain
 from tiecast.io.values import number_in, parse_weights
 from tiecast.io.vocabulary import (
     ITEMS,
@@ -30,12 +32,17 @@ SEEMS_A_MATRIX = "this seems to be a matrix. Give --layout matrix if it is, or e
 
 @dataclass(frozen=True)
 class Grid:
-    """The cells of a table within its margins. `top` and `side` are empty where it has no ids."""
+    """The cells of a table within its margins. `top` and `side` are its ids, and empty where it has none."""
 
     corner: str
     top: list[str]
-    side: list[str]
     body: pd.DataFrame
+    margin: pd.Series | None = None
+
+    @cached_property
+    def side(self) -> list[str]:
+        """Listed only on demand, since the table may yet turn out to be a long list of edges."""
+        return [] if self.margin is None else plain(self.margin).tolist()
 
 
 def listed_entries(table: Table, shape: Shape) -> Table:
@@ -91,7 +98,7 @@ def _without_strays(table: Table, told: bool) -> tuple[Table, list[str]]:
     below = [set(column[start:]) - {""} for column in table.sample]
     side, strays = 0, [at for at in range(1, table.width) if told and _is_text(table, below[at])]
     for place in (*range(min(table.width, 5)), table.width - 1):
-        ids = set(table.cells[place].iloc[start:])
+        ids = set(table.text(place).iloc[start:])
         block = [at for at, name in enumerate(top) if name and name in ids]
         if len(ids) >= len(block) >= max(4, len(table.cells) - start - 1) and place not in block:
             entries = set().union(*(below[at] for at in block))
@@ -119,7 +126,7 @@ def _is_triangle(body: pd.DataFrame) -> bool:
 
 def _values(table: Table, body: pd.DataFrame) -> np.ndarray:
     """Each distinct text is read once. Beside zeros an empty cell is no answer, and without them no tie."""
-    flat = pd.concat([column for _, column in body.items()])
+    flat = pd.concat([plain(column) for _, column in body.items()])
     codes, distinct = pd.factorize(flat)
     texts = pd.Series(distinct, flat.index[np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))])
     if 0 not in map(number_in, texts):
@@ -157,9 +164,9 @@ def _grid(table: Table, told: bool) -> Grid | None:
     side, cornered = [row[0] for row in rows[start:][: len(body)]], top and not (top[0] and top[-1])
     numbered = _are_ids(side) and (cornered or len(body) != body.shape[1])
     if not numbered and all(_is_entry(table, cell) for cell in side):
-        return Grid("", top, [], body)
+        return Grid("", top, body)
     corner, *names = ["", *top[:-1]] if top and not top[-1] else top or [""]
-    return Grid(corner, names, body.iloc[:, 0].tolist(), body.iloc[:, 1:]) if told or _are_ids(side) else None
+    return Grid(corner, names, body.iloc[:, 1:], body.iloc[:, 0]) if told or _are_ids(side) else None
 
 
 def _top(table: Table, rows: list[list[str]], told: bool) -> tuple[int, list[str]]:
@@ -187,6 +194,7 @@ def _top(table: Table, rows: list[list[str]], told: bool) -> tuple[int, list[str
 def _is_matrix(table: Table, shape: Shape, grid: Grid) -> bool:
     (height, width), header = grid.body.shape, [grid.corner, *grid.top]
     cells = grid.body.iloc[:CELLS_EXAMINED, :CELLS_EXAMINED].to_numpy()
+    first_id = "" if grid.margin is None else grid.margin.iloc[0]
     level_diagonal = len(set(cells.diagonal())) == 1
     if height == width and grid.top and set(grid.top) == set(grid.side):
         return height > 3 or level_diagonal or not grid.corner
@@ -202,16 +210,16 @@ def _is_matrix(table: Table, shape: Shape, grid: Grid) -> bool:
         return (
             width > 2 and (binary or sparse_rows)
             if shape is ITEMS
-            else bool(binary and grid.top and grid.side)
+            else bool(binary and grid.top and first_id)
         )
     if height == width and (height > 8 or (height > 2 and binary) or (height > 4 and level_diagonal)):
         return True
-    if height > 2 and grid.top and grid.side and binary:
+    if height > 2 and grid.top and first_id and binary:
         return True
     square = height == width and not grid.top and (height > 4 or (height > 3 and level_diagonal))
-    named_rows = grid.top and grid.side and width > 2 and not NUMBER.fullmatch(grid.side[0])
+    named_rows = grid.top and first_id and width > 2 and not NUMBER.fullmatch(first_id)
     unknown_header = not any(map(shape.role_of, grid.top)) and not (grid.corner and shape.pair_in(header))
-    zeroed = (grid.side and (binary or sparse_rows)) or (binary and width > 2)
+    zeroed = (first_id and (binary or sparse_rows)) or (binary and width > 2)
     if height > 2 and (square or zeroed or (named_rows and unknown_header)):
         raise table.error(grid.body.index[0], SEEMS_A_MATRIX)
     return False
@@ -244,6 +252,7 @@ def _modes(table: Table, grid: Grid) -> tuple[bool, list[str], list[str]]:
         return False, ids, ids
     if options.one_mode or 2 * shared > min(grid.body.shape):
         if shared and (rowless := sorted(set(named) - set(side))):
+            _check_outer_columns(table, named, set(side))
             table.note(
                 f"took as actors {counted(len(rowless), 'column')} without a row: {examples(rowless)}."
             )
@@ -253,4 +262,22 @@ def _modes(table: Table, grid: Grid) -> tuple[bool, list[str], list[str]]:
             f"{table.name}: its rows ({examples(side)}) and columns ({examples(top)}) have different ids. Give "
             "--one-mode if they are the same actors in the same order, or else --two-mode."
         )
+    series = max(numbered_series(top, range(len(top))).values(), key=len, default=[])
+    if len(series) > max(2, 2 * len(top) / 3):
+        _check_outer_columns(table, top, {top[at] for at in series})
     return True, side, top
+
+
+def _check_outer_columns(table: Table, top: list[str], ids: set[str]) -> None:
+    """A column before or after those of the `ids`, with a name of another form, may be an attribute of 0 and 1."""
+    inner = [at for at, name in enumerate(top) if name in ids]
+    forms = {re.sub(r"\d+", "0", name) for name in ids}
+    outer = [
+        name for name in top[: inner[0]] + top[inner[-1] + 1 :] if re.sub(r"\d+", "0", name) not in forms
+    ]
+    if outer and not table.options.one_mode:
+        raise InputError(
+            f"{table.name}: the column {examples(outer)} beside the matrix could be an attribute of the rows. If so, "
+            "move it to a table for --nodes. If it holds ties, give --one-mode where rows and columns are the same "
+            "kind of actor, or else --two-mode."
+        )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 from pydantic import ValidationError
 
 from tiecast.config.inputs import InputSettings, ReadingOptions, bare_name, split_kind
@@ -58,7 +59,9 @@ def read_network(
     sources = Sources(
         files, labels, nodes, tie_labels, _by_name(items, "item"), _by_name(relations, "relation")
     )
-    return assemble(sources, reading_options(options), edges.notes if isinstance(edges, Table) else [])
+    network = assemble(sources, reading_options(options), edges.notes if isinstance(edges, Table) else [])
+    pa.default_memory_pool().release_unused()  # Arrow would keep the memory of the text for itself.
+    return network
 
 
 def read_pairs(source: Any, network: Network) -> pd.DataFrame:
@@ -76,7 +79,8 @@ def read_text_table(source: Any) -> pd.DataFrame:
     table = replace(load_table(source, ANY, ReadingOptions(), []), options=ReadingOptions(header="yes"))
     table = data_rows(table, ANY, set(), None)
     names = pd.Index(map(table.heading, range(table.width)))
-    frame = table.cells.set_axis(names, axis=1).loc[:, names != ""].reset_index(drop=True)
+    frame = pd.concat(map(table.text, range(table.width)), axis=1, keys=names)
+    frame = frame.loc[:, names != ""].reset_index(drop=True)
     if frame.columns.has_duplicates:
         raise InputError(
             f"{table.name} has two columns called {frame.columns[frame.columns.duplicated()][0]!r}."

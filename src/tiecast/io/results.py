@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import csv, parquet
 
+from tiecast.io.text_columns import plain
 from tiecast.runtime.arrays import blocks
 from tiecast.runtime.atomic import atomic_path
 from tiecast.runtime.folders import claim_files, read_manifest, write_manifest
 
-PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs", "fading"})
+PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs", "fading", "highlights"})
 """The tables that name actors. They always get a Parquet twin, and never enter the reference results."""
 
 DIGITS = 6
-MANY_ROWS, ROWS_AT_ONCE = 50_000, 1_000_000
-QUOTED = r'[,"\r\n]'
+MANY_CELLS, CELLS_AT_ONCE = 100_000, 1_000_000
 FORMULA = r"\s*[=+\-@]|[\t\r]"
 PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"
 
@@ -47,16 +47,16 @@ def _text_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
 
 
-def _formulas(texts: pd.Series) -> pd.Series:
-    """The distinct texts that a spreadsheet would run."""
-    distinct = texts.astype("str").drop_duplicates()
-    suspects = distinct[distinct.str.match(FORMULA)]
-    return suspects[~suspects.str.fullmatch(PLAIN_NUMBER)]
+def _are_formulas(texts: pd.Series) -> pd.Series:
+    """Which texts a spreadsheet would run."""
+    suspects = (texts := texts.astype("str")).str.match(FORMULA)
+    return suspects & ~texts.str.fullmatch(PLAIN_NUMBER) if suspects.any() else suspects
 
 
 def defused(texts: pd.Series) -> pd.Series:
-    texts = texts.astype("str")
-    return texts.mask(texts.isin(formulas), "'" + texts) if len(formulas := _formulas(texts)) else texts
+    """With an apostrophe before each text that a spreadsheet would run."""
+    formulas = _are_formulas(texts := plain(texts).astype("str"))
+    return texts.mask(formulas, "'" + texts) if formulas.any() else texts
 
 
 def _rounded(numbers: pd.Series) -> pd.Series:
@@ -72,23 +72,29 @@ def write_csv(path: Path, table: pd.DataFrame, exact: bool = False) -> None:
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         header = list(defused(table.columns.to_series()))
         table.head(0).to_csv(file, index=False, header=header, lineterminator="\n")
-        for block in blocks(len(table), ROWS_AT_ONCE):
-            _write_rows(file, table.iloc[block], exact)
+        for block in blocks(len(table), CELLS_AT_ONCE // max(table.shape[1], 1) or 1):
+            rows = _as_shown(table.iloc[block], exact)
+            if table.size < MANY_CELLS:
+                rows.to_csv(file, index=False, header=False, lineterminator="\n")
+            else:
+                file.write(_csv_by_arrow(rows))
 
 
-def _write_rows(file: BinaryIO, rows: pd.DataFrame, exact: bool) -> None:
-    texts = {name: defused(rows[name]) for name in _text_columns(rows)}
-    changed = texts | {name: rows[name].astype("str") for name in rows.select_dtypes("bool")}
+def _as_shown(rows: pd.DataFrame, exact: bool) -> pd.DataFrame:
+    changed = {name: defused(rows[name]) for name in _text_columns(rows)}
+    changed |= {name: rows[name].astype("str") for name in rows.select_dtypes("bool")}
     changed |= {name: _rounded(rows[name]) for name in (() if exact else rows.select_dtypes("floating"))}
-    shown = pd.DataFrame({name: changed.get(name, rows[name]) for name in rows}, copy=False)
-    # Arrow is many times faster, but it quotes all text or none.
-    if len(rows) < MANY_ROWS or any(
-        text.drop_duplicates().str.contains(QUOTED).any() for text in texts.values()
-    ):
-        shown.to_csv(file, index=False, header=False, lineterminator="\n")
-    else:
-        options = csv.WriteOptions(include_header=False, quoting_style="none")
-        csv.write_csv(pa.Table.from_pandas(shown, preserve_index=False), file, options)
+    return pd.DataFrame({name: changed.get(name, rows[name]) for name in rows}, copy=False)
+
+
+def _csv_by_arrow(rows: pd.DataFrame) -> pa.Buffer:
+    """Arrow is many times faster than pandas, but it quotes either all text or none."""
+    table, text = pa.Table.from_pandas(rows, preserve_index=False, nthreads=1), pa.BufferOutputStream()
+    try:
+        csv.write_csv(table, text, csv.WriteOptions(include_header=False, quoting_style="none"))
+    except pa.ArrowInvalid:  # A cell needs quotes.
+        csv.write_csv(table, text := pa.BufferOutputStream(), csv.WriteOptions(include_header=False))
+    return text.getvalue()
 
 
 def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: Any) -> None:
@@ -99,7 +105,7 @@ def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: An
         for name, table in tables.items()
         if name in PERSONAL_TABLES
         or any(
-            len(_formulas(texts))
+            _are_formulas(texts).any()
             for texts in (table.columns.to_series(), *map(table.get, text_columns[name]))
         )
     ]

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from tiecast.io.account import count_ties
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset, ReadyGraph
 from tiecast.runtime.atomic import atomic_path
@@ -58,11 +59,12 @@ def _read_table(path: Path) -> pd.DataFrame:
 def _counts(dataset: Dataset) -> dict[str, int]:
     if isinstance(dataset, ReadyGraph):
         return {"ties": len(dataset.variables), "typed_ties": int(dataset.variables["known"].sum())}
+    ties, types = count_ties(dataset)
     return {
         "actors": dataset.n_actors,
-        "ties": len(dataset.links),
+        "ties": ties,
         "events": len(dataset.events),
-        "typed_ties": int(dataset.links["label"].notna().sum()) if "label" in dataset.links else 0,
+        "typed_ties": sum(types.values()),
         "labelled_actors": dataset.labels["node"].nunique(),
         "items": len(dataset.items),
     }

@@ -1,7 +1,6 @@
 """A table of text that knows where its rows came from. Every format is read into one."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -9,35 +8,36 @@ from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tiecast.config.inputs import ReadingOptions, split_names
 from tiecast.errors import InputError
 from tiecast.io import limits
+from tiecast.io.text_columns import as_arrow, gathered, plain
 from tiecast.io.vocabulary import MISSING
 
-SAMPLE_ROWS = 500
+SAMPLE_ROWS, BLOCK_ROWS = 500, 100_000
 LONGEST_QUOTE = 60
-PADDING = " \t\r\n\0\xa0\u200b\u3000\ufeff"
-LIST_MARK = "\x1f"
-"""Joins the entries of a cell that was a list."""
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Attributes:
-    name: the file's name, for messages.
-    notes: what was assumed and left out, shared by all tables of one reading.
-    cells: trimmed text, "" where empty. Columns count from 0, and the index holds line numbers.
-    header: the columns' names; empty if there are none, and None until that is known.
-    comment: the words of the last comment above the data, which may name the columns.
-    marks: the comment marks that occur among the rows of a text file.
-    roles: what the format says that the columns are, by position.
-    durations: the names of the columns that were lengths of time, and now count seconds.
-    directed: what the format says of direction, and `binding` if mirrored rows cannot overrule that.
-    from_matrix: whether the rows were the entries of a matrix.
-    nodes, labels: the other tables of a format that holds a whole network.
-    aliases: the ids of actors, by the other names that the format has for them.
+    """The cells of one file or Python object, and what its format says about them.
+
+    Attributes:
+        name: the file's name, for messages.
+        notes: what was assumed and left out, shared by all tables of one reading.
+        cells: trimmed text, "" where empty, held as `text_columns` describes. Columns count from 0, and the
+            index holds line numbers.
+        header: the columns' names; empty if there are none, and None until that is known.
+        unit: what messages call a row, such as a line or an edge.
+        comment: the words of the last comment above the data, which may name the columns.
+        marks: the comment marks that occur among the rows of a text file.
+        roles: what the format says that the columns are, by position.
+        durations: the names of the columns that were lengths of time, and now count seconds.
+        directed: what the format says of direction, and `binding` if mirrored rows cannot overrule that.
+        from_matrix: whether the rows were the entries of a matrix.
+        nodes, labels: the other tables of a format that holds a whole network.
+        aliases: the ids of actors, by the other names that the format has for them.
     """
 
     name: str
@@ -65,7 +65,7 @@ class Table:
     @cached_property
     def sample(self) -> list[list[str]]:
         """The first rows, column by column."""
-        return [column.tolist() for _, column in self.cells.iloc[:SAMPLE_ROWS].items()]
+        return [plain(column.iloc[:SAMPLE_ROWS]).tolist() for _, column in self.cells.items()]
 
     @cached_property
     def missing(self) -> frozenset[str]:
@@ -74,6 +74,16 @@ class Table:
             return MISSING
         codes = split_names(self.options.missing)
         return frozenset({"", *codes, *(f"{code}.0" for code in codes if code)})
+
+    def text(self, at: int) -> pd.Series:
+        return plain(self.cells[at])
+
+    def is_empty(self, at: int) -> bool:
+        return not any(self.sample[at]) and bool((self.cells[at] == "").all())
+
+    def distinct(self, at: int, rows: int | None = None) -> set[str]:
+        """The different cells of a column, or of its first `rows`."""
+        return set(plain(self.cells[at].iloc[:rows].drop_duplicates()).tolist())
 
     def values(self, at: int) -> set[str]:
         """Some of a column's answers."""
@@ -98,6 +108,11 @@ class Table:
     def note(self, sentence: str) -> None:
         self.notes.append(f"{self.name}: {sentence}")
 
+    def with_text(self, at: int, text: pd.Series) -> Self:
+        cells = self.cells.copy(deep=False)
+        cells[at] = text
+        return replace(self, cells=cells)
+
     def with_columns(self, kept: list[int]) -> Self:
         header = self.header and [self.header[position] for position in kept]
         return replace(self, cells=self.cells[kept].set_axis(range(len(kept)), axis=1), header=header)
@@ -105,78 +120,23 @@ class Table:
     def without_columns(self, dropped: list[int]) -> Self:
         return self.with_columns([at for at in range(self.width) if at not in dropped]) if dropped else self
 
-    def holding(self, data: pd.DataFrame | pa.Table, **fields: Any) -> "Table":
+    def holding(self, data: pd.DataFrame | pa.Table | pa.RecordBatchReader, **fields: Any) -> "Table":
         """A new table from the same source, with the values of typed columns as a CSV file would hold them."""
-        limits.check_shape(self.name, *data.shape)
+        if not isinstance(data, pa.RecordBatchReader):
+            limits.check_shape(self.name, *data.shape)
         if isinstance(data, pd.DataFrame):
-            names, columns = list(map(str, data.columns)), [_arrow(column) for _, column in data.items()]
-        else:
-            names, columns = data.column_names, data.columns
+            data = pa.table([as_arrow(column) for _, column in data.items()], list(map(str, data.columns)))
+        batches = data.to_batches(BLOCK_ROWS) if isinstance(data, pa.Table) else data
+        cells = gathered(dict(enumerate(pa.table(batch).columns)) for batch in batches)
+        names = data.schema.names
         numbered = names == [str(position) for position in range(len(names))]
         known = {
-            "cells": text_cells([_as_text(column) for column in columns], 1),
+            "cells": cells.reindex(columns=range(len(names))).set_axis(cells.index + 1),
             "header": [] if numbered else [name.strip() for name in names],
             "unit": "row",
-            "durations": tuple(
-                n for n, c in zip(names, columns, strict=True) if pa.types.is_duration(c.type)
-            ),
+            "durations": tuple(column.name for column in data.schema if pa.types.is_duration(column.type)),
         }
         return Table(self.name, self.options, self.notes, **known | fields)
-
-
-def text_cells(
-    columns: list[pa.ChunkedArray], first_line: int, *, padded: bool = True, ascii_only: bool = False
-) -> pd.DataFrame:
-    """The `cells` of a Table from Arrow text. Accents are composed, so that ids which look equal are."""
-    arrays = {}
-    for position, column in enumerate(columns):
-        column = column.fill_null("") if column.null_count else column
-        if ascii_only:
-            column = pc.ascii_trim(column, " \t\r\n\0") if padded else column
-        elif not pc.all(pc.string_is_ascii(column := pc.utf8_trim(column, PADDING)), min_count=0).as_py():
-            column = pc.utf8_normalize(column, "NFC")
-        arrays[position] = pd.array(column, dtype="str")
-    rows = len(columns[0]) if columns else 0
-    return pd.DataFrame(arrays, index=pd.RangeIndex(first_line, first_line + rows), copy=False)
-
-
-def as_text(column: pd.Series) -> pd.Series:
-    """Missing values stay missing, and 7.0 among whole numbers is 7."""
-    return pd.Series(pd.array(_as_text(_arrow(column)), dtype="str"), index=column.index)
-
-
-def _arrow(column: pd.Series) -> pa.ChunkedArray:
-    with suppress(pa.ArrowException, OverflowError, TypeError):
-        values = pa.chunked_array(pa.array(column, from_pandas=True))
-        if not pa.types.is_nested(values.type) and not isinstance(values.type, pa.BaseExtensionType):
-            return values
-    return pa.chunked_array(
-        pa.array(column.map(_one_text, na_action="ignore"), pa.string(), from_pandas=True)
-    )
-
-
-def _one_text(value: object) -> str:
-    if pd.api.types.is_list_like(value) and not isinstance(value, dict):
-        return LIST_MARK.join(_one_text(entry) for entry in pd.Series(list(value), dtype=object).dropna())  # type: ignore[call-overload]
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
-
-
-def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_nested(column.type):
-        column = _arrow(pd.Series(column.to_pylist(), dtype=object))
-    if pa.types.is_dictionary(column.type):
-        column = pa.chunked_array(
-            [c.dictionary.cast(pa.large_string()).take(c.indices) for c in column.chunks]
-        )
-    if pa.types.is_duration(column.type):
-        column = _arrow(column.to_pandas().dt.total_seconds())
-    if pa.types.is_floating(column.type):
-        column = column.cast(pa.float32()) if column.type == pa.float16() else column
-        column = pc.if_else(pc.is_nan(column), None, column)
-        # Spreadsheets, and pandas beside a gap, keep whole ids as floats.
-        if pc.all(pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**63))).as_py():
-            column = column.cast(pa.int64(), safe=False)
-    return column.cast(pa.large_string())
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,15 +1,19 @@
 """The types of ties: from a label, a sign or a table of their own, and which of them is the positive one."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from tiecast.errors import InputError
 from tiecast.io.cells import Roster, tie_ends
 from tiecast.io.columns import Columns
-from tiecast.io.table import Table, counted, examples, quoted, tally
+from tiecast.io.table import BLOCK_ROWS, Table, counted, examples, quoted, tally
+from tiecast.io.text_columns import by_distinct, plain
 from tiecast.io.values import answers, one_spelling, parse_numbers
 from tiecast.network.ids import rows_of
 from tiecast.network.links import find_keys, pair_keys
+from tiecast.runtime.arrays import blocks
 
 MOST_TYPES = 100
 LISTED, OTHER = "listed", "other"
@@ -18,10 +22,10 @@ HOSTILE = ("negative", "neg", "-", "-1", "-1.0", "distrust", "foe", "enemy", "di
 
 
 def read_types(columns: Columns) -> pd.Series | None:
-    """Each row's type, missing where it is unknown; None if the table gives no types."""
+    """Each row's type as a categorical, missing where it is unknown; None if the table gives no types."""
     table, option = columns.table, columns.shape.option
     if "label" in columns:
-        types = one_spelling(table, answers(table, columns["label"]))
+        types = one_spelling(table, by_distinct(columns.compact("label"), partial(answers, table)))
         if (count := types.nunique()) <= MOST_TYPES:
             return types
         cause = f"{table.title(columns.roles['label'])} has {count:,} values, past the limit of {MOST_TYPES} tie types"
@@ -30,31 +34,35 @@ def read_types(columns: Columns) -> pd.Series | None:
         table.note(f"{cause}, and is left out.")
     if "sign" not in columns:
         return None
-    lowered = answers(table, columns["sign"]).fillna("").str.lower()
-    words = columns["sign"].mask(lowered.isin(FRIENDLY), "1").mask(lowered.isin(HOSTILE), "-1")
-    numbers = np.nan_to_num(
-        parse_numbers(table, words, f"If the column names types, call it label in {option}.")
-    )
-    if not (numbers < 0).any():
+    types = by_distinct(columns.compact("sign"), partial(_signs, table, option))
+    if not (types == "negative").any():
         table.note(
             "no sign is negative. If 0 is a type, call the column label; if it is no tie, call it weight."
         )
-    if unsigned := int((numbers == 0).sum()):
+    if unsigned := int(types.isna().sum()):
         table.note(f"the type is unknown in {counted(unsigned, 'row')} whose sign is 0 or missing.")
-    return pd.Series(sign_types(numbers), index=words.index)
+    return types
 
 
-def sign_types(numbers: np.ndarray) -> pd.api.extensions.ExtensionArray:
-    return pd.array([None, "positive", "negative"], dtype="str").take(np.sign(numbers).astype(int) % 3)
+def _signs(table: Table, option: str, cells: pd.Series) -> pd.Categorical:
+    lowered = answers(table, cells).fillna("").str.lower()
+    numbers = cells.mask(lowered.isin(FRIENDLY), "1").mask(lowered.isin(HOSTILE), "-1")
+    return sign_types(parse_numbers(table, numbers, f"If the column names types, call it label in {option}."))
+
+
+def sign_types(numbers: np.ndarray) -> pd.Categorical:
+    """Missing where a number is 0 or NaN."""
+    codes = np.select([numbers < 0, numbers > 0], [np.int8(0), np.int8(1)], np.int8(-1))
+    return pd.Categorical.from_codes(codes, pd.Index(["negative", "positive"], dtype="str"))
 
 
 def without_conflicts(table: Table, events: pd.DataFrame, ids: pd.Series, directed: bool) -> pd.DataFrame:
     """Stop, or blank the type, where one tie has two types at one time. The index holds line numbers."""
-    typed = np.flatnonzero(events["label"].notna() & (events["source"] != events["target"]))
+    typed = events["label"].notna() & (events["source"] != events["target"])
+    typed = np.flatnonzero(typed & _may_coincide(events, len(ids), directed))
     rows = events.iloc[typed]
     ties = pd.DataFrame({"pair": pair_keys(rows["source"], rows["target"], len(ids), directed)}, index=typed)
     ties = ties.assign(time=rows["time"].to_numpy() if "time" in rows else 0, label=rows["label"].array)
-    ties = ties[ties.duplicated("pair", keep=False)]
     ties = ties[ties.groupby(["pair", "time"])["label"].transform("nunique") > 1]
     if ties.empty:
         return events
@@ -72,6 +80,25 @@ def without_conflicts(table: Table, events: pd.DataFrame, ids: pd.Series, direct
         f"later ({count} in all). Correct it, give --conflicts unknown to leave such ties unlabelled, or "
         f"use {advice} if both are right.",
     )
+
+
+def _may_coincide(events: pd.DataFrame, n_actors: int, directed: bool) -> np.ndarray:
+    """Marks all events that share their pair and time with another, and rarely more. It needs little memory."""
+
+    def hashes(rows: slice) -> np.ndarray:
+        part = events.iloc[rows]
+        pairs = pair_keys(part["source"], part["target"], n_actors, directed).view(np.uint64)
+        return pairs ^ pd.util.hash_array(part["time"].to_numpy() + 0.0) if "time" in part else pairs
+
+    parts, found = blocks(len(events), 10 * BLOCK_ROWS), np.empty(len(events), dtype=np.uint64)
+    for rows in parts:
+        found[rows] = hashes(rows)
+    found.sort()
+    repeated = pd.Index(found[1:][found[1:] == found[:-1]]).unique()
+    marked = np.zeros(len(events), dtype=bool)
+    for rows in parts if len(repeated) else ():
+        marked[rows] = repeated.get_indexer(hashes(rows)) >= 0
+    return marked
 
 
 def find_positive(types: list[str], wanted: str | None) -> tuple[str | None, bool]:
@@ -164,7 +191,7 @@ def _listed_rows(columns: Columns, roster: Roster) -> tuple[pd.DataFrame, pd.Ser
         shown = tally(strangers.value_counts().to_dict(), 5)
         table.note(f"in {counted(strangers.index.nunique(), 'row')}, an id is not an actor's: {shown}.")
     rows = pd.DataFrame({end: rows_of(text, roster.ids) for end, text in texts.items()}, index=lines)
-    rows["label"] = table.options.positive or LISTED if types is None else types.array.take(ends.index)
+    rows["label"] = table.options.positive or LISTED if types is None else plain(types).array.take(ends.index)
     answered = (ends >= 0).all(axis=1).to_numpy()
     if not answered.all():
         table.note(f"no type follows from {counted((~answered).sum(), 'missing answer')}.")

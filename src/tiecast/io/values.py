@@ -1,14 +1,17 @@
 """What a column's text means: numbers as any locale writes them, times, categories, and missing answers."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tiecast.errors import InputError
-from tiecast.io.table import LIST_MARK, Table, counted, examples, quoted
+from tiecast.io.table import BLOCK_ROWS, Table, counted, examples, quoted
+from tiecast.io.text_columns import LIST_MARK, plain
 from tiecast.io.vocabulary import DATE, FIGURES, MISSING, NO_NUMBER, NUMBER, OPEN_ENDS, YES_NO, words_of
 from tiecast.network.clock import (
     ORDERS,
@@ -18,6 +21,7 @@ from tiecast.network.clock import (
     parse_dates,
     to_seconds,
 )
+from tiecast.runtime.arrays import blocks
 
 SPELLINGS = {
     "point": r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?",
@@ -33,11 +37,11 @@ MOST_COMPARED = 100_000
 
 def parse_numbers(table: Table, cells: pd.Series, advice: str, codes: bool = True) -> np.ndarray:
     """Finite floats, NaN where there is no answer. `advice` ends the message about a cell that is no number."""
-    missing = cells.isin(NO_NUMBER | table.missing if codes else NO_NUMBER)
-    known = cells.mask(missing) if missing.any() else cells
-    numbers = None if table.options.decimal == "comma" else _cast(known)
+    no_answers = NO_NUMBER | table.missing if codes else NO_NUMBER
+    numbers = None if table.options.decimal == "comma" else _cast(cells, no_answers)
     if numbers is None:
-        numbers = _cast(_respelled(table, known.fillna("0"), advice).mask(missing))
+        missing = cells.isin(no_answers)
+        numbers = _cast(_respelled(table, cells.mask(missing, "0"), advice).mask(missing, ""), {""})
     assert numbers is not None
     if np.isinf(numbers).any():
         raise table.error_at_first(cells[np.isinf(numbers)], f"is not a finite number. {advice}")
@@ -70,10 +74,18 @@ def holds_figures(table: Table, at: int) -> bool:
     )
 
 
-def _cast(cells: pd.Series) -> np.ndarray | None:
-    with suppress(pa.ArrowInvalid):
-        return np.asarray(pa.array(cells).cast(pa.float64()).to_numpy(zero_copy_only=False))
-    return None
+def _cast(cells: pd.Series, no_answers: Collection[str]) -> np.ndarray | None:
+    """None if a cell is not a plainly written number."""
+    numbers = np.empty(len(cells))
+    for rows in blocks(len(cells), BLOCK_ROWS):
+        texts = pa.array(cells.array[rows])
+        if pc.any(missing := pc.is_in(texts, pa.array(no_answers, texts.type))).as_py():
+            texts = pc.if_else(missing, None, texts)
+        try:
+            numbers[rows] = texts.cast(pa.float64())
+        except pa.ArrowInvalid:
+            return None
+    return numbers
 
 
 def _respelled(table: Table, cells: pd.Series, advice: str) -> pd.Series:
@@ -109,7 +121,7 @@ def answers(table: Table, cells: pd.Series) -> pd.Series:
 
 def attribute(table: Table, at: int, is_category: bool) -> pd.Series:
     """Numbers if every answer is one, or else text. Codes such as `01234` stay text."""
-    cells, values = table.cells[at], table.values(at) - NO_NUMBER
+    cells, values = table.text(at), table.values(at) - NO_NUMBER
     if (
         values
         and all(any(map(str.isdigit, value)) for value in values)
@@ -148,7 +160,7 @@ def parse_times(table: Table, at: int, like: str | None = None) -> tuple[np.ndar
 
     `like` is how the starts were written, if these are their ends.
     """
-    cells, sample = table.cells[at], table.values(at) - OPEN_ENDS
+    cells, sample = table.text(at), table.values(at) - OPEN_ENDS
     written = table.options.time_format or (like if like != "dates" else None)
     if like:  # A tie without an end.
         cells = cells.mask(cells.isin(OPEN_ENDS | table.missing), "")
@@ -160,15 +172,15 @@ def parse_times(table: Table, at: int, like: str | None = None) -> tuple[np.ndar
         if compact and to_seconds(pd.Series(list(sample)), pattern).notna().all():
             written = pattern
     if not numeric or "%" in (written or ""):
-        seconds, written = parse_dates(cells.mask(cells.isin(MISSING)), written, table.error_at_first)
+        dates = cells.mask(undated) if (undated := cells.isin(MISSING)).any() else cells
+        seconds, written = parse_dates(dates, written, table.error_at_first)
         return seconds, written or "dates"
     numbers = parse_numbers(table, cells, "Correct it, or give --time-format a pattern.", codes=False)
-    known = numbers[~np.isnan(numbers)]
     guessed = written in (None, "dates", *ORDERS)
-    unit = _unit_of(table, at, known) if guessed else str(written)
+    unit = _unit_of(table, at, numbers) if guessed else str(written)
     if unit == "periods":
         return numbers, unit
-    seconds = from_numbers(numbers, unit)
+    seconds = numbers if unit == "seconds" else from_numbers(numbers, unit)
     stray = ((seconds >= LAST_LIKELY) & (not like)) | (seconds < FIRST_POSSIBLE)
     if unit != "seconds" and guessed:
         stray |= (seconds > 0) & (seconds < FIRST_LIKELY / 20)
@@ -179,6 +191,7 @@ def parse_times(table: Table, at: int, like: str | None = None) -> tuple[np.ndar
 
 
 def _unit_of(table: Table, at: int, numbers: np.ndarray) -> str:
+    numbers = numbers[~gaps] if (gaps := np.isnan(numbers)).any() else numbers
     typical = float(np.median(numbers[:: len(numbers) // 100_000 + 1] / 2)) * 2 if len(numbers) else 0
     for unit, size in PER_SECOND.items():
         if FIRST_LIKELY <= typical / size < LAST_LIKELY:
@@ -196,15 +209,15 @@ def _unit_of(table: Table, at: int, numbers: np.ndarray) -> str:
 
 def one_spelling(table: Table, words: pd.Series) -> pd.Series:
     """Give each word its commonest spelling. For labels and other categories, which people type."""
-    counts = words.value_counts().to_dict()
-    plainest_first = sorted(counts, key=lambda word: (-counts[word], len(word.encode()), word.swapcase()))
-    spellings = pd.Index(plainest_first, dtype="str").to_series()
-    if (folded := _folded(spellings)).is_unique:
+    if _folded(plain(words.drop_duplicates().dropna())).is_unique:
         return words
-    usual = spellings.groupby(folded).transform("first")
+    counts = {word: count for word, count in words.value_counts().items() if count}
+    commonest_first = sorted(counts, key=lambda word: (-counts[word], len(word.encode()), word.swapcase()))
+    spellings = pd.Index(commonest_first, dtype="str").to_series()
+    usual = spellings.groupby(_folded(spellings)).transform("first")
     merged = (f"{quoted(rare)} as {quoted(common)}" for rare, common in usual[usual != spellings][:3].items())
     table.note(f"a word is the same in any letter case, so read {', '.join(merged)}.")
-    return words.map(usual)
+    return words.map(usual).astype(words.dtype)
 
 
 def note_lookalikes(table: Table, distinct: pd.Series, what: str) -> None:

@@ -198,6 +198,15 @@ def two_kinds(source: str, target: str) -> bool | None:
     return None if (keyed or one in _THINGS) and not (a_role or EDGES.role_of(target)) else False
 
 
+def says_nothing_of_modes(source: str, target: str) -> bool:
+    """Whether two headers have words that tiecast does not know, and none in common."""
+    first, second = (set(words_of(name)) - _FILLERS for name in (source, target))
+    known = EDGES.role_of(target) or EDGES.pair_in([source, target]) or second & _PEOPLE
+    return bool(source and second) and not (
+        first & second or known or NOMINATIONS.search(" ".join(words_of(target)))
+    )
+
+
 @lru_cache(maxsize=4096)
 def _bare(name: str) -> str:
     words = (word[:-2] if word.endswith("id") and len(word) > 5 else word for word in words_of(name))

@@ -1,16 +1,19 @@
 """Turn tables that name actors by id into a Network."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tiecast.network.ids import index_ids, rows_of
 from tiecast.network.network import ACTOR_COLUMNS, Network
 
 TYPES = {"time": "float64", "until": "float64", "label": "str", "item": "str", "kind": "str"}
 KEY_BITS = 63
+BLOCK_ROWS = 250_000
 
 
 def build_network(
@@ -80,10 +83,12 @@ def build_indexed(
     **facts: Any,
 ) -> Network:
     """`build_network` for events that already name actors by their position in the sorted `ids`."""
+    events = _sorted(events, ACTOR_COLUMNS["events"], len(ids))
     others = [table["node"] for table in (nodes, labels) if table is not None]
-    if others:
+    if any((rows_of(other, ids) < 0).any() for other in others):
         ids, (moved, *_) = index_ids([ids, *others])
-        events = events.assign(source=moved[events["source"]], target=moved[events["target"]])
+        for end in ACTOR_COLUMNS["events"]:
+            events[end] = pd.Series(moved[events[end]], copy=False)
     actors = ids.to_frame("node")
     if nodes is not None:
         actors = actors.join(nodes.drop(columns="node").set_axis(rows_of(nodes["node"], ids)), validate="1:1")
@@ -91,7 +96,7 @@ def build_indexed(
         labels = labels[["node", "label"]].drop_duplicates()
     if items is not None and "kind" not in items:
         items = items.assign(kind="item")
-    tables = {"events": _sorted(events, ACTOR_COLUMNS["events"], len(ids))}
+    tables = {"events": events}
     given = {"labels": labels, "items": items, "pairs": pairs, "relations": relations, "absences": absences}
     for name, table in given.items():
         if table is not None:
@@ -102,15 +107,61 @@ def build_indexed(
 
 
 def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) -> pd.DataFrame:
-    """By time, actors, then every other column, all packed into one integer: numpy sorts those fastest."""
-    if types := {name: dtype for name, dtype in TYPES.items() if name in table}:
-        table = table.astype(types)
+    """By time, then by actors, then by every other column. Categoricals come back as text."""
+    coded = [name for name in table.select_dtypes("category") if TYPES.get(name) == "str"]
+    table = table.astype(
+        {name: dtype for name, dtype in TYPES.items() if name in table and name not in coded}
+    )
+    for name in coded:
+        texts = table[name].cat.rename_categories(table[name].cat.categories.astype("str"))
+        table[name] = texts.cat.reorder_categories(texts.cat.categories.sort_values())
+    if list(table.columns) == [
+        "source",
+        "target",
+    ]:  # Sorting pairs is several times faster than finding their order.
+        keys = _actor_keys(table, actor_columns)
+        keys.sort()
+        target = keys.astype(np.int32)
+        keys >>= 32
+        return pd.DataFrame({"source": keys.astype(np.int32), "target": target}, copy=False)
+    order = _order(table, actor_columns, n_actors)
+    columns = {name: column.array.take(order) for name, column in table.items()}
+    del order
+    for name in coded:
+        columns[name] = pd.array(pa.array(columns[name]).dictionary_decode(), dtype="str")
+    return pd.DataFrame(columns, copy=False)
+
+
+def _actor_keys(table: pd.DataFrame, actor_columns: tuple[str, ...]) -> np.ndarray:
+    """One integer for each row, which sorts as its one or two actors do."""
+    keys = table[actor_columns[0]].to_numpy(dtype=np.int64, copy=True)
+    keys <<= 32
+    keys |= table[actor_columns[-1]].to_numpy()
+    return keys
+
+
+def _order(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) -> np.ndarray:
+    """Sort by the first key alone, and then settle its ties block by block, which takes little memory."""
+    first = table["time"].to_numpy() if "time" in table else _actor_keys(table, actor_columns)
+    if (first[1:] >= first[:-1]).all():
+        order = np.arange(len(first))
+    else:
+        order = np.argsort(first)
+        first = first[order]
+    starts = np.unique(np.searchsorted(first, first[::BLOCK_ROWS]))
+    for start, stop in pairwise([*starts, len(first)]):
+        rises = np.concatenate([[True], first[start + 1 : stop] > first[start : stop - 1], [True]])
+        if (tied := start + np.flatnonzero(~(rises[:-1] & rises[1:]))).size:
+            rows = order[tied]
+            order[tied] = rows[np.argsort(_packed_keys(table.take(rows), actor_columns, n_actors))]
+    return order
+
+
+def _packed_keys(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) -> np.ndarray:
+    """The ranks of all columns packed into one integer, which NumPy sorts faster than several keys."""
     leading = [name for name in ("time", *actor_columns) if name in table]
-    key, used = np.full(len(table), 0, dtype=np.int64), 0  # np.zeros would fault each page twice.
+    key, used = np.zeros(len(table), dtype=np.int64), 0
     for name in (*leading, *table.columns.difference(leading)):
-        if name == "time" and (steps := _steps(table[name].to_numpy(), KEY_BITS - 2 * n_actors.bit_length())):
-            key, used = steps
-            continue
         count = n_actors if name in actor_columns else len(table)
         if used + count.bit_length() > KEY_BITS:
             key, distinct = _ranks(key)
@@ -121,22 +172,7 @@ def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) 
         key <<= count.bit_length()
         key |= ranks
         used += count.bit_length()
-    if list(table.columns) == ["source", "target"]:
-        key.sort()  # Nothing else has to follow the rows, and this is several times faster than argsort.
-        ends = np.empty((2, len(key)), dtype=np.int32)
-        np.right_shift(key, n_actors.bit_length(), out=ends[0], casting="unsafe")
-        np.bitwise_and(key, (1 << n_actors.bit_length()) - 1, out=ends[1], casting="unsafe")
-        return pd.DataFrame(ends.T, columns=table.columns, copy=False)
-    return table.take(np.argsort(key)).reset_index(drop=True)
-
-
-def _steps(times: np.ndarray, most_bits: int) -> tuple[np.ndarray, int] | None:
-    """Whole times counted from the first, which spares ranking them, and their bits; None if they need more."""
-    if not len(times) or not np.abs(times).max() < 2**52 or (times != np.floor(times)).any():
-        return None
-    steps = (times - times.min()).astype(np.int64)
-    bits = int(steps.max()).bit_length()
-    return (steps, bits) if bits <= most_bits else None
+    return key
 
 
 def _ranks(values: np.ndarray | pd.Series) -> tuple[np.ndarray, int]:

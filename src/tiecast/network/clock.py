@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
 from tiecast.errors import InputError
@@ -67,10 +69,12 @@ def from_numbers(numbers: np.ndarray, time_format: str) -> np.ndarray:
 
 def parse_dates(cells: pd.Series, time_format: str | None, refuse: Refusal) -> tuple[np.ndarray, str | None]:
     """Seconds since 1970, NaN where a cell is, and the pattern or order of day and month that was used."""
-    if "%" not in (time_format or "") and (cells.str.find("-").fillna(4) == 4).all():  # As ISO 8601 is.
-        seconds = to_seconds(cells, "ISO8601")
-        if seconds.count() == cells.count():
-            return seconds.to_numpy(), None
+    for zone in () if "%" in (time_format or "") else (None, "UTC"):
+        # Arrow reads ISO 8601 many times faster than pandas, if all dates have an offset or none has.
+        with suppress(pa.ArrowInvalid):
+            texts, instant = pa.array(cells), pa.timestamp("us", zone)
+            texts[:BLOCK_ROWS].cast(instant)  # Failing on a whole column would be slow.
+            return texts.cast(instant).cast(pa.int64()).to_numpy(zero_copy_only=False) / 1e6, None
     codes, distinct = pd.factorize(cells)
     _, first = np.unique(codes, return_index=True)
     dates = pd.Series(distinct, dtype="str")

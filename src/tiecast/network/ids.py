@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+LONGEST_HASHED_ID, HASH_MULTIPLIER = 48, np.uint64(0x9E3779B97F4A7C15)
+
 
 def id_texts(ids: Iterable[Any]) -> pd.Index:
     """Ids as the text that a Network holds, so that 7 and 7.0 find "7"."""
@@ -20,44 +22,85 @@ def id_texts(ids: Iterable[Any]) -> pd.Index:
 
 def index_ids(columns: Sequence[pd.Series]) -> tuple[pd.Series, list[np.ndarray]]:
     """The distinct ids as sorted text, and for each column its ids' positions among them."""
-    chunks = [chunk for column in columns for chunk in _encodable(column).chunks]
-    ids, rows = _index(pa.chunked_array(chunks, pa.large_string()))
-    return pd.Series(ids, dtype="str"), np.split(rows, np.cumsum([len(column) for column in columns])[:-1])
+    coded = [_coded(column) for column in columns]
+    distinct, places = number_values(pa.chunked_array([texts for texts, _ in coded]))
+    order = pc.sort_indices(distinct).to_numpy()
+    positions = np.empty(len(order), dtype=np.int32)
+    positions[order] = np.arange(len(order))
+    moves = np.split(positions[places], np.cumsum([len(texts) for texts, _ in coded])[:-1])
+    pa.default_memory_pool().release_unused()
+    rows = [moved[codes] for moved, (_, codes) in zip(moves, coded, strict=True)]
+    return pd.Series(distinct.take(order), dtype="str"), rows
+
+
+def _coded(column: pd.Series) -> tuple[pa.Array, np.ndarray]:
+    """The distinct values as text, and each row's position among them."""
+    if not isinstance(column.array, pd.Categorical):
+        distinct, codes = number_values(_arrow(column))
+        return distinct.cast(pa.large_string()), codes
+    distinct, codes = _texts(column.array.categories).combine_chunks(), column.array.codes
+    used = np.zeros(len(distinct), dtype=bool)
+    used[codes] = True
+    # An unused category, such as a file's header, stands in for a used one, which spares recoding the rows.
+    return distinct.take(np.where(used, np.arange(len(used)), codes[0]) if len(codes) else codes), codes
+
+
+def number_values(values: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """The distinct integers or texts in the order in which they first occur, and each value's place among them.
+
+    Arrow numbers integers several times faster than text. Short texts are therefore numbered by a hash, and the
+    result is kept if no two of them share one.
+    """
+    if pa.types.is_large_string(values.type) and (words := _as_words(values)) is not None:
+        hashes = words[:, 0].copy()
+        for word in words.T[1:]:
+            hashes *= HASH_MULTIPLIER
+            hashes ^= hashes >> np.uint64(32)
+            hashes += word
+        distinct, codes = number_values(pa.chunked_array([hashes]))
+        examples = np.empty(len(distinct), dtype=np.intp)
+        examples[codes] = np.arange(len(codes))
+        if words.shape[1] == 1 or np.array_equal(words[examples].take(codes, axis=0), words):
+            return values.take(examples).combine_chunks(), codes
+    coded = values.dictionary_encode("encode").combine_chunks()
+    return coded.dictionary, coded.indices.to_numpy()
+
+
+def _as_words(texts: pa.ChunkedArray) -> np.ndarray | None:
+    """A row of 8-byte integers for each text, padded with zeros; None if the texts do not suit that."""
+    longest = pc.max(pc.binary_length(texts)).as_py()
+    if (
+        not longest
+        or longest > LONGEST_HASHED_ID
+        or texts.null_count
+        or pc.any(pc.ends_with(texts, "\0")).as_py()
+    ):
+        return None
+    width = -(-longest // 8)
+    padded = (pc.ascii_rpad(chunk, 8 * width, "\0") for chunk in texts.chunks if len(chunk))
+    words = [np.frombuffer(chunk.buffers()[2], np.uint64, len(chunk) * width) for chunk in padded]
+    return np.concatenate(words).reshape(-1, width)
+
+
+def occurrences(positions: np.ndarray, count: int) -> np.ndarray:
+    """As `np.bincount`, which would first copy the positions into 64-bit integers."""
+    counts = np.zeros(count, dtype=np.int64)
+    np.add.at(counts, positions, 1)
+    return counts
 
 
 def rows_of(column: pd.Series, ids: pd.Series) -> np.ndarray:
     """Each value's position in `ids`, or -1."""
-    found = pc.index_in(_encodable(column), value_set=_encodable(ids).combine_chunks())
+    found = pc.index_in(_texts(column), value_set=_texts(ids).combine_chunks())
     return found.fill_null(-1).to_numpy().copy()
 
 
-def _encodable(column: pd.Series) -> pa.ChunkedArray:
-    values = pa.array(column if pd.api.types.is_integer_dtype(column) else column.astype("str"))
-    return (values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])).cast(
-        pa.large_string()
-    )
+def _arrow(column: pd.Series | pd.Index) -> pa.ChunkedArray:
+    """Integers as they are, and anything else as text."""
+    whole = pd.api.types.is_integer_dtype(column)
+    values = pa.array((column if whole else column.astype("str")).array)
+    return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
 
 
-def _index(texts: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
-    values = texts.cast(pa.int64()) if _are_plain_numbers(texts) else texts
-    if values is not texts and pc.max(values).as_py() < len(values):  # Small numbers are their own codes.
-        codes = values.to_numpy()
-        used = np.flatnonzero(np.bincount(codes))
-        distinct = pa.array(used).cast(pa.large_string())
-    else:
-        encoded = values.dictionary_encode().combine_chunks()
-        codes, distinct = encoded.indices.to_numpy(), encoded.dictionary.cast(pa.large_string())
-        used = np.arange(len(distinct))
-    order = pc.sort_indices(distinct).to_numpy()
-    positions = np.empty(used.max(initial=0) + 1, dtype=np.int32)
-    positions[used[order]] = np.arange(len(order), dtype=np.int32)
-    return distinct.take(order), positions[codes]
-
-
-def _are_plain_numbers(texts: pa.ChunkedArray) -> bool:
-    """Whether each text would come back from an integer, which is far quicker to number. `007` would not."""
-    if not all(pc.all(pc.ascii_is_decimal(part), skip_nulls=False).as_py() for part in (texts[:100], texts)):
-        return False
-    lengths = pc.binary_length(texts)
-    padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 1))
-    return pc.max(lengths).as_py() < 19 and not pc.any(padded).as_py()
+def _texts(column: pd.Series | pd.Index) -> pa.ChunkedArray:
+    return _arrow(column).cast(pa.large_string())
