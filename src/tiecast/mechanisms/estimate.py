@@ -83,10 +83,12 @@ def blocker(network: Dataset) -> str | None:
     """Why this data cannot serve, if it cannot."""
     if not isinstance(network, Network):
         return "It needs a network of actors, and a ready-made factor graph has none."
-    events = network.positive_only().events
-    if (events["source"] != events["target"]).sum() < 2 or network.n_actors < 3:
-        return "It needs at least three actors, and two ties that are not hostile."
-    return None
+    # The first events of a long log settle it.
+    for part in (replace(network, events=network.events.head(100_000)), network):
+        events = part.positive_only().events
+        if (events["source"] != events["target"]).sum() >= 2 and network.n_actors >= 3:
+            return None
+    return "It needs at least three actors, and two ties that are not hostile."
 
 
 def estimate_mechanisms(

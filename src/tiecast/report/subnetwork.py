@@ -1,13 +1,20 @@
 """The part of a large network that a drawing or a file can hold, and the predictions within it."""
 
+import operator
+from functools import reduce
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow.parquet import ParquetFile
 
 from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings
 from tiecast.io.results import StoredTables
 from tiecast.network.network import Network
 
+ROWS_AT_ONCE = 250_000
 LISTS = {
     "labels": ("behavior", "predictions"),
     "types": ("ties", "predictions"),
@@ -75,8 +82,11 @@ def predictions_within(
 
 def _within(part: Network, tables: StoredTables, table: str) -> pd.DataFrame:
     actors = [column for column in tables.facts["text_columns"][table] if column in ACTOR_COLUMNS]
-    filters = [(column, "in", part.ids.tolist()) for column in actors]
-    rows = pd.read_parquet(tables.folder / f"{table}.parquet", filters=filters)
+    ids = pa.array(part.ids)
+    inside = reduce(operator.and_, (pc.field(column).isin(ids) for column in actors))
+    with ParquetFile(tables.folder / f"{table}.parquet") as file:
+        batches = file.iter_batches(ROWS_AT_ONCE, use_threads=False)
+        rows = pa.concat_tables(pa.table(batch).filter(inside) for batch in batches).to_pandas()
     rows = rows.rename(columns=ACTOR_COLUMNS)
     ends = [end for end in ("source", "middle", "target") if end in rows]
     rows = rows.assign(**{end: part.rows_of(rows[end], target=end == "target") for end in ends})
