@@ -64,6 +64,22 @@ def test_a_reply_is_expected_soon_after_a_message(result, events):
     assert after > max(before, stranger) + 2
 
 
+def test_an_unknown_actor_ranks_below_known_strangers(events):
+    """Newcomers keep joining, and each has a single event."""
+    joining = events.iloc[::25].assign(source=lambda rows: "new" + rows.index.astype("str"))
+    network = build_network(pd.concat([events, joining]))
+    model = tiecast.fit(network, "interactions", training_events=2000, training_periods=1)
+    pairs = pd.DataFrame([(a, b) for a in map(str, range(40)) for b in map(str, range(40)) if a != b])
+    pairs = (
+        pairs.set_axis(["source", "target"], axis=1)
+        .merge(events, how="left_anti")
+        .assign(time=network.now + 1)
+    )
+    known = model.score(network, pairs)["score"].median()
+    for end in ("source", "target"):
+        assert model.score(network, pairs.assign(**{end: "nobody"}))["score"].median() < known
+
+
 def test_times_may_be_dates_and_explanations_add_up(result, network, events, tmp_path):
     queries = events.iloc[[2000, 100, 1500]]
     scores = result.model.score(network, queries)["score"]

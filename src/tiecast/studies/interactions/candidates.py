@@ -70,7 +70,7 @@ class Candidates:
 
 @per_object
 def _histories(network: Network) -> tuple[np.ndarray, ...]:
-    """Each actor's contacts in either direction and its ties in relations, in time order; a run counts once."""
+    """Each actor's contacts in either direction and its ties in relations, in time order, without direct repeats."""
     log = with_relations(network, network.relations)
     ends = np.column_stack([log.sources, log.targets])
     order = stable_order(ends.ravel().astype(np.int64))
@@ -97,7 +97,11 @@ def _list_targets(
     targets: np.ndarray,
     promise: np.ndarray,
 ) -> int:
-    """Each step back in a history weighs 1 / (1 + its place). A partner's weight is kept below zero."""
+    """Fill `queries`, `targets` and `promise`, and return how many rows they got.
+
+    The latest contact of an actor weighs 1, the one before it 1/2, and so on. `weight` adds these up for each actor
+    that is `found`. It is negative for the source's own partners, which marks them as not being strangers.
+    """
 
     def latest(actor: int, now: int, most: int) -> np.ndarray:
         end = starts[actor] + np.searchsorted(events[starts[actor] : starts[actor + 1]], now)

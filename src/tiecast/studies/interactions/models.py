@@ -43,16 +43,17 @@ RULE_HALF_LIVES = (1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0)
 """In horizons."""
 NON_CONTACT_MASS = 1000
 """Pairs without a contact are weighted to at most this many times the others, and the odds corrected afterwards."""
-# Each tree sees a quarter of the many alike features, which LightGBM reads faster by column.
+# Many features are alike, so each tree sees only a share of them. Steps are bounded because contacts are rare.
 TREE_OPTIONS = {
-    "feature_fraction": 0.25,
+    "max_delta_step": 2.0,
     "max_bin": 63,
     "bin_construct_sample_cnt": 5000,
     "force_row_wise": False,
     "force_col_wise": True,
 }
-SMOOTH_TREES = {"extra_trees": True, "max_delta_step": 2.0}
-"""Random thresholds and bounded steps, since contacts are rare and a few periods are easy to overfit."""
+# A few periods are easy to overfit, so their trees split at random thresholds.
+PERIOD_TREES = TREE_OPTIONS | {"feature_fraction": 0.25, "extra_trees": True}
+EVENT_TREES = TREE_OPTIONS | {"feature_fraction": 0.15}
 
 
 def times_of(network: Network, examples: Examples) -> np.ndarray:
@@ -149,13 +150,13 @@ class InteractionModel(Model):
             tuple(horizon * each for each in PERIOD_HALF_LIVES),
             spells=() if network.waves else (horizon / 7, horizon),
         )
-        trees = BoostedTrees(120, 0.1, 16, l2=30.0, feature_share=1.0, options=TREE_OPTIONS | SMOOTH_TREES)
+        trees = BoostedTrees(120, 0.1, 16, l2=30.0, feature_share=1.0, options=PERIOD_TREES)
         blend = Blend((trees, Regression(0.01, Compression((4.0,)))))
         scorer = InteractionScorer(inputs.suited_to(network), blend, 200 * horizon, float(np.log(thinning)))
         return replace(self, next_period=scorer.fit(network, sample, weights, seed))
 
     def with_next_event(self, network: Network, n_events: int, seed: int) -> Self:
-        """Its counts decay at rates from a source's usual pause between events up to a good part of the log."""
+        """Add the model of the next event, whose half-lives run from a short pause to a quarter of the log."""
         log, sample = log_of(network), event_sample(network, n_events, seed)
         span, pauses = span_of(log.times), pd.Series(log.times).groupby(log.sources).diff()
         shortest = np.fmin(pauses[pauses > 0].quantile(0.25), span / 100)
@@ -167,8 +168,8 @@ class InteractionModel(Model):
             spells=half_lives[3:4],
             event_half_lives=(8.0, 64.0, 512.0, 4096.0),
         )
-        n_trees = int(np.clip(1.2 * np.sqrt(sample.answers.sum()), 40, 250))
-        trees = BoostedTrees(n_trees, 0.1, 31, 50, 30.0, feature_share=1.0, options=TREE_OPTIONS)
+        n_trees = int(np.clip(0.75 * np.sqrt(sample.answers.sum()), 30, 160))
+        trees = BoostedTrees(n_trees, 0.16, 31, 50, 30.0, feature_share=1.0, options=EVENT_TREES)
         scorer = InteractionScorer(inputs.suited_to(network), Blend((trees,)), 100 * span)
         return replace(self, next_event=scorer.fit(network, sample, Weights.of(sample).rows, seed))
 

@@ -40,7 +40,11 @@ LATEST_EVENTS = np.round(np.geomspace(1, 300, 24) + np.arange(24)).astype(int)
 OTHER_TARGETS = 10.0
 OTHER_PAIRS = 0.75
 OTHER_SOURCES = 1.5
+UNKNOWN_TARGETS = 1.5
+UNKNOWN_SOURCES = 1.0
 """What each kind of decoy weighs in all, beside the event that it is drawn for."""
+UNKNOWN_STEP = 8
+"""Decoys with an unknown actor are much alike, so only one event in so many gets them."""
 
 
 def joined(parts: list[Examples]) -> Examples:
@@ -95,11 +99,12 @@ def event_sample(network: Network, n_events: int, seed: int) -> Examples:
     """Events, each with three kinds of decoy at its time: another target, another source, and an earlier pair.
 
     Other targets teach whom a source chooses. The other two teach who is active, which makes scores comparable
-    between sources.
+    between sources. Further decoys have an unknown actor at one end. Without them, each actor with no history
+    would be one that is about to join, and any unknown id would outscore the known strangers.
     """
     log = log_of(network)
     repeated = np.append(False, (np.diff(log.times) == 0) & (np.diff(log.pair_of) == 0))
-    # The first events have hardly any history, which no later query will lack.
+    # The first twentieth of the log is left out: its events have hardly any history, unlike any later query.
     events = np.flatnonzero(~repeated & (log.times > log.times[0]) & (log.times >= log.times[len(log) // 20]))
     events = events[keyed_uniform(seed, events) < chances(events + 1.0, n_events)]
     sources, targets, times = log.sources[events], log.targets[events], log.times[events]
@@ -122,7 +127,12 @@ def event_sample(network: Network, n_events: int, seed: int) -> Examples:
         ]
     )
     decoys = decoys.take(np.flatnonzero(~happened_at(log, decoys)))
-    return joined([_rows(np.column_stack([sources, targets]), times, True, 1.0), decoys])
+    pairs, some = np.column_stack([sources, targets]), slice(None, None, UNKNOWN_STEP)
+    unknown = [
+        _rows(np.where(hidden, -1, pairs[some]), times[some], False, UNKNOWN_STEP * weight)
+        for hidden, weight in (([False, True], UNKNOWN_TARGETS), ([True, False], UNKNOWN_SOURCES))
+    ]
+    return joined([_rows(pairs, times, True, 1.0), decoys, *unknown])
 
 
 def happened_at(log: EventLog, examples: Examples) -> np.ndarray:
