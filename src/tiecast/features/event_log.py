@@ -91,6 +91,13 @@ class EventLog:
         """Each pair's number, or -1 if it has no event."""
         return entry_places(self.pairs, sources, targets)
 
+    def contacted(self, sources: np.ndarray, targets: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Whether each pair has an event strictly before its time."""
+        numbers = self.numbers(sources, targets)
+        found = numbers >= 0
+        found[found] = self.times[self.pairs.data[numbers[found]]] < times[found]
+        return found
+
 
 def numbered_pairs(
     rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]

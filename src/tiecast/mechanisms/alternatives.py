@@ -11,15 +11,15 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from tiecast.features.event_log import EventLog
-from tiecast.features.events import EventCounters
 from tiecast.mechanisms.history import Dyads, History, start_times
 from tiecast.mechanisms.terms import Term
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
 
-DRAWS, CHOSEN = 30, -1
+CHOSEN = -1
 SHARES = {"anyone": 0.4, "popular": 0.2, "partner": 0.2, "two steps": 0.2, "related": 0.15}
 """How often each kind of draw is made, relative to the other kinds that have someone to offer."""
 
@@ -59,7 +59,7 @@ class Neighbours:
     """Each actor's neighbours in either direction, in the order in which it met them.
 
     Attributes:
-        owners: the actor who gains a neighbour, for each meeting in time order.
+        owners: the two actors of each first meeting, one after the other, in time order.
         times: of the meetings.
     """
 
@@ -73,19 +73,21 @@ class Neighbours:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The ends of uniformly drawn walks of one or two steps from each source, and how many walks it has."""
         ends, walks = np.zeros(randoms.shape, np.int32), np.zeros(len(sources), np.int64)
-        earlier = np.searchsorted(self.times, times)
+        earlier = 2 * np.searchsorted(self.times, times)
         _draw_walks(self.starts, self.neighbours, self.owners, earlier, sources, randoms, steps, ends, walks)
         return ends, walks
 
 
 @per_object
 def neighbours_in(log: EventLog) -> Neighbours:
-    first = log.is_first
-    both = EventLog.from_arrays(log.sources[first], log.targets[first], log.times[first], log.n_actors, False)
-    owners, others, times = (column[both.is_first] for column in (both.sources, both.targets, both.times))
-    return Neighbours(
-        both.pairs.indptr.astype(np.int64), others[np.argsort(owners, kind="stable")], owners, times
-    )
+    firsts = np.flatnonzero(log.is_first)
+    back = log.numbers(log.targets[firsts], log.sources[firsts])
+    firsts = firsts[(back < 0) | (log.pairs.data[back] > firsts)]
+    ends = np.column_stack([log.sources[firsts], log.targets[firsts]])
+    # With a column for each end of each meeting, a row lists an actor's neighbours in time order.
+    columns = np.arange(ends.size + 1, dtype=np.int32)
+    met = sparse.csc_array((ends[:, ::-1].ravel(), ends.ravel(), columns), (log.n_actors, ends.size)).tocsr()
+    return Neighbours(met.indptr.astype(np.int64), met.data, ends.ravel(), log.times[firsts])
 
 
 @kernel
@@ -131,7 +133,7 @@ class Sample:
     targets: np.ndarray
     kinds: np.ndarray
     units: dict[str, np.ndarray]
-    related: EventCounters | None
+    related: EventLog | None
 
     def weights(self, dyads: Dyads, sets: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         """(weightings, dyads): the inverse of the chance that one draw gives each target.
@@ -154,11 +156,11 @@ class Sample:
         if kind == "popular":
             return dyads.received
         if kind == "partner":
-            return (dyads.contacts["pair_events"] + dyads.contacts["reverse_events"]).to_numpy() > 0
+            return dyads.contacted | dyads.reversed.contacted
         if kind == "two steps":
             return dyads.paths["common_neighbours"].to_numpy()
-        if kind == "related" and self.related:
-            return self.related.of_pairs(dyads.pairs, ["pair"], dyads.times)["pair_events"].to_numpy() > 0
+        if kind == "related" and self.related is not None:
+            return self.related.contacted(dyads.pairs[:, 0], dyads.pairs[:, 1], dyads.times)
         return 1
 
 
@@ -186,7 +188,7 @@ def draw_sample(
         if kind == "popular":
             earlier = np.searchsorted(log.times, times)
             return np.append(log.targets, 0)[(randoms * earlier[:, None]).astype(np.int64)], earlier
-        neighbours = neighbours_in(related.log if related and kind == "related" else log)
+        neighbours = neighbours_in(related if related is not None and kind == "related" else log)
         return neighbours.draw(sources, times, randoms, steps=2 if kind == "two steps" else 1)
 
     names = kinds_of_draw(terms)
@@ -198,11 +200,11 @@ def draw_sample(
     return Sample(np.choose(kinds, targets).astype(np.int32), kinds, units, related)
 
 
-def _related(history: History, terms: Sequence[Term]) -> EventCounters | None:
+def _related(history: History, terms: Sequence[Term]) -> EventLog | None:
     """The ties of the relations that are terms, without direction."""
     names = [term.name.partition(":")[2] for term in terms if term.draws == "related"]
     if not names:
         return None
     ties = history.network.relations[history.network.relations["relation"].isin(names)]
     size = history.network.n_actors
-    return EventCounters(EventLog.from_arrays(ties["source"], ties["target"], start_times(ties), size, False))
+    return EventLog.from_arrays(ties["source"], ties["target"], start_times(ties), size, False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tiecast.config.mechanisms import MechanismsSettings
 from tiecast.features.event_log import EventLog
-from tiecast.mechanisms.alternatives import CHOSEN, DRAWS, RiskSet, Sample, draw_sample
+from tiecast.mechanisms.alternatives import CHOSEN, RiskSet, Sample, draw_sample
 from tiecast.mechanisms.effects import ALL_EVENTS, FIRST_LINKS, Outcome
 from tiecast.mechanisms.history import Dyads, History
 from tiecast.mechanisms.logit import Design
@@ -18,6 +18,8 @@ from tiecast.runtime.randomness import derive_rng, sample_rows
 
 MOST_ROWS, MOST_VALUES, ROWS_AT_ONCE = 2_000_000, 30_000_000, 200_000
 """By default a model has at most so many alternatives, and so many values of terms."""
+SAMPLED_ROWS, FEWEST_DRAWS, MOST_DRAWS = 1_500_000, 15, 30
+"""Beyond that, alternatives are drawn: about so many in all, and within these limits for each event."""
 LATE_CHANCE, LATE_SHARE, FEWEST_LATE = 0.05, 0.15, 30
 EARLIER_SHARE = 0.8
 
@@ -88,8 +90,7 @@ class Events:
         rows = (sets, pairs, term_values(terms, dyads), weights)
         if not self.first_only:
             return rows
-        untied = dyads.contacts["pair_events"].to_numpy() == 0
-        return tuple(column.compress(untied, axis=-1) for column in rows)
+        return tuple(column.compress(~dyads.contacted, axis=-1) for column in rows)
 
 
 def event_outcomes(
@@ -98,10 +99,9 @@ def event_outcomes(
     """Each outcome, with the later events that its fit is to be tested on."""
     log = EventLog.of(network)
     history, risk = History(network, log), _risk_set(network, log, settings, notes)
-    pairs = np.column_stack([log.sources, log.targets])
     possible = risk.admits(log.sources, log.targets, log.times)
-    repeats = (log.times > log.times[log.pairs.data][log.pair_of]).any()
-    # The events after the cut are the later ones. If many share the last time, they are.
+    repeats = log.pairs.nnz < len(log) and (log.times > log.times[log.pairs.data][log.pair_of]).any()
+    # The fit is tested on the events after the cut, which is moved back if it would leave none.
     cut = min(log.times[int(EARLIER_SHARE * (len(log) - 1))], np.nextafter(log.times[-1], -np.inf))
     for name, cases in ((ALL_EVENTS, possible), (FIRST_LINKS, possible & log.is_first)):
         if name == ALL_EVENTS and not repeats and any(term.name == "inertia" for term in terms):
@@ -111,11 +111,10 @@ def event_outcomes(
         elif not cases.any():
             notes.append((name, "No event has a target that was at risk."))
         else:
-            events = Events(history, risk, pairs[cases], log.times[cases], name == FIRST_LINKS)
-            yield (
-                _outcome(name, events, cut, terms, settings, derive_rng(seed, name)),
-                events[events.times > cut],
-            )
+            pairs = np.column_stack([log.sources[cases], log.targets[cases]])
+            events = Events(history, risk, pairs, log.times[cases], name == FIRST_LINKS)
+            later = events[np.searchsorted(events.times, cut, "right") :]
+            yield _outcome(name, events, cut, terms, settings, derive_rng(seed, name)), later
 
 
 def _outcome(
@@ -128,7 +127,7 @@ def _outcome(
 ) -> Outcome:
     events, at_risk, draws = every.sample(settings.cases, rng), every.risk.actors, settings.alternatives
     if draws is None and len(events) * len(at_risk) > min(MOST_ROWS, MOST_VALUES // len(terms)):
-        draws = DRAWS
+        draws = int(np.clip(SAMPLED_ROWS // len(events), FEWEST_DRAWS, MOST_DRAWS))
         if "cases" not in settings.model_dump(exclude_defaults=True):
             events = events.sample(MOST_VALUES // len(terms) // draws, rng)
     if draws is None or draws >= len(at_risk):
@@ -144,7 +143,7 @@ def _outcome(
 
 
 def _risk_set(network: Network, log: EventLog, settings: MechanismsSettings, notes: Notes) -> RiskSet:
-    """Leaving out those who have not been seen is safe: by itself it only loses the events that go to newcomers."""
+    """In a growing network only those seen so far are at risk. That biases nothing, but loses events to newcomers."""
     targets = np.arange(network.n_actors) >= network.first_target
     first_event = np.full(network.n_actors, len(log))
     for actors in (log.sources, log.targets):

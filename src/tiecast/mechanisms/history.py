@@ -1,4 +1,4 @@
-"""What was known of a source and a target just before a given time."""
+"""The facts behind the terms: what was known of a source and a target just before a given time."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,12 +50,14 @@ class Dyads:
     def network(self) -> Network:
         return self.history.network
 
+    @cached_property
     def reversed(self) -> "Dyads":
         return Dyads(self.history, self.pairs[:, ::-1], self.times)
 
     @cached_property
-    def contacts(self) -> pd.DataFrame:
-        return self.history.counters.of_pairs(self.pairs, ["pair"], self.times)
+    def contacted(self) -> np.ndarray:
+        """Whether the source has contacted the target."""
+        return self.history.log.contacted(self.pairs[:, 0], self.pairs[:, 1], self.times)
 
     @cached_property
     def paths(self) -> pd.DataFrame:

@@ -125,8 +125,7 @@ class Fit:
 def maximize(choices: Choices, start: np.ndarray | None = None) -> Fit:
     """Newton's method, on columns that are scaled to a typical difference of 1."""
     width = len(choices.differences)
-    sizes = np.abs(choices.differences)
-    scales = sizes.sum(axis=1) / np.maximum(np.count_nonzero(sizes, axis=1), 1)
+    scales = np.array([np.abs(row).sum() / max(np.count_nonzero(row), 1) for row in choices.differences])
     flaws = dict.fromkeys(np.flatnonzero(scales == 0).tolist(), "constant")
     varying = np.flatnonzero(scales > 0)
     scaled = Choices(choices.starts, choices.differences[varying] / scales[varying, None], choices.weights)

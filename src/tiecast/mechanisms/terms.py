@@ -48,7 +48,7 @@ class Term:
             return self
         unit = self.unit.replace(f"the {self.of}", "either actor")
         return replace(
-            self, unit=unit, values=lambda d: np.add(self.values(d), self.values(d.reversed()), dtype=float)
+            self, unit=unit, values=lambda d: np.add(self.values(d), self.values(d.reversed), dtype=float)
         )
 
 
@@ -68,9 +68,6 @@ def structural_terms(network: Network) -> dict[str, Term]:
     tie, ties = ("a tie", "ties") if network.waves else ("an earlier event", "events")
     then = " in the wave before" * network.waves
 
-    def contact(name: str, way: str, column: str) -> Term:
-        return Term(name, f"{tie} {way}{then}", lambda d: d.contacts[column] > 0, draws="partner")
-
     def paths(name: str, counted: str, column: str) -> Term:
         return Term(name, f"{DOUBLING} {counted}", lambda d: doublings(d.paths[column]), draws="two steps")
 
@@ -84,15 +81,15 @@ def structural_terms(network: Network) -> dict[str, Term]:
         return Term(name, unit, lambda d: doublings(counts(d)), actor, draws=draws)
 
     terms = [
-        contact("inertia", ONWARD, "pair_events"),
-        contact("reciprocity", BACK, "reverse_events"),
+        Term("inertia", f"{tie} {ONWARD}{then}", lambda d: d.contacted, draws="partner"),
+        Term("reciprocity", f"{tie} {BACK}{then}", lambda d: d.reversed.contacted, draws="partner"),
         paths("closure", f"two-step paths {ONWARD}", "paths"),
         paths("cycle", f"two-step paths {BACK}", "cycles"),
         paths("shared_partners", "common neighbours", "common_neighbours"),
         volume("popularity", "target", "received", lambda d: d.received, draws="popular"),
         volume("activity", "source", "sent", lambda d: d.sent),
-        volume("target_activity", "target", "sent", lambda d: d.reversed().sent),
-        volume("source_popularity", "source", "received", lambda d: d.reversed().received),
+        volume("target_activity", "target", "sent", lambda d: d.reversed.sent),
+        volume("source_popularity", "source", "received", lambda d: d.reversed.received),
         role("leader", "an opinion leader"),
         role("spanner", "a structural hole spanner"),
     ]
@@ -152,7 +149,7 @@ def _tie(network: Network, relation: str) -> list[Term]:
 
 def _reverse_tie(network: Network, relation: str) -> list[Term]:
     unit = f"a tie of {relation} {BACK}"
-    return [Term(f"reverse_tie:{relation}", unit, lambda d: d.reversed().related(relation), draws="related")]
+    return [Term(f"reverse_tie:{relation}", unit, lambda d: d.reversed.related(relation), draws="related")]
 
 
 def _shared(network: Network, kind: str) -> list[Term]:
