@@ -165,3 +165,10 @@ def test_the_kind_of_a_contact_tells_whether_it_recurs():
         > 0.7
         > value(untold, "Selected", "old_average_precision")
     )
+
+
+def test_the_highlights_are_the_likeliest_predictions_with_their_reasons_only_named(result):
+    top, likeliest = result.tables["highlights"], result.predictions.nlargest(10, "probability")
+    assert top.drop(columns="reason").equals(likeliest.drop(columns="reason").reset_index(drop=True))
+    assert set(top["reason"].str.split("; ").explode()) <= set(result.tables["evidence"]["reason"])
+    assert likeliest["reason"].str.contains("so far").any()

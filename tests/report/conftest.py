@@ -67,6 +67,7 @@ def tested(predictions, lead=(0.03, 0.01, 0.05)):
         ),
         "evidence": pd.DataFrame({"reason": ["common neighbours", "age"], "contribution": [1.2, 0.0]}),
         "predictions": predictions,
+        "highlights": predictions.head(10),
     }
 
 

@@ -24,7 +24,6 @@ from tiecast.report.positions import place_actors
 from tiecast.report.record import write_record
 from tiecast.report.subnetwork import best_connected
 from tiecast.report.summary import summarise
-from tiecast.report.tables import without_particulars
 from tiecast.runtime.folders import write_manifest
 
 INTERVALS = pd.DataFrame({"method": ["a", "b"], "value": 0.5, "ci_low": [0.4, -3], "ci_high": [7, 0.6]})
@@ -147,22 +146,9 @@ def test_the_page_opens_with_the_sentences_of_the_terminal(report):
 
 
 def test_the_page_names_only_the_actors_of_its_top_predictions(report, club, club_run):
-    top = StoredTables(Layout(club_run.output).tables("club", "links")).likeliest("predictions", 10)
+    top = StoredTables(Layout(club_run.output).tables("club", "links"))["highlights"]
     named = set(re.findall(r"\bm\d+\b", text_of(report[0])))
     assert named == {name for name in (*top["source"], *top["target"], "m8") if name.startswith("m")}
-
-
-def test_the_page_gives_no_actors_attributes_and_no_ids_from_the_readers_notes():
-    assert without_particulars("its communities; age is 13.4", "behavior") == "its communities; its age"
-    reason = "same faith; they move in the same circles; age differs by 2"
-    assert without_particulars(reason, "links") == "their faith; they move in the same circles; their age"
-    reason = "8 contacts so far, the last 3 days ago; 1 contact from the target, the last just now"
-    assert without_particulars(reason, "interactions") == "earlier contacts; contacts from the target"
-    reason = "3 contacts of the kind call; the target was last contacted 2 days ago"
-    assert (
-        without_particulars(reason, "interactions")
-        == "contacts of the kind call; the target's recent contacts"
-    )
 
 
 def test_the_readers_notes_keep_columns_and_classes_but_no_other_text():
@@ -209,7 +195,9 @@ def test_the_export_holds_the_network_its_predictions_and_the_embeddings(club_ru
 
 
 def test_the_export_keeps_two_modes_apart_and_survives_control_characters(tmp_path, stored_run):
-    events = pd.DataFrame({"source": ["1", "1", "a\x01"], "target": ["1", "2", "2"]})
-    write_export(stored_run(tmp_path, build_network(events, two_mode=True), {}), "club")
+    events = pd.DataFrame({"source": ["1", "1", "a\x01\nb"], "target": ["1", "2", "2"]})
+    nodes = pd.DataFrame({"node": ["1"], "id": "x", "income": 123456789.25})
+    write_export(stored_run(tmp_path, build_network(events, nodes=nodes, two_mode=True), {}), "club")
     graph = nx.read_graphml(tmp_path / "club" / "network.graphml")
-    assert len(graph) == 4 and graph.has_edge("source:1", "target:1")
+    assert len(graph) == 4 and graph.has_edge("source:1", "target:1") and "source:a\\u0001\\u000ab" in graph
+    assert graph.nodes["source:1"].items() >= {("id_attribute", "x"), ("income", 123456789.25)}

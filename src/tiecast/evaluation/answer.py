@@ -1,9 +1,6 @@
 """What a study found, in the sentences that the report, the terminal and `result.summary` all use."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
-
-import pandas as pd
 
 from tiecast.evaluation.findings import HIT_RATES, Findings
 from tiecast.evaluation.intervals import INTERVAL
@@ -16,7 +13,6 @@ from tiecast.evaluation.wording import (
     percent_text,
     rule_name,
 )
-from tiecast.io.results import StoredTables
 
 TOP_LISTS = {
     "hit_rate_at_10": "the ten suggestions for each actor",
@@ -182,13 +178,9 @@ def _sources(findings: Findings) -> str:
     return f"Ties alone gave {metric_name(findings.headline)} {ties}, and attributes alone {attributes}."
 
 
-def _count(tables: Mapping[str, pd.DataFrame], name: str) -> int:
-    return tables.count_rows(name) if isinstance(tables, StoredTables) else len(tables[name])
-
-
 def _provenance(findings: Findings) -> str:
     """Each test chooses a method for itself, so its scores need not be those of the final choice."""
-    if "predictions" in findings.tables and not _count(findings.tables, "predictions"):
+    if "highlights" in findings.tables and findings.tables["highlights"].empty:
         return "Nothing is left to predict."
     if findings.chosen is None:
         return ""

@@ -1,7 +1,6 @@
 """From a study's scores and its model to its finished tables."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,13 @@ import pandas as pd
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.evaluate import method_names
 from tiecast.evaluation.experiment import Experiment
+from tiecast.evaluation.explained import explained_tables
 from tiecast.evaluation.intervals import INTERVAL, METRIC_KEYS, comparisons, metric_intervals
 from tiecast.network.ready_graph import Dataset
 from tiecast.runtime.progress import step
 from tiecast.runtime.randomness import derive_seed
-from tiecast.studies.base import SELECTED, Study, Tables, actors_of, picked
+from tiecast.studies.base import SELECTED, Study, Tables
 from tiecast.studies.selection import Selected
-
-MOST_EXPLAINED = 500
 
 
 def answers(
@@ -67,8 +65,6 @@ def conclude(
         except NotApplicable as reason:
             analyses.append((name, str(reason)))
     tables |= {"selection": model.choice.table(), **answered}
-    with suppress(NotApplicable):
-        tables["evidence"] = _evidence(study, dataset, model, tables["predictions"])
     if samples := experiment.samples(dataset):
         tables["samples"] = pd.DataFrame({"sample": samples}, dtype="str")
     data = [*([("accuracy", caveat)] if caveat else []), *study.omissions(dataset)]
@@ -77,24 +73,8 @@ def conclude(
     analyses += experiment.omissions(dataset, tables)
     rows = [(*row, kind) for kind, found in (("data", data), ("analysis", analyses)) for row in found]
     tables["skipped"] = pd.DataFrame(rows, columns=["what", "reason", "kind"], dtype="str")
-    return tables | (experiment.summarise(dataset, tables) if len(folds) else {})
-
-
-def _evidence(study: Study, dataset: Dataset, model: Selected, predictions: pd.DataFrame) -> pd.DataFrame:
-    """How far each reason moves the log odds, on average over a sample of the predictions."""
-    network = actors_of(study.prepared(dataset))
-    sample = predictions.iloc[:: len(predictions) // MOST_EXPLAINED + 1].rename(
-        columns={"a": "source", "c": "target"}
-    )
-    if sample.empty or not len((located := study.locate(network, sample))[1]):
-        raise NotApplicable("Nothing was predicted.")
-    parts = model.explain(network, located[0]).contributions
-    sizes = pd.Series({reason: np.abs(picked(values, located[2])).mean() for reason, values in parts.items()})
-    return (
-        sizes.sort_values(ascending=False, kind="stable")
-        .rename_axis("reason")
-        .reset_index(name="contribution")
-    )
+    tables |= experiment.summarise(dataset, tables) if len(folds) else {}
+    return tables | explained_tables(study, dataset, model, tables)
 
 
 def leading_names(study: Study, dataset: Dataset) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from tiecast.evaluation.intervals import INTERVAL
+from tiecast.runtime.cache import per_object
 from tiecast.studies.base import SELECTED
 
 FEWEST_EVENTS = 10
@@ -45,9 +46,11 @@ class Findings:
         """The metrics of the test that the findings describe."""
         return leading_rows(self.tables["metrics"])
 
+    @per_object
     def in_leading_setting(self, name: str) -> pd.DataFrame:
         return self.tables[name].merge(self.rows[["protocol", "setting"]].head(1))
 
+    @per_object
     def scores(self, method: str) -> pd.DataFrame:
         """A value and its interval, by metric."""
         return self.rows[self.rows["method"] == method].set_index("metric")[INTERVAL]

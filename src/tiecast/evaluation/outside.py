@@ -65,8 +65,8 @@ def compare(
     seed, our methods are tested again on the exported ones.
     """
     stored = _read_export(exported)
-    splits = list(open_splits(experiment, dataset, seed))
-    current = (folds["repeat"] < 0).any()
+    current = (folds["repeat"] < 0).any()  # An earlier release stored no resamples.
+    splits = list(open_splits(experiment, dataset, seed)) if current else []
     if not (current and _same_queries(experiment, splits, stored)):
         splits = [
             replace(_rebuilt(experiment.study, actors_of(dataset), tables), repeat=number)
@@ -124,15 +124,10 @@ def _rebuilt(study: Study, dataset: Network, tables: Tables) -> Split:
     """The split that these exported tables describe."""
     empty = {name: getattr(dataset, name).head(0) for name in ACTOR_COLUMNS}
     visible = replace(dataset, nodes=tables["nodes"], **empty)
-    filled = {
-        name: tables[name].assign(
-            **dict(
-                zip(columns, actor_rows(visible, tables[name], columns, name == "relations").T, strict=True)
-            )
-        )
-        for name, columns in ACTOR_COLUMNS.items()
-        if name in tables
-    }
+    filled = {}
+    for name in ACTOR_COLUMNS.keys() & tables:
+        rows = actor_rows(visible, tables[name], ACTOR_COLUMNS[name], name == "relations")
+        filled[name] = tables[name].assign(**dict(zip(ACTOR_COLUMNS[name], rows.T, strict=True)))
     # A snapshot ends at the first cut that is not before its last event.
     kept = np.searchsorted(dataset.cuts, filled["events"]["time"].max()) + 1 if dataset.timed else 0
     signed = dataset.signed and "label" in filled["events"]

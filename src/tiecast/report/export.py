@@ -1,12 +1,13 @@
 """The network with its predictions as GraphML for Gephi, and the actors' social dimensions by id."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
+import rustworkx as rx
 
 from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings
@@ -28,6 +29,9 @@ EDGE_ATTRIBUTES = {
     "contacts": "contact_probability",
     "fading": "fading_probability",
 }
+XML_TYPES = {"b": rx.GraphMLType.Boolean, "i": rx.GraphMLType.Long, "f": rx.GraphMLType.Double}
+"""By the kind of a column's dtype. Any other column is text."""
+NOT_IN_IDS = re.compile("[\x00-\x1f\ufffe\uffff]")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -39,28 +43,30 @@ def write_export(settings: RunSettings, dataset: str) -> None:
         return
     part = best_connected(network, MOST_ACTORS, MOST_TIES)
     lists, shortened = predictions_within(part, settings, dataset, MOST_PREDICTIONS)
-    graph = predicted_graph(part, lists)
-    graph.graph["description"] = f"{part_text(part, network)} {shortened}".strip() or "The whole network."
+    description = f"{part_text(part, network)} {shortened}".strip() or "The whole network."
     name, embeddings = _embeddings(network, layout.dimensions(dataset))
     claim_files(manifest.parent, [GRAPH, name])
     with atomic_path(manifest.with_name(GRAPH)) as scratch:
-        nx.write_graphml(graph, scratch, prettyprint=False)
+        _write_graphml(scratch, part, lists, description)
     write_csv(manifest.with_name(name), embeddings)
-    write_manifest(manifest, [GRAPH, name], description=graph.graph["description"])
+    write_manifest(manifest, [GRAPH, name], description=description)
 
 
-def predicted_graph(network: Network, lists: dict[str, pd.DataFrame]) -> nx.Graph:
+def _write_graphml(path: Path, network: Network, lists: dict[str, pd.DataFrame], description: str) -> None:
     """One edge per pair, `observed` or only predicted, since Gephi merges parallel edges."""
-    keys = np.array([_xml_text(name) for name in network.ids], dtype=object)
-    if network.two_mode:
-        keys = network.nodes["mode"].to_numpy(dtype=object) + ":" + keys
-    graph = nx.DiGraph() if network.directed else nx.Graph()
-    graph.add_nodes_from(zip(keys, _records(_nodes(network, lists)), strict=True))
-    edges = _edges(network, lists)
-    graph.add_edges_from(
-        zip(keys[edges.pop("source")], keys[edges.pop("target")], _records(edges), strict=True)
-    )
-    return graph
+    ids = network.nodes["node"].map(partial(_escaped, NOT_IN_IDS))
+    ids = network.nodes["mode"].astype("str") + ":" + ids if network.two_mode else ids
+    nodes, edges = _nodes(network, lists), _edges(network, lists)
+    graph: Any = (rx.PyDiGraph if network.directed else rx.PyGraph)(attrs={"description": description})
+    graph.add_nodes_from([record | {"id": key} for record, key in zip(_records(nodes), ids, strict=True)])
+    ends = edges.pop("source").tolist(), edges.pop("target").tolist()
+    graph.add_edges_from(list(zip(*ends, _records(edges), strict=True)))
+    keys = [rx.GraphMLKey("description", rx.GraphMLDomain.Graph, "description", rx.GraphMLType.String, None)]
+    for domain, table in ((rx.GraphMLDomain.Node, nodes), (rx.GraphMLDomain.Edge, edges)):
+        for name, dtype in table.dropna(axis=1, how="all").dtypes.items():
+            kind = XML_TYPES.get(dtype.kind, rx.GraphMLType.String)
+            keys.append(rx.GraphMLKey(f"d{len(keys)}", domain, str(name), kind, None))
+    rx.write_graphml(graph, str(path), keys)
 
 
 def _nodes(network: Network, lists: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -72,7 +78,9 @@ def _nodes(network: Network, lists: dict[str, pd.DataFrame]) -> pd.DataFrame:
         ours["predicted_label"], ours["label_probability"] = likeliest["label"], likeliest["probability"]
     theirs = network.nodes.drop(columns="node")
     return ours.join(
-        theirs.rename(columns=lambda name: f"{name}_attribute" if name in ours else _xml_text(name))
+        theirs.rename(
+            columns=lambda name: f"{name}_attribute" if name in ("id", *ours) else _escaped(NOT_IN_XML, name)
+        )
     )
 
 
@@ -91,18 +99,20 @@ def _edges(network: Network, lists: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return edges if edges["events"].max() > 1 else edges.drop(columns="events")
 
 
-def _xml_text(text: str) -> str:
-    return NOT_IN_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+def _escaped(forbidden: re.Pattern[str], text: str) -> str:
+    return forbidden.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """Each row's cells that are not missing."""
-    records: list[dict[str, Any]] = [{} for _ in range(len(table))]
-    for name, column in table.reset_index(drop=True).items():
-        known = column.dropna()
-        cells = known if pd.api.types.is_numeric_dtype(known) else known.astype("str").map(_xml_text)
-        for row, cell in cells.items():
-            records[row][name] = cell
+def _records(table: pd.DataFrame) -> list[dict[str, str]]:
+    """Each row's cells that are not missing. They are text, because rustworkx would round numbers to 7 digits."""
+    records: list[dict[str, str]] = [{} for _ in range(len(table))]
+    for name, column in table.items():
+        codes, values = pd.factorize(column)
+        clean = str.lower if column.dtype.kind in XML_TYPES else partial(_escaped, NOT_IN_XML)
+        texts = [clean(str(value)) for value in values.tolist()]
+        for record, code in zip(records, codes.tolist(), strict=True):
+            if code >= 0:
+                record[str(name)] = texts[code]
     return records
 
 

@@ -23,6 +23,7 @@ from tiecast.report.wording import STUDY_TITLES, answer_of, stored_findings
 from tiecast.runtime.atomic import read_json, write_text
 from tiecast.runtime.folders import read_manifest
 
+LISTED_FILES = (PERSONAL_TABLES - {"highlights"}) | {"effects"}
 Context = dict[str, Any]
 
 
@@ -155,14 +156,14 @@ def _study(name: str, tables: StoredTables, listed: list[Context], clock: str) -
         "name": name,
         "answer": answer_of(name, tables),
         "figures": figures,
-        "files": [f"{table}.csv" for table in tables if table in PERSONAL_TABLES or table == "effects"],
+        "files": [f"{table}.csv" for table in tables if table in LISTED_FILES],
         "skipped": {}
         if skipped is None
         else skipped.groupby("reason", sort=False)["what"].agg(list_text).to_dict(),
     }
     if findings := stored_findings(name, tables):
         methods = methods_paragraph(findings, clock)
-        heading, top = top_predictions(findings, tables)
+        heading, top = top_predictions(findings)
         study |= {"heading": heading, "top": top, "scores": method_scores(findings), "sentences": []}
     else:
         methods = tables.facts["methods"]
