@@ -7,6 +7,7 @@ dependencies:
   - bokeh=3.9.2
   - chardet=7.4.3
   - filelock=4.2.0
+  - fonttools=4.67.0
   - itables=2.7.3
   - jinja2=3.1.6
   - lazy-loader=0.6
@@ -26,6 +27,7 @@ dependencies:
   - pyyaml=6.0.3
   - rdata=1.1.0
   - requests=2.34.2
+  - rustworkx=0.18.1
   - scikit-learn=1.9.1
   - scipy=1.17.1
   - threadpoolctl=3.7.0
