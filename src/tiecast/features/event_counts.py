@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from tiecast.features.event_log import EventLog
-from tiecast.graph.entries import as_rows
+from tiecast.graph.entries import as_rows, row_totals
 from tiecast.network.links import skeleton_of
 from tiecast.runtime.kernels import kernel
 
@@ -216,7 +216,7 @@ class PathCounts(Counter):
         )
         since[owners == neighbours] = len(log)
         self.state = (starts, neighbours, since, np.full(n_actors, -1, np.int32))
-        self.walks = skeleton @ self.degrees.astype(float)
+        self.walks = row_totals(skeleton, self.degrees)
 
     @staticmethod
     def columns(n_rates: int) -> list[str]:

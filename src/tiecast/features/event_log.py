@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from tiecast.graph.entries import as_rows, entry_places
-from tiecast.network.links import pair_keys, stable_order
+from tiecast.network.links import PairGroups
 from tiecast.network.network import Network
 
 
@@ -52,16 +52,25 @@ class EventLog:
         if (clock[1:] < clock[:-1]).any():
             order = np.argsort(clock, kind="stable")
             first, second, clock = first[order], second[order], clock[order]
-        # The kernels are compiled for one type of array, and a stored network's are read-only.
-        first, second, clock = as_rows(first), as_rows(second), np.require(clock, requirements=["C", "W"])
         pairs, pair_of = numbered_pairs(first, second, (n_actors + 1, n_actors + 1))
-        if (same_time := clock[1:] == clock[:-1]).any():
-            # The order of a file's rows must not matter among events of one time.
-            order = stable_order(np.append(0, np.cumsum(~same_time)) * pairs.nnz + pair_of)
-            first, second, pair_of = first[order], second[order], pair_of[order]
+        if not (later := clock[1:] > clock[:-1]).all():
+            # The order of a file's rows must not matter, so the events of one time are sorted by their pair.
+            keys = np.zeros(len(clock), np.int64)
+            keys[1:] = later
+            np.cumsum(keys, out=keys)
+            keys *= pairs.nnz
+            keys += pair_of
+            keys.sort()
+            np.remainder(keys, pairs.nnz, out=pair_of, casting="unsafe")
+            del keys
+            first = np.arange(n_actors + 1, dtype=np.int32).repeat(np.diff(pairs.indptr))[pair_of]
+            second = pairs.indices[pair_of]
         pairs.data[:] = len(clock)
         np.minimum.at(pairs.data, pair_of, np.arange(len(clock), dtype=np.int32))
-        return cls(first, second, clock, pairs, pair_of)
+        # The kernels are compiled for one type of array, and a stored network's are read-only.
+        return cls(
+            as_rows(first), as_rows(second), np.require(clock, requirements=["C", "W"]), pairs, pair_of
+        )
 
     def __len__(self) -> int:
         return len(self.times)
@@ -103,14 +112,7 @@ def numbered_pairs(
     rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """A matrix with an entry of 0 for each distinct (row, column), and each given one's place among them."""
-    keys = pair_keys(rows, columns, shape[1])
-    order = stable_order(keys)
-    keys = keys[order]
-    distinct = np.ones(len(keys), bool)
-    distinct[1:] = keys[1:] != keys[:-1]
-    places = np.empty(len(keys), np.int32)
-    places[order] = np.cumsum(distinct, dtype=np.int32) - 1
-    kept = order[distinct]
-    starts = np.append(0, np.cumsum(np.bincount(rows[kept], minlength=shape[0]))).astype(np.int32)
-    entries = (np.zeros(len(kept), np.int32), columns[kept].astype(np.int32, copy=False), starts)
-    return sparse.csr_array(entries, shape=shape), places
+    groups = PairGroups.of(rows, columns, max(shape))
+    starts = np.searchsorted(groups.source, np.arange(shape[0] + 1, dtype=np.int32)).astype(np.int32)
+    places = groups.by_event(np.arange(len(groups.source), dtype=np.int32))
+    return sparse.csr_array((np.zeros_like(groups.target), groups.target, starts), shape=shape), places

@@ -18,6 +18,7 @@ from tiecast.mechanisms.logit import Design
 from tiecast.mechanisms.terms import Notes, Term, term_values
 from tiecast.network.links import find_keys, pair_keys
 from tiecast.network.network import Network
+from tiecast.runtime.arrays import sorted_distinct
 from tiecast.runtime.randomness import derive_rng
 
 MOST_PAIRS, MOST_DRAWS = 1_000_000, 100
@@ -138,7 +139,7 @@ def transitions(network: Network, terms: Sequence[Term]) -> list[Transition]:
     events = network.events[network.events["source"] != network.events["target"]]
     keys = pair_keys(events["source"], events["target"], network.n_actors, network.directed)
     waves = np.union1d(network.events["time"], network.absences["time"])
-    ties = map(np.unique, np.split(keys, np.searchsorted(events["time"], waves[1:])))
+    ties = map(sorted_distinct, np.split(keys, np.searchsorted(events["time"], waves[1:])))
     needs_reply = any(term.name == "reciprocity" for term in terms)
     return [
         Transition(network, start, end, before, after, needs_reply)

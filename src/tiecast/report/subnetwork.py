@@ -36,7 +36,7 @@ ACTOR_COLUMNS = {
 
 def best_connected(network: Network, most_actors: int, most_ties: int) -> Network:
     """The actors with the most neighbours, as many as fit within both limits, and the ties among them."""
-    if network.n_actors <= most_actors and len(network.links) <= most_ties:
+    if network.n_actors <= most_actors and network.n_links <= most_ties:
         return network
     order, size = np.argsort(-np.diff(network.skeleton.indptr), kind="stable"), 1000
     # A rough cut comes first, so that only the events of a small part are ever copied.

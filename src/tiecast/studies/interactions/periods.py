@@ -11,6 +11,7 @@ from tiecast.network.links import pair_keys
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.network.snapshots import MOST_PERIODS
+from tiecast.runtime.arrays import sorted_distinct
 from tiecast.runtime.cache import per_object
 
 DAY = 86400.0
@@ -125,7 +126,7 @@ def contacts_in(network: Network, period: Period) -> np.ndarray:
     log = log_of(network)
     rows = slice(*np.searchsorted(log.times, [period.start, period.end], side="right"))
     sources, targets = log.sources[rows], log.targets[rows]
-    return np.unique(pair_keys(sources, targets, network.n_actors)[sources != targets])
+    return sorted_distinct(pair_keys(sources, targets, network.n_actors)[sources != targets])
 
 
 def observed(network: Network, period: Period, pairs: np.ndarray) -> np.ndarray:
