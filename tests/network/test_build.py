@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from tiecast.network import build, ids
@@ -31,19 +32,25 @@ def test_events_are_sorted_as_pandas_sorts_them(monkeypatch, columns, key_bits, 
     pd.testing.assert_frame_equal(named, expected)
 
 
-@pytest.mark.parametrize(
-    "values", [[0, 3, 10, 3], [5, 10**12, 7], ["07", "7", "10"], ["a", "a\0", "é" * 9], ["x" * 99, ""]]
-)
+@pytest.mark.parametrize("values", [[0, 3, 10, 3], [5, 10**12, 7], ["07", "7", "10"]])
 def test_ids_are_numbered_in_the_order_of_their_text(values):
     column = pd.Series(values * 5).astype("str")
     distinct, (rows,) = index_ids([column])
     assert (list(distinct), list(distinct[rows])) == (sorted(set(column)), list(column))
 
 
-def test_ids_that_share_a_hash_stay_apart(monkeypatch):
-    monkeypatch.setattr(ids, "HASH_MULTIPLIER", np.uint64(0))  # Only the last eight bytes count.
-    distinct, (rows,) = index_ids([pd.Series(["one-----same", "other---same", "one-----same"])])
-    assert (len(distinct), list(rows)) == (2, [0, 1, 0])
+@pytest.mark.parametrize("multiplier", [ids.HASH_MULTIPLIER, np.uint64(0)], ids=["hashed", "all clash"])
+@pytest.mark.parametrize("endings", [[""], ["", "é" * 9], ["", "\0"], ["", "x" * 99]])
+def test_many_ids_are_numbered_in_the_order_in_which_they_occur(monkeypatch, multiplier, endings):
+    monkeypatch.setattr(ids, "HASH_MULTIPLIER", multiplier)
+    random = np.random.default_rng(0)
+    texts = [
+        f"{number}{endings[at % len(endings)]}" for at, number in enumerate(random.integers(0, 4000, 9000))
+    ]
+    whole = pa.array(texts, pa.large_string())
+    distinct, codes = ids.number_values(pa.chunked_array([whole[:0], whole[:77], whole[77:]]))
+    assert distinct.to_pylist() == list(dict.fromkeys(texts))
+    assert distinct.take(codes).to_pylist() == texts
 
 
 def test_a_network_without_events():

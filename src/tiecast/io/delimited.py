@@ -59,7 +59,7 @@ def read_delimited(file: Table, blocks: Iterator[bytes], shape: Shape, actors: p
 
 def _split_preamble(blocks: Iterator[bytes]) -> tuple[re.Match[bytes], Iterator[bytes]]:
     """The comments and blank lines above the first row, and the blocks from that row on."""
-    above, rest = [], b""
+    above, rest = list[bytes](), b""
     for block in blocks:
         start = rest + block if above else block.removeprefix(codecs.BOM_UTF8)
         end = _preamble(start[: start.rfind(b"\n") + 1]).end()

@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-LONGEST_HASHED_ID, HASH_MULTIPLIER = 48, np.uint64(0x9E3779B97F4A7C15)
+FEW_TEXTS, MOST_WORDS = 2000, 6
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def id_texts(ids: Iterable[Any]) -> pd.Index:
@@ -48,38 +49,48 @@ def _coded(column: pd.Series) -> tuple[pa.Array, np.ndarray]:
 def number_values(values: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     """The distinct integers or texts in the order in which they first occur, and each value's place among them.
 
-    Arrow numbers integers several times faster than text. Short texts are therefore numbered by a hash, and the
-    result is kept if no two of them share one.
+    A hash table of a million ids misses the processor's cache at every row. Sorting does not, and is twice as
+    fast. Many short texts are therefore grouped by sorting their hashes, and then checked against their group's first.
     """
-    if pa.types.is_large_string(values.type) and (words := _as_words(values)) is not None:
-        hashes = words[:, 0].copy()
-        for word in words.T[1:]:
-            hashes *= HASH_MULTIPLIER
-            hashes ^= hashes >> np.uint64(32)
-            hashes += word
-        distinct, codes = number_values(pa.chunked_array([hashes]))
-        examples = np.empty(len(distinct), dtype=np.intp)
-        examples[codes] = np.arange(len(codes))
-        if words.shape[1] == 1 or np.array_equal(words[examples].take(codes, axis=0), words):
-            return values.take(examples).combine_chunks(), codes
-    coded = values.dictionary_encode("encode").combine_chunks()
-    return coded.dictionary, coded.indices.to_numpy()
+    varied = pa.types.is_large_string(values.type) and len(values[-4 * FEW_TEXTS :].unique()) > FEW_TEXTS
+    if not varied or (words := _as_words(values)) is None:
+        coded = values.dictionary_encode("encode").combine_chunks()
+        return coded.dictionary, coded.indices.to_numpy()
+    rows = np.arange(len(values), dtype=np.int32)
+    firsts = _first_with_same_hash(words, rows)
+    if (clashes := np.flatnonzero(words.take(firsts, axis=0) != words) // words.shape[1]).size:
+        codes = values.take(clashes).dictionary_encode().combine_chunks().indices.to_numpy()
+        firsts[clashes] = clashes[np.unique(codes, return_index=True)[1]][codes]
+    is_first = firsts == rows
+    return values.filter(is_first).combine_chunks(), (np.cumsum(is_first, dtype=np.int32) - 1)[firsts]
 
 
 def _as_words(texts: pa.ChunkedArray) -> np.ndarray | None:
     """A row of 8-byte integers for each text, padded with zeros; None if the texts do not suit that."""
-    longest = pc.max(pc.binary_length(texts)).as_py()
-    if (
-        not longest
-        or longest > LONGEST_HASHED_ID
-        or texts.null_count
-        or pc.any(pc.ends_with(texts, "\0")).as_py()
-    ):
+    width = -(-(pc.max(pc.binary_length(texts)).as_py() or 0) // 8)
+    if not 0 < width <= MOST_WORDS or texts.null_count or pc.any(pc.ends_with(texts, "\0")).as_py():
         return None
-    width = -(-longest // 8)
     padded = (pc.ascii_rpad(chunk, 8 * width, "\0") for chunk in texts.chunks if len(chunk))
     words = [np.frombuffer(chunk.buffers()[2], np.uint64, len(chunk) * width) for chunk in padded]
     return np.concatenate(words).reshape(-1, width)
+
+
+def _first_with_same_hash(words: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each key is a hash with the row's number in its low bits, so one sort groups the rows and keeps their order."""
+    keys, low_bits = words[:, 0] * HASH_MULTIPLIER, np.uint64((1 << len(rows).bit_length()) - 1)
+    for word in words.T[1:]:
+        keys.byteswap(inplace=True)  # Multiplying mixes only the high bits well.
+        keys += word
+        keys *= HASH_MULTIPLIER
+    keys &= ~low_bits
+    keys |= rows.view(np.uint32)
+    keys.sort()
+    order = (keys & low_bits).view(np.int64)
+    keys |= low_bits
+    starts = np.append(0, np.flatnonzero(keys[1:] != keys[:-1]) + 1)
+    firsts = np.empty_like(rows)
+    firsts[order] = order[starts].astype(np.int32).repeat(np.diff(starts, append=len(rows)))
+    return firsts
 
 
 def occurrences(positions: np.ndarray, count: int) -> np.ndarray:
