@@ -31,6 +31,7 @@ def session(browser, club_run):
 
 @pytest.fixture
 def page(session):
+    session[0].set_viewport_size({"width": 1300, "height": 900})
     yield session[0]
     assert session[1] == []
     assert session[0].title() == "tiecast: explore club"
@@ -61,6 +62,9 @@ def test_a_search_finds_any_id_and_lights_up_its_neighbours(page, club):
 
 
 def test_a_click_in_the_drawing_chooses_the_actor_there(page):
+    find(page, "m9")
+    # The drawing follows a change in the page's layout a frame later.
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     actors = drawn(page, "actors")
     place = actors["name"].index("<img src=x>")
     frame = page.evaluate(
@@ -68,7 +72,8 @@ def test_a_click_in_the_drawing_chooses_the_actor_there(page):
     )
     x, y = (0.5 + sign * actors[axis][place] / 2.16 for axis, sign in (("x", 1), ("y", -1)))
     page.click("#drawing", position={"x": frame[0] + x * frame[2], "y": frame[1] + y * frame[3]})
-    page.wait_for_selector("#labels:visible")
+    # Bokeh reports a click late, and only this actor's id has this text.
+    page.wait_for_selector("#actor:has-text('img')")
     assert page.text_content("#actor") == "<img src=x>"
     assert column(page, "labels", 2) + column(page, "labels", 3) == ["Officer", "60%"]
 

@@ -59,7 +59,7 @@ def save_config(config: dict[str, Any], out: Path) -> None:
     )
     as_written = Layout(out).work(".config.yaml")
     text = header + yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
-    # Where there is no copy to go by, any other content may be the user's.
+    # A config.yaml that differs from our own copy, or from the new text if there is none, may be the user's.
     expected = as_written.read_bytes() if as_written.exists() else text.encode()
     if path.exists() and path.read_bytes() != expected:
         names = (path.with_name(f"config.edited-{number}.yaml") for number in count(1))

@@ -50,7 +50,7 @@ SnakemakeArguments = Annotated[
 
 @contextmanager
 def _running_the_workflow() -> Iterator[None]:
-    """Its jobs are shell commands, which need what Windows lacks."""
+    """Refuse Windows, which cannot run the workflow's jobs, and say after Ctrl-C how to resume."""
     try:
         import fcntl  # noqa: F401
         import resource  # noqa: F401
@@ -70,7 +70,7 @@ def _chosen(studies: list[StudyChoice] | None) -> tuple[str, ...]:
 
 
 def _limit_threads(cores: int | None) -> None:
-    """numba reads this when it is imported."""
+    """Call this before numba is imported, which is when it reads the variable."""
     if cores:
         os.environ["NUMBA_NUM_THREADS"] = str(cores)
 

@@ -119,7 +119,7 @@ def _inspect_once(
     ]
     if saved.exists() and (inspection := read_json(saved))["made_from"] == made_from:
         return inspection
-    # Settled now, so that the processes which start here share it.
+    # Choose the cache folder now, so that the processes started below all use the same one.
     cache_folder()
     if warm_up:
         start_server()

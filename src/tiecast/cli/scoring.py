@@ -74,14 +74,10 @@ def _show(tables: Tables, headline: str) -> None:
         for row in rows.itertuples():
             line = f"  {row.method:<34}{interval_text(row.value, row.ci_low, row.ci_high):<28}"
             if pd.notna(row.value_gain):
-                verdict = (
-                    "better"
-                    if row.ci_low_gain > 0
-                    else "worse"
-                    if row.ci_high_gain < 0
-                    else "not clearly different"
-                )
-                line += (
-                    f"yours is {verdict}: {interval_text(row.value_gain, row.ci_low_gain, row.ci_high_gain)}"
-                )
+                gain = interval_text(row.value_gain, row.ci_low_gain, row.ci_high_gain)
+                line += f"yours is {_verdict(row.ci_low_gain, row.ci_high_gain)}: {gain}"
             typer.echo(line.rstrip())
+
+
+def _verdict(low: float, high: float) -> str:
+    return "better" if low > 0 else "worse" if high < 0 else "not clearly different"

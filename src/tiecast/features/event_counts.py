@@ -42,6 +42,8 @@ class Counter(ABC):
     """
 
     state: Arrays
+    any_order = False
+    """Whether it can answer for an earlier time than the last one without starting again."""
 
     def __init__(self, log: EventLog, half_lives: np.ndarray) -> None:
         self.log, self.half_lives, self.done = log, half_lives, 0
@@ -200,6 +202,8 @@ SEARCH_COST = 8
 class PathCounts(Counter):
     """How many third actors z there are with s → z → t (`paths`), with t → z → s (`cycles`), and linked to both."""
 
+    any_order = True
+
     def start(self, n_actors: int, n_pairs: int) -> None:
         """A path stands once its last link does, so the first event of each link is all that must be known."""
         log, pairs = self.log, self.log.pairs
@@ -211,9 +215,9 @@ class PathCounts(Counter):
         owners = np.repeat(np.arange(n_actors, dtype=np.int32), self.degrees)
         firsts = np.append(pairs.data, np.int32(len(log)))
         # For each neighbour, the first event to it and the first from it; the log's length if there is none.
-        since = np.column_stack(
-            [firsts[log.numbers(owners, neighbours)], firsts[log.numbers(neighbours, owners)]]
-        )
+        since = np.empty((len(owners), 2), np.int32)
+        since[:, 0] = firsts[log.numbers(owners, neighbours)]
+        since[:, 1] = firsts[log.numbers(neighbours, owners)]
         since[owners == neighbours] = len(log)
         self.state = (starts, neighbours, since, np.full(n_actors, -1, np.int32))
         self.walks = row_totals(skeleton, self.degrees)

@@ -79,7 +79,7 @@ class EventCounters:
         with self._lock:
             for group in names if len(actors) else ():
                 counter = self._counters.pop(group, None)
-                if counter is None or counter.done > earlier[0]:
+                if counter is None or (counter.done > earlier[0] and not counter.any_order):
                     counter = GROUPS[group](self.log, self.half_lives)
                 own = out[first_column : first_column + len(names[group])]
                 counter.answer(Questions(actors, when, earlier, counter.done, own))

@@ -7,7 +7,7 @@ its chance of being drawn, which keeps the estimates consistent (McFadden 1978).
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -16,7 +16,6 @@ from scipy import sparse
 from tiecast.features.event_log import EventLog
 from tiecast.mechanisms.history import Dyads, History, start_times
 from tiecast.mechanisms.terms import Term
-from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
 
 CHOSEN = -1
@@ -78,9 +77,8 @@ class Neighbours:
         return ends, walks
 
 
-@per_object
 def neighbours_in(log: EventLog) -> Neighbours:
-    firsts = np.flatnonzero(log.is_first)
+    firsts = np.sort(log.pairs.data)
     back = log.numbers(log.targets[firsts], log.sources[firsts])
     firsts = firsts[(back < 0) | (log.pairs.data[back] > firsts)]
     ends = np.column_stack([log.sources[firsts], log.targets[firsts]])
@@ -180,6 +178,7 @@ def draw_sample(
 ) -> Sample:
     """`count` targets for each source, from what was known before its time. The times are in order."""
     log, randoms, related = history.log, rng.random((len(sources), count)), _related(history, terms)
+    neighbours_of = cache(neighbours_in)
 
     def offer(kind: str) -> tuple[np.ndarray, np.ndarray]:
         """A target for each of the `randoms`, and how many ways each source has to draw one."""
@@ -188,7 +187,7 @@ def draw_sample(
         if kind == "popular":
             earlier = np.searchsorted(log.times, times)
             return np.append(log.targets, 0)[(randoms * earlier[:, None]).astype(np.int64)], earlier
-        neighbours = neighbours_in(related if related is not None and kind == "related" else log)
+        neighbours = neighbours_of(related if related is not None and kind == "related" else log)
         return neighbours.draw(sources, times, randoms, steps=2 if kind == "two steps" else 1)
 
     names = kinds_of_draw(terms)

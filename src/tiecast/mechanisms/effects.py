@@ -52,7 +52,7 @@ class Outcome:
         return maximize(self.design.choices)
 
     def earlier_estimates(self) -> np.ndarray:
-        """Of the terms, from the earlier sets alone. The full fit only shortens the way to their maximum."""
+        """The terms' estimates from the earlier sets alone. The full fit is only the starting point of the search."""
         start = None if "separated" in self.fit.flaws.values() else self.fit.estimates
         return maximize(self.design.choices.head(self.earlier), start).estimates[self.n_baselines :]
 

@@ -1,7 +1,8 @@
 """The relational event model: given that a source acts, which of the actors at risk does it choose?"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ MOST_ROWS, MOST_VALUES, ROWS_AT_ONCE = 2_000_000, 30_000_000, 200_000
 SAMPLED_ROWS, FEWEST_DRAWS, MOST_DRAWS = 1_500_000, 15, 30
 """Beyond that, alternatives are drawn: about so many in all, and within these limits for each event."""
 LATE_CHANCE, LATE_SHARE, FEWEST_LATE = 0.05, 0.15, 30
+"""An actor is late if its wait had less than this chance. A network grows if such a share and number are."""
 EARLIER_SHARE = 0.8
 
 
@@ -54,14 +56,24 @@ class Events:
     times: np.ndarray
     first_only: bool
 
+    @classmethod
+    def at(cls, history: History, risk: RiskSet, first_only: bool, rows: np.ndarray) -> "Events":
+        """These rows of the history's log."""
+        log = history.log
+        return cls(
+            history,
+            risk,
+            np.column_stack([log.sources[rows], log.targets[rows]]),
+            log.times[rows],
+            first_only,
+        )
+
     def __len__(self) -> int:
         return len(self.times)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Events":
-        return Events(self.history, self.risk, self.pairs[rows], self.times[rows], self.first_only)
-
     def sample(self, most: int, rng: np.random.Generator) -> "Events":
-        return self if len(self) <= most else self[np.sort(sample_rows(np.arange(len(self)), most, rng))]
+        rows = np.sort(sample_rows(np.arange(len(self)), most, rng))
+        return replace(self, pairs=self.pairs[rows], times=self.times[rows])
 
     def against(self, terms: Sequence[Term], others: np.ndarray, sample: Sample | None = None) -> Contests:
         """`others` has a row of targets for each event, or one row for all. They may be those of a `sample`."""
@@ -79,7 +91,7 @@ class Events:
         sources, chosen, times = self.pairs[block, :1], self.pairs[block, 1:], self.times[block, None]
         targets = np.hstack([chosen, others])
         kept = self.risk.admits(sources, targets, times)
-        if sample is None:  # A sample keeps its draws of the chosen target, or the weights would be wrong.
+        if sample is None:  # In a sample, the weights allow for draws of the chosen target, so those stay.
             kept[:, 1:] &= others != chosen
         sets = np.arange(block.start, block.stop).repeat(kept.sum(axis=1))
         pairs = np.array([self.pairs[sets, 0], targets[kept]])
@@ -111,21 +123,22 @@ def event_outcomes(
         elif not cases.any():
             notes.append((name, "No event has a target that was at risk."))
         else:
-            pairs = np.column_stack([log.sources[cases], log.targets[cases]])
-            events = Events(history, risk, pairs, log.times[cases], name == FIRST_LINKS)
-            later = events[np.searchsorted(events.times, cut, "right") :]
-            yield _outcome(name, events, cut, terms, settings, derive_rng(seed, name)), later
+            rng, events = derive_rng(seed, name), partial(Events.at, history, risk, name == FIRST_LINKS)
+            fitted = events(np.sort(sample_rows(np.flatnonzero(cases), settings.cases, rng)))
+            outcome = _outcome(name, fitted, int(cases.sum()), cut, terms, settings, rng)
+            yield outcome, events(cases & (log.times > cut))
 
 
 def _outcome(
     name: str,
-    every: Events,
+    events: Events,
+    n_cases: int,
     cut: float,
     terms: Sequence[Term],
     settings: MechanismsSettings,
     rng: np.random.Generator,
 ) -> Outcome:
-    events, at_risk, draws = every.sample(settings.cases, rng), every.risk.actors, settings.alternatives
+    at_risk, draws = events.risk.actors, settings.alternatives
     if draws is None and len(events) * len(at_risk) > min(MOST_ROWS, MOST_VALUES // len(terms)):
         draws = int(np.clip(SAMPLED_ROWS // len(events), FEWEST_DRAWS, MOST_DRAWS))
         if "cases" not in settings.model_dump(exclude_defaults=True):
@@ -137,7 +150,9 @@ def _outcome(
         contests = events.against(terms, sample.targets, sample)
     design = Design.of(contests.starts, contests.values, contests.weights, contests.pairs)
     # The log has an undirected event twice, once as each end's choice.
-    cases, fitted = (len(part) // (1 if every.history.network.directed else 2) for part in (every, events))
+    cases, fitted = (
+        count // (1 if events.history.network.directed else 2) for count in (n_cases, len(events))
+    )
     earlier = int(np.searchsorted(events.times, cut, "right"))
     return Outcome(name, design, terms, cases, fitted, draws, cut, earlier)
 

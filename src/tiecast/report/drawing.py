@@ -102,7 +102,7 @@ def main_figures(findings: Findings) -> Gallery:
 
 
 def _in_the_open(drawn: Iterable[Chart]) -> list[Chart]:
-    """A study's own main charts have precedence over the shared ones."""
+    """The charts that the report does not fold away. A study's own come before those that all studies share."""
     main = [chart for chart in drawn if chart.main]
     return sorted(main, key=lambda chart: chart.name in ("answer", "evidence"))[:OPEN_FIGURES]
 

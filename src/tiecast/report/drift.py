@@ -9,13 +9,13 @@ from tiecast.report.reference import UNKEPT
 
 ABSOLUTE_TOLERANCE = 0.002
 RELATIVE_TOLERANCE = 0.01
-# On a small test set, one case that changes sides moves a score by a sliver of its interval.
+# On a small test set, one changed answer moves a score further, so the tolerance grows with its interval.
 SHARE_OF_INTERVAL = 0.05
 INTERVAL_SLACK = 4
-# These turn a change in the last digit into another factorisation or another tree.
+# In these methods, a rounding difference can lead to another factorisation or another tree.
 SENSITIVE_METHODS = "Block model|Rotation Forest|Boosted trees"
 SENSITIVE_SLACK = 5
-# Bins and solvers' traces jump when one case or step does; what they lead to is compared elsewhere.
+# One case or one step can change these tables greatly. They are only checked for NaN.
 DIAGNOSTICS = ("reliability", "learning", "propagation")
 # A difference between two methods moves with both.
 DIFFERENCE_TABLES = ("comparisons",)
@@ -62,7 +62,7 @@ def _table_differences(reference: pd.DataFrame, fresh: pd.DataFrame, paired: boo
 
 
 def _tolerances(table: pd.DataFrame, paired: bool) -> np.ndarray:
-    """How far each number may move, beside a share of itself."""
+    """How far each number may move, on top of `RELATIVE_TOLERANCE`."""
     slack = np.outer(
         np.where(table.index.str.contains(SENSITIVE_METHODS), SENSITIVE_SLACK, 1),
         np.where(table.columns.str.endswith(("_low", "_high", "_error")), INTERVAL_SLACK, 1),
@@ -70,7 +70,7 @@ def _tolerances(table: pd.DataFrame, paired: bool) -> np.ndarray:
     width = np.nan_to_num(table.get("ci_high", 0) - table.get("ci_low", 0)).reshape(-1, 1)
     allowed = slack * (ABSOLUTE_TOLERANCE + SHARE_OF_INTERVAL * width)
     if paired:
-        # Gains on rare events are tiny, and would fit in the fixed term whole. None may leave its interval.
+        # A gain on rare events can be smaller than the fixed tolerance, so it must also stay inside its interval.
         return np.minimum(2 * allowed, np.where(width > 0, width / 2, np.inf))
     if "relative_error" in table:
         events = table["rarer_outcomes"].clip(lower=1).to_numpy()

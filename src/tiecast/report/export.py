@@ -41,14 +41,16 @@ def write_export(settings: RunSettings, dataset: str) -> None:
     if not isinstance(network, Network):
         write_manifest(manifest, [])
         return
-    part = best_connected(network, MOST_ACTORS, MOST_TIES)
-    lists, shortened = predictions_within(part, settings, dataset, MOST_PREDICTIONS)
-    description = f"{part_text(part, network)} {shortened}".strip() or "The whole network."
     name, embeddings = _embeddings(network, layout.dimensions(dataset))
     claim_files(manifest.parent, [GRAPH, name])
+    write_csv(manifest.with_name(name), embeddings)
+    part = best_connected(network, MOST_ACTORS, MOST_TIES)
+    which = part_text(part, network)
+    del network, embeddings  # The graph needs their memory.
+    lists, shortened = predictions_within(part, settings, dataset, MOST_PREDICTIONS)
+    description = f"{which} {shortened}".strip() or "The whole network."
     with atomic_path(manifest.with_name(GRAPH)) as scratch:
         _write_graphml(scratch, part, lists, description)
-    write_csv(manifest.with_name(name), embeddings)
     write_manifest(manifest, [GRAPH, name], description=description)
 
 

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 MOST_LAID_OUT = 400
 """A force-directed layout costs the square of its nodes, so a larger network is merged into this many groups."""
 PULL_ACROSS = 0.15
-"""What a tie between two communities pulls, beside one inside a community."""
+"""How strongly a tie between two communities pulls its ends together, where one inside a community pulls 1."""
 
 
 def place_actors(skeleton: sparse.csr_array, communities: np.ndarray, seed: int) -> np.ndarray:

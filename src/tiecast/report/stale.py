@@ -22,7 +22,7 @@ def remove_stale(settings: RunSettings) -> None:
                 _remove_unless_made_from(splits, current)
             if study not in dataset.studies:
                 _remove_unless_made_from(tables, current)
-            # `tiecast score` compared the user's method with these very folds, or with others.
+            # The tables of `tiecast score` are stale once the folds that they were compared with have changed.
             folds = read_manifest(tables)["files"].get("folds.csv", "") if tables.exists() else ""
             if yours.exists() and read_manifest(yours).get("folds") != folds:
                 _remove(yours)

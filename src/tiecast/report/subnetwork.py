@@ -14,7 +14,7 @@ from tiecast.config.run import RunSettings
 from tiecast.io.results import StoredTables
 from tiecast.network.network import Network
 
-ROWS_AT_ONCE = 250_000
+ROWS_AT_ONCE = 100_000
 LISTS = {
     "labels": ("behavior", "predictions"),
     "types": ("ties", "predictions"),
@@ -84,7 +84,7 @@ def _within(part: Network, tables: StoredTables, table: str) -> pd.DataFrame:
     actors = [column for column in tables.facts["text_columns"][table] if column in ACTOR_COLUMNS]
     ids = pa.array(part.ids)
     inside = reduce(operator.and_, (pc.field(column).isin(ids) for column in actors))
-    with ParquetFile(tables.folder / f"{table}.parquet") as file:
+    with ParquetFile(tables.folder / f"{table}.parquet", buffer_size=1 << 20, pre_buffer=False) as file:
         batches = file.iter_batches(ROWS_AT_ONCE, use_threads=False)
         rows = pa.concat_tables(pa.table(batch).filter(inside) for batch in batches).to_pandas()
     rows = rows.rename(columns=ACTOR_COLUMNS)

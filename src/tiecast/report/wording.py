@@ -31,7 +31,5 @@ def answer_of(study: str, tables: StoredTables) -> Answer:
     if findings := stored_findings(study, tables):
         return answer_to(findings)
     sentences = tables.facts["sentences"]
-    cautions = [CAUTION] * (CAUTION in sentences)
-    return Answer(
-        "", " ".join([each for each in sentences if each != CAUTION][:LEADING_SENTENCES]), *cautions
-    )
+    leading = [each for each in sentences if each != CAUTION][:LEADING_SENTENCES]
+    return Answer("", " ".join(leading), CAUTION if CAUTION in sentences else "")

@@ -23,7 +23,7 @@ FEWEST_STRANGERS = 20
 DORMANT = 0.2
 """The activity that every known actor is credited with, since some come back."""
 STRANGER_PROMISE = 0.02
-"""What a walk's weight is worth beside a contact of the source's own."""
+"""In sampling, how much a walk to a stranger counts, where the source's own latest contact counts 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +144,7 @@ def _list_targets(
 
 @per_object
 def recent_activity(network: Network, time: float) -> tuple[np.ndarray, np.ndarray]:
-    """How much each actor has lately sent, and received, beside the mean of those known at `time`; 0 for the rest."""
+    """How much each actor has lately sent and received, relative to the mean; 0 for those unknown at `time`."""
     counts = counters_of(network, (2 * horizon_of(network),)).of_actors(times=time)
     known = arrivals(network) < time
     sent, received = (np.sqrt(counts[name].to_numpy(float)) for name in ("sent_0", "received_0"))

@@ -21,7 +21,7 @@ FEWEST_PERIODS = 8
 ENOUGH_EVENTS = 30
 """By default, periods are lengthened until they hold this many events on average."""
 LONGEST_HISTORY = 10_000
-"""In periods."""
+"""The most periods that are counted back from the present."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def in_periods(dataset: Dataset) -> Network:
 
 @per_object
 def _in_periods(network: Network) -> Network | None:
-    """None if it is so already. Data with few distinct times keeps those as its periods, as waves do."""
+    """None if the network needs no change. If it has few distinct times, each ends a period, as a wave does."""
     times, horizon = np.unique(network.events["time"]), network.horizon
     if network.waves or (horizon is None and len(times) <= MOST_PERIODS):
         cuts, horizon = tuple(times.tolist()), None
@@ -94,7 +94,7 @@ def horizon_of(network: Network) -> float:
 
 @per_object
 def log_of(network: Network) -> EventLog:
-    """With an actor's events to itself, which the next event may be but no period's contacts are."""
+    """Self-loops are kept, because one can be the next event. They do not count as contacts in a period."""
     return EventLog.of(network, loops=True)
 
 

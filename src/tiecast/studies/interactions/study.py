@@ -54,7 +54,7 @@ SOURCE_BLOCK = 4000
 EXPLAINED_BLOCK = 100_000
 SOURCE_FOLDS = 5
 PERSISTENCE = 0.5
-"""Of the last period's error in the number of contacts, the part that is expected to recur."""
+"""If the model expected too many or too few contacts in the last period, calibration corrects this share of it."""
 
 
 @dataclass(frozen=True, eq=False)
