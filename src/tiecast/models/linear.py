@@ -48,7 +48,7 @@ class Compression(PlainData):
         terms = np.empty((len(self.typical), len(self.zooms), len(rows)), columns.dtype)
         _exp_arcsinh(columns, np.outer(np.reciprocal(self.typical), self.zooms).astype(columns.dtype), terms)
         # NumPy vectorises the logarithm on more processors than its own arcsinh, and numba neither.
-        return np.copysign(np.log(terms, out=terms), columns[:, None], out=terms).reshape(-1, len(rows)).T
+        return np.log(terms, out=terms).reshape(-1, len(rows)).T
 
 
 @kernel
@@ -59,7 +59,8 @@ def _exp_arcsinh(columns: np.ndarray, scales: np.ndarray, terms: np.ndarray) -> 
             for row in range(len(values)):
                 size = abs(values[row]) * scale
                 capped = np.float32(1e18) if size > np.float32(1e18) else size
-                found[row] = size + np.sqrt(capped * capped + np.float32(1))
+                power = size + np.sqrt(capped * capped + np.float32(1))
+                found[row] = np.float32(1) / power if values[row] < 0 else power
 
 
 @kernel
