@@ -16,12 +16,13 @@ def conclude_study(job: StudyJob, scores: list[Path], model: Path, answers: list
         stop_if_blocked(*scores, *answers)
         study, dataset = open_study(job)
         fitted, tests = open_model(job, model), [read_frames(shard) for shard in scores]
-        answered = merged_answers(answers)
+        answered, predictions = merged_answers(answers)
         tables = conclude(experiment_of(study), dataset, tests, fitted.selected, answered, job.seed)
+        whole = {"predictions": predictions}
         facts = {"blocked": None, "horizon": fitted.horizon, **leading_names(study, dataset)}
     except NotApplicable as reason:
-        tables, facts = empty_tables(), {"blocked": str(reason)}
-    write_tables(out, tables, network=sha256_of(job.network), **facts)
+        tables, whole, facts = empty_tables(), {}, {"blocked": str(reason)}
+    write_tables(out, tables | whole, network=sha256_of(job.network), **facts)
 
 
 run_job(conclude_study)

@@ -259,7 +259,7 @@ def _run(
     pairs: Queries | None = None,
     horizon: Horizon = None,
 ) -> StudyResult:
-    from tiecast.evaluation.conclude import answers, conclude, leading_names
+    from tiecast.evaluation.conclude import conclude, leading_names, other_answers
     from tiecast.evaluation.evaluate import evaluate
     from tiecast.evaluation.findings import Findings
     from tiecast.papers.registry import experiment_of
@@ -273,7 +273,8 @@ def _run(
     with working(f"Studying {name}"):
         scores = evaluate(experiment, dataset, seed)
         model = FittedModel.fit(study, dataset, snapshots, seed)
-        answered = answers(study, dataset, model.selected, top, listed)
+        answered = {"predictions": study.predict(dataset, model.selected, None, top)}
+        answered |= other_answers(study, dataset, model.selected, top, listed)
         tables = conclude(experiment, dataset, [scores], model.selected, answered, seed)
     return StudyResult(
         tables, model, Findings(name, tables, horizon=model.horizon, **leading_names(study, dataset))

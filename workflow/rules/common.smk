@@ -110,14 +110,16 @@ def tables_of(*datasets):
     return [layout.tables(*pair) for pair in plan.studies if pair[0] in datasets]
 
 
-def spare_threads(wildcards):
-    """Jobs run side by side first; a job gets more threads only where cores would stand idle."""
+def job_threads(wildcards):
     cores = workflow.resource_settings.cores or 1  # `--report` is given none.
-    return min(8, max(1, cores // (len(plan.studies) * settings.shards or 1)))
+    return plan.threads(wildcards.get("dataset"), cores, workflow.local_exec)
 
 
 def scaled(floor, per_million):
     """A resource that grows with the dataset's millions of rows, and with each retry."""
-    return lambda wildcards, attempt: round(
-        attempt * (floor + per_million * plan.rows(wildcards.dataset) / 1e6)
-    )
+
+    def amount(wildcards, attempt):
+        datasets = [wildcards.dataset] if wildcards.get("dataset") else plan.studied
+        return round(attempt * (floor + per_million * max(map(plan.rows, datasets), default=0) / 1e6))
+
+    return amount

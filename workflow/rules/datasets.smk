@@ -25,7 +25,7 @@ rule convert_dataset:
         layout.log("{dataset}", "convert_dataset"),
     conda:
         ENVIRONMENT
-    threads: spare_threads
+    threads: job_threads
     resources:
         mem_mb=scaled(1000, 150),
         runtime=scaled(10, 2),

@@ -12,6 +12,7 @@ rule estimate_mechanisms:
         study="mechanisms",
     conda:
         ENVIRONMENT
+    threads: job_threads
     resources:
         mem_mb=scaled(2000, 350),
         runtime=scaled(30, 10),

@@ -9,6 +9,7 @@ rule describe_network:
         layout.log("{dataset}", "describe_network"),
     conda:
         ENVIRONMENT
+    threads: job_threads
     resources:
         mem_mb=scaled(1000, 150),
         runtime=scaled(15, 2),
@@ -98,9 +99,10 @@ rule write_explorer:
         layout.log("summary", "write_explorer"),
     conda:
         ENVIRONMENT
+    threads: job_threads
     resources:
-        mem_mb=2000,
-        runtime=30,
+        mem_mb=scaled(1000, 150),
+        runtime=scaled(15, 2),
     params:
         settings=lambda w: settings.model_dump_json(exclude_defaults=True),
     shell:
@@ -120,6 +122,7 @@ rule export_network:
         layout.log("{dataset}", "export_network"),
     conda:
         ENVIRONMENT
+    threads: job_threads
     resources:
         mem_mb=scaled(1000, 150),
         runtime=scaled(15, 2),

@@ -9,6 +9,7 @@ rule split_snapshots:
         layout.log("{dataset}", "split_snapshots"),
     conda:
         ENVIRONMENT
+    threads: job_threads
     resources:
         mem_mb=scaled(1000, 100),
         runtime=scaled(10, 1),
@@ -30,7 +31,7 @@ rule extract_dimensions:
         layout.log("{dataset}", "extract_dimensions"),
     conda:
         ENVIRONMENT
-    threads: spare_threads
+    threads: job_threads
     resources:
         mem_mb=scaled(1000, 150),
         runtime=scaled(10, 5),

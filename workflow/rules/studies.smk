@@ -1,7 +1,30 @@
+rule score_tests:
+    input:
+        code=experiment_code("score_tests"),
+        data=lambda w: study_job(w).files(),
+        stamp=layout.stamp("{dataset}", "{study}", "score_tests-{shard}"),
+    output:
+        layout.ranges("{dataset}", "{study}", "{shard}"),
+    log:
+        layout.log("{dataset}", "{study}", "score_tests-{shard}"),
+    conda:
+        ENVIRONMENT
+    threads: job_threads
+    resources:
+        mem_mb=scaled(1200, 350),
+        runtime=scaled(30, 15),
+    params:
+        job=lambda w: study_job(w).model_dump_json(),
+        shards=settings.shards,
+    shell:
+        command("--job {params.job:q} --shard {wildcards.shard} --shards {params.shards} --out {output:q}")
+
+
 rule classify_behavior:
     input:
         code=experiment_code("evaluate_study"),
         data=lambda w: study_job(w).files(),
+        ranges=lambda w: plan.ranges(w.dataset, w.study),
         stamp=layout.stamp("{dataset}", "{study}", "evaluate_study-{shard}"),
     output:
         layout.scores("{dataset}", "{study}", "{shard}"),
@@ -11,7 +34,7 @@ rule classify_behavior:
         study="behavior",
     conda:
         ENVIRONMENT
-    threads: spare_threads
+    threads: job_threads
     resources:
         mem_mb=scaled(1200, 350),
         runtime=scaled(30, 15),
@@ -19,7 +42,10 @@ rule classify_behavior:
         job=lambda w: study_job(w).model_dump_json(),
         shards=settings.shards,
     shell:
-        command("--job {params.job:q} --shard {wildcards.shard} --shards {params.shards} --out {output:q}")
+        command(
+            "--job {params.job:q} --shard {wildcards.shard} --shards {params.shards} "
+            "--ranges {input.ranges:q} --out {output:q}"
+        )
 
 
 use rule classify_behavior as train_factor_graph with:
@@ -43,7 +69,7 @@ rule fit_model:
         layout.log("{dataset}", "{study}", "fit_model"),
     conda:
         ENVIRONMENT
-    threads: spare_threads
+    threads: job_threads
     resources:
         mem_mb=scaled(1200, 350),
         runtime=scaled(30, 10),
@@ -67,7 +93,7 @@ rule apply_model:
         layout.log("{dataset}", "{study}", "apply_model-{shard}"),
     conda:
         ENVIRONMENT
-    threads: spare_threads
+    threads: job_threads
     resources:
         mem_mb=scaled(1200, 350),
         runtime=scaled(30, 10),
@@ -106,7 +132,7 @@ rule conclude_study:
         study="|".join(PREDICTIVE_STUDIES),
     conda:
         ENVIRONMENT
-    threads: spare_threads
+    threads: job_threads
     resources:
         mem_mb=scaled(1200, 350),
         runtime=scaled(30, 10),
@@ -130,6 +156,7 @@ rule export_splits:
         layout.log("{dataset}", "{study}", "export_splits"),
     conda:
         ENVIRONMENT
+    threads: job_threads
     resources:
         mem_mb=scaled(1200, 350),
         runtime=scaled(30, 5),

@@ -1,11 +1,12 @@
 """`tiecast fit` and `tiecast predict`: a model and its answers, in this process and without the workflow."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import typer
 
 from tiecast.api import fit
@@ -83,18 +84,25 @@ def apply_model(
     with _working("Predicting"):
         model = load_model(folder, methods=methods)
         network, notes = _read(files)
+        parts: Iterable[pd.DataFrame]
         if pairs:
-            table = model.score_pairs(network, read_pairs(pairs, network))
+            parts = [model.score_pairs(network, read_pairs(pairs, network))]
+        elif actors:
+            parts = [model.predict(network, actors=actors, top=top)]
         else:
-            table = model.predict(network, actors=actors or None, top=top)
-        with step("Writing"):
-            if out.suffix.lower() == ".parquet":
-                write_parquet(out, table)
-            else:
-                write_csv(out, table)
+            parts = model.predict_in_blocks(network, top=top)
+        sizes: list[int] = []
+        write = write_parquet if out.suffix.lower() == ".parquet" else write_csv
+        write(out, _counted(parts, sizes))
     _show("Input", notes)
     ahead = f", for {model.horizon} ahead" if model.horizon else ""
-    typer.echo(f"{len(table):,} rows of {model.study}{ahead}: {out}")
+    typer.echo(f"{sum(sizes):,} rows of {model.study}{ahead}: {out}")
+
+
+def _counted(parts: Iterable[pd.DataFrame], sizes: list[int]) -> Iterator[pd.DataFrame]:
+    for part in parts:
+        sizes.append(len(part))
+        yield part
 
 
 @contextmanager

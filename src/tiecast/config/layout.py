@@ -60,6 +60,9 @@ class Layout:
     def scores(self, dataset: str, study: str, shard: int | str) -> Path:
         return self.work(dataset) / "scores" / study / str(shard) / "scores.json"
 
+    def ranges(self, dataset: str, study: str, shard: int | str) -> Path:
+        return self.work(dataset) / "ranges" / study / str(shard) / "scores.json"
+
     def answers(self, dataset: str, study: str, shard: int | str) -> Path:
         return self.work(dataset) / "answers" / study / str(shard) / "answers.json"
 

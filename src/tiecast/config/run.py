@@ -22,6 +22,8 @@ PREDICTIVE_STUDIES = tuple(study for study in STUDIES if study != "mechanisms")
 """Those that have tests, a model and predictions."""
 RESERVED_NAMES = ("summary", "logs", "work", "downloads", "reference")
 RESERVED_FILES = ("config.yaml", "report.html", "explore.html")
+CASES_AT_ONCE = 1_000_000
+"""A larger test is scored in blocks, and its shards are ranges of actors."""
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
 """What Snakemake reads in a path as a wildcard or as a path variable."""
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from tiecast.errors import NotApplicable
@@ -18,18 +17,11 @@ from tiecast.studies.base import SELECTED, Study, Tables
 from tiecast.studies.selection import Selected
 
 
-def answers(
-    study: Study,
-    dataset: Dataset,
-    model: Selected,
-    top: int,
-    pairs: pd.DataFrame | None,
-    actors: np.ndarray | None = None,
+def other_answers(
+    study: Study, dataset: Dataset, model: Selected, top: int, pairs: pd.DataFrame | None
 ) -> Tables:
-    """`predictions` for `actors` or for all, their companions, and `pairs` if the user listed `source, target`."""
-    tables = {"predictions": study.predict(dataset, model, actors, top)} | study.companions(
-        dataset, model, top
-    )
+    """The companions of the predictions, and `pairs` if the user listed `source, target`."""
+    tables = study.companions(dataset, model, top)
     if pairs is not None:
         try:
             tables["pairs"] = study.score_pairs(
@@ -48,7 +40,7 @@ def conclude(
     answered: Tables,
     seed: int,
 ) -> Tables:
-    """Every table of a study, given what `evaluate` returned for each shard of methods, and the `answers`."""
+    """Every table of a study, given what `evaluate` returned for each shard of methods, and the model's answers."""
     study, caveat = experiment.study, experiment.study.caveat(dataset)
     tables = _merge(shards, method_names(experiment, dataset))
     skipped = tables.pop("skipped", pd.DataFrame(columns=["method", "reason"]))

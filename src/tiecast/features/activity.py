@@ -151,7 +151,7 @@ def pair_activity(network: Network, pairs: np.ndarray) -> dict[str, np.ndarray]:
         ways["reverse_link"] = pairs[:, ::-1]
     if network.timed and "until" in network.events:
         ways["former_link"] = pairs if network.directed else np.sort(pairs)
-    columns = {}
+    columns: Arrays = {}
     for name, ends in ways.items():
         links, matrix = _ever_linked(network)
         met = (places := entry_places(matrix, *ends.T)) >= 0

@@ -27,7 +27,7 @@ WALKED_STEPS = 12
 FADING = 0.7
 SHORTEST_LIST = 20
 STEPS_PER_CANDIDATE = 25
-BLOCK = 300_000
+BLOCK = 120_000
 
 
 class Block(NamedTuple):
@@ -78,12 +78,11 @@ class Candidates:
         uses = column_counts(self._middles)
         onward = within_budget(onward, uses, STEPS_PER_CANDIDATE * budget, shortest, self._pull)
         leaders = np.argsort(-appeal, kind="stable")[: max(PROMINENT, shortest)]
-        everyone = sparse.csr_array((np.ones(len(leaders)), leaders, [0, len(leaders)]), shape=(1, n_actors))
+        everyone = sparse.csr_array(np.isin(np.arange(n_actors), leaders)[None])
         self._stay = unit_matrix(np.arange(n_actors), n_actors)
         # One product takes a step onward from a middle actor, stays at a direct one, or adds the prominent.
-        stacked = sparse.vstack([onward, self._stay, everyone], "csr", np.float32)
-        stacked.data *= self.targets[stacked.indices]
-        self._second, self._onward = stacked, onward
+        self._second = sparse.vstack([onward, self._stay, everyone], "csr", np.float32)
+        self._second.data *= self.targets[self._second.indices]
 
         reach = row_totals(self._middles, np.diff(onward.indptr)) + np.diff(self._direct.indptr)
         self._remote = reach < np.minimum(shares, FARTHER)
@@ -117,7 +116,7 @@ class Candidates:
             walks = near = self._middles[sources[remote]]
             # A shorter list is filled by shorter walks.
             for _ in range(2 + WALKED_STEPS * self._widest // FARTHER):
-                walks = strongest(walks, self._onward, self._widest, tie_breaks(network)) * FADING
+                walks = strongest(walks, self._second, self._widest, tie_breaks(network)) * FADING
                 near = near + walks
             farther = strongest(near, self._stay, self._widest, tie_breaks(network))
         if self._widest > 2 * ALIKE:

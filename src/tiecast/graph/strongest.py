@@ -17,6 +17,7 @@ def strongest(
     """`first @ second` of non-negative matrices, with at most `most` entries in each row, in no order.
 
     A row keeps the entries whose value times their column's `pull` is highest, and none that `barred` has.
+    Rows of `second` beyond the columns of `first` are ignored.
     """
     shape = first.shape[0], second.shape[1]
     steps = row_totals(first, np.diff(second.indptr)).astype(np.int64)

@@ -1,8 +1,10 @@
 """Folders of tables: exact Parquet files, and CSV files that are safe to open in a spreadsheet."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,16 +21,53 @@ PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs",
 
 DIGITS = 6
 MANY_CELLS, CELLS_AT_ONCE = 100_000, 1_000_000
+ROWS_AT_ONCE = 250_000
 FORMULA = r"\s*[=+\-@]|[\t\r]"
 PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"
 
 
-def write_parquet(path: Path, frame: pd.DataFrame) -> None:
-    with atomic_path(path) as scratch:
-        frame.to_parquet(scratch, index=False)
+Table: TypeAlias = pd.DataFrame | Iterable[pd.DataFrame]
+"""A table, or one too long to hold, as at least one block of its rows."""
 
 
-def write_frames(manifest: Path, frames: Mapping[str, pd.DataFrame], **facts: Any) -> None:
+@dataclass(frozen=True)
+class ParquetBlocks:
+    """The rows of Parquet files end to end, in the same blocks however the files divide them."""
+
+    files: Sequence[Path]
+
+    def __iter__(self) -> Iterator[pd.DataFrame]:
+        files = [file for file in self.files if parquet.read_metadata(file).num_rows] or self.files[:1]
+        held = parquet.read_schema(files[0]).empty_table()
+        for file in files:
+            for batch in parquet.ParquetFile(file).iter_batches(ROWS_AT_ONCE, use_threads=False):
+                held = pa.concat_tables([held, pa.table(batch)])
+                if len(held) > ROWS_AT_ONCE:
+                    yield held[:ROWS_AT_ONCE].to_pandas()
+                    held = held[ROWS_AT_ONCE:]
+        yield held.to_pandas()
+
+
+def _blocks_of(table: Table) -> Iterator[pd.DataFrame]:
+    """An empty block may lack the types of the others, so it is given only if no block has rows."""
+    filled = False
+    for block in [table] if isinstance(table, pd.DataFrame) else table:
+        if len(block):
+            filled = True
+            yield block
+    if not filled:
+        yield block
+
+
+def write_parquet(path: Path, table: Table) -> None:
+    parts = (pa.Table.from_pandas(block, preserve_index=False) for block in _blocks_of(table))
+    first = next(parts)
+    with atomic_path(path) as scratch, parquet.ParquetWriter(scratch, first.schema) as writer:
+        for part in chain([first], parts):
+            writer.write_table(part.cast(first.schema))
+
+
+def write_frames(manifest: Path, frames: Mapping[str, Table], **facts: Any) -> None:
     names = [f"{name}.parquet" for name in frames]
     claim_files(manifest.parent, names)
     for name, frame in zip(names, frames.values(), strict=True):
@@ -36,10 +75,11 @@ def write_frames(manifest: Path, frames: Mapping[str, pd.DataFrame], **facts: An
     write_manifest(manifest, names, **facts)
 
 
-def read_frames(manifest: Path) -> dict[str, pd.DataFrame]:
+def read_frames(manifest: Path, without: str = "") -> dict[str, pd.DataFrame]:
     return {
         Path(name).stem: pd.read_parquet(manifest.with_name(name))
         for name in read_manifest(manifest)["files"]
+        if Path(name).stem != without
     }
 
 
@@ -67,17 +107,19 @@ def _rounded(numbers: pd.Series) -> pd.Series:
     return pd.Series(np.round(values * scale) / scale, index=numbers.index)
 
 
-def write_csv(path: Path, table: pd.DataFrame, exact: bool = False) -> None:
+def write_csv(path: Path, table: Table, exact: bool = False) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     with atomic_path(path) as scratch, scratch.open("wb") as file:
-        header = list(defused(table.columns.to_series()))
-        table.head(0).to_csv(file, index=False, header=header, lineterminator="\n")
-        for block in blocks(len(table), CELLS_AT_ONCE // max(table.shape[1], 1) or 1):
-            rows = _as_shown(table.iloc[block], exact)
-            if table.size < MANY_CELLS:
-                rows.to_csv(file, index=False, header=False, lineterminator="\n")
-            else:
-                file.write(_csv_by_arrow(rows))
+        for part in _blocks_of(table):
+            if not file.tell():
+                header = list(defused(part.columns.to_series()))
+                part.head(0).to_csv(file, index=False, header=header, lineterminator="\n")
+            for block in blocks(len(part), CELLS_AT_ONCE // max(part.shape[1], 1) or 1):
+                rows = _as_shown(part.iloc[block], exact)
+                if part.size < MANY_CELLS:
+                    rows.to_csv(file, index=False, header=False, lineterminator="\n")
+                else:
+                    file.write(_csv_by_arrow(rows))
 
 
 def _as_shown(rows: pd.DataFrame, exact: bool) -> pd.DataFrame:
@@ -97,12 +139,13 @@ def _csv_by_arrow(rows: pd.DataFrame) -> pa.Buffer:
     return text.getvalue()
 
 
-def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame], **facts: Any) -> None:
+def write_tables(manifest: Path, tables: Mapping[str, pd.DataFrame | ParquetBlocks], **facts: Any) -> None:
     """A CSV per table and, where that does not hold the text exactly, a Parquet twin that does."""
-    text_columns = {name: _text_columns(table) for name, table in tables.items()}
+    heads = {name: next(_blocks_of(table)) for name, table in tables.items()}
+    text_columns = {name: _text_columns(table) for name, table in heads.items()}
     twins = [
         name
-        for name, table in tables.items()
+        for name, table in heads.items()
         if name in PERSONAL_TABLES
         or any(
             _are_formulas(texts).any()

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -122,10 +122,8 @@ class Model(PlainData, ABC):
     Whatever depends on a network is computed when the model is asked about it, so it can answer for a later one.
     """
 
-    @property
-    def thread_safe(self) -> bool:
-        """Whether several threads may ask it at once, after a first question about the same network."""
-        return False
+    divisible: ClassVar[bool] = False
+    """Whether a row's score depends on no other row, so that blocks, threads and jobs may divide the rows."""
 
     def fit(self, network: "Dataset", known: Examples | None, seed: int) -> Self:
         """A fitted copy that learned from `network` and `known` alone; or raise `NotApplicable`."""

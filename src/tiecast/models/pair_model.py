@@ -95,15 +95,13 @@ class PairModel(Model):
     A study subclasses it, and its `fit` draws samples from the network's past and calls `learn`.
     """
 
+    divisible = True
+
     inputs: PairFeatures = field(default_factory=PairFeatures)
     trees: bool = True
     regression: bool = True
     blend: Blend | None = None
     shift: float = 0.0
-
-    @property
-    def thread_safe(self) -> bool:
-        return True
 
     def learn(self, samples: Sequence[Sample], seed: int) -> Self:
         """A fitted copy. The first sample should be the latest, since it decides which features there are."""
@@ -151,6 +149,8 @@ class PairModel(Model):
 @dataclass(frozen=True)
 class RecentActivity(Model):
     """The simple rule to beat: the product of the two actors' recent new links."""
+
+    divisible = True
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
         recent = actor_activity(seen(network))["recent_links"].to_numpy(np.float64)

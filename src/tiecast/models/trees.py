@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from tiecast.errors import TiecastError
 from tiecast.runtime.kernels import kernel, map_ranges
 from tiecast.runtime.plain_data import PlainData
 
-BLOCK = 512
+BLOCK = 1024
 LARGEST = 1e30
 
 
@@ -47,10 +49,48 @@ class Forest(PlainData):
         if not within or self.thresholds.shape != (n_splits,) or self.gains.shape != (n_splits, 2):
             raise ValueError("the trees do not fit together")
 
-    def columns_of(self, rows: np.ndarray) -> np.ndarray:
+    def leaves_of(self, rows: np.ndarray) -> np.ndarray:
+        """(trees, rows): the leaf that each row reaches."""
         if rows.shape[1] != self.n_features:
             raise ValueError(f"The trees take {self.n_features} features, not {rows.shape[1]}.")
-        return np.ascontiguousarray(rows.T, np.float32)
+        reached = self.trees[:, 3:].repeat(len(rows), axis=1)
+        _descend(np.ascontiguousarray(rows.T, np.float32), self.trees, self.splits, self.thresholds, reached)
+        return reached
+
+    @cached_property
+    def leaf_values(self) -> sparse.csr_array:
+        """Leaves × classes: what each leaf adds to the margins."""
+        firsts = np.searchsorted(self.trees[:, 3], np.arange(len(self.leaves)), "right") - 1
+        cells = np.arange(len(self.leaves)), self.trees[firsts, 0]
+        return sparse.csr_array((self.leaves, cells), shape=(len(self.leaves), len(self.start)))
+
+    @cached_property
+    def leaf_credits(self) -> sparse.csr_array:
+        """Leaves × (features and classes): the gains of the splits on the way to each leaf."""
+        credits: list[tuple[int, int, float]] = []
+        for label, first, end, first_leaf in self.trees.tolist():
+            # By each node's leftmost leaf, the end of its leaves. A tree has one leaf more than it has splits.
+            ends = {first_leaf: first_leaf + end - first + 1}
+            for (feature, _, left, right), gain in zip(
+                self.splits[first:end].tolist(), self.gains[first:end], strict=True
+            ):
+                last, column = ends.get(left, left), feature * len(self.start) + label
+                ends[left], ends[right] = right, last
+                credits += [(leaf, column, gain[int(leaf >= right)]) for leaf in range(left, last)]
+        leaves, columns, gains = np.reshape(credits, (-1, 3)).T
+        shape = len(self.leaves), self.n_features * len(self.start)
+        return sparse.csr_array((gains, (leaves.astype(int), columns.astype(int))), shape=shape)
+
+    def totals(self, rows: np.ndarray, by_leaf: sparse.csr_array) -> np.ndarray:
+        """For each row, the sum of `by_leaf` over the leaves that it reaches."""
+        totals = np.zeros((len(rows), by_leaf.shape[1]))
+        table = by_leaf.indptr.astype(np.uint32), by_leaf.indices.astype(np.uint32), by_leaf.data
+
+        def work(start: int, stop: int) -> None:
+            _add_leaves(self.leaves_of(rows[start:stop]).view(np.uint32), *table, totals[start:stop])
+
+        map_ranges(work, len(rows), BLOCK)
+        return totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,15 +170,7 @@ class BoostedTrees(PlainData):
         """(n,) log odds, or (n, classes) log probabilities apart from a constant per row."""
         forest = self.forest
         assert forest is not None
-        margins = np.empty((len(rows), len(forest.start)))
-
-        def work(start: int, stop: int) -> None:
-            totals = np.repeat(forest.start[:, None], stop - start, axis=1)
-            tables = forest.trees, forest.splits, forest.thresholds, forest.leaves
-            _add_trees(forest.columns_of(rows[start:stop]), *tables, np.empty(BLOCK, np.int32), totals)
-            margins[start:stop] = totals.T
-
-        map_ranges(work, len(rows), 15 * BLOCK + 16)
+        margins = forest.start + forest.totals(rows, forest.leaf_values)
         return margins if len(forest.start) > 1 else margins[:, 0]
 
     def contributions(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -148,15 +180,8 @@ class BoostedTrees(PlainData):
         """
         forest = self.forest
         assert forest is not None
-        parts = np.zeros((rows.shape[1], len(rows), len(forest.start)))
-
-        def work(start: int, stop: int) -> None:
-            totals = np.zeros((len(forest.start), rows.shape[1], stop - start))
-            tables = forest.trees, forest.splits, forest.thresholds, forest.gains
-            _credit_splits(forest.columns_of(rows[start:stop]), *tables, np.empty(BLOCK, np.int32), totals)
-            parts[:, start:stop] = totals.transpose(1, 2, 0)
-
-        map_ranges(work, len(rows), BLOCK)
+        shape = len(rows), rows.shape[1], len(forest.start)
+        parts = forest.totals(rows, forest.leaf_credits).reshape(shape).swapaxes(0, 1)
         return (forest.start, parts) if len(forest.start) > 1 else (forest.start[0], parts[..., 0])
 
 
@@ -208,58 +233,36 @@ def _flattened(grown: list[dict[str, Any]], classes: list[int], start: np.ndarra
 
 
 @kernel
-def _add_trees(
-    columns: np.ndarray,
-    trees: np.ndarray,
-    splits: np.ndarray,
-    thresholds: np.ndarray,
-    leaves: np.ndarray,
-    reached: np.ndarray,
-    margins: np.ndarray,
+def _descend(
+    columns: np.ndarray, trees: np.ndarray, splits: np.ndarray, thresholds: np.ndarray, reached: np.ndarray
 ) -> None:
     """Try every split on every row, which vectorises and so beats walking down each tree.
 
     A row's state is the leftmost leaf below where it stands. Splits come parents first, so one applies
     to just the rows whose state is its own leftmost leaf.
     """
-    for start in range(0, columns.shape[1], BLOCK):
-        size = min(BLOCK, columns.shape[1] - start)
-        for tree in range(len(trees)):
-            for row in range(size):
-                reached[row] = trees[tree, 3]
-            for split in range(trees[tree, 1], trees[tree, 2]):
-                values, threshold = columns[splits[split, 0], start:], thresholds[split]
-                missing_right, here, right = splits[split, 1] == 0, splits[split, 2], splits[split, 3]
-                for row in range(size):
-                    value, state = values[row], reached[row]
-                    moves = (state == here) & ((value > threshold) | (missing_right & (value != value)))
-                    reached[row] = max(state, np.int32(right * moves))
-            totals = margins[trees[tree, 0], start:]
-            for row in range(size):
-                totals[row] += leaves[np.uint32(reached[row])]
+    for tree in range(len(trees)):
+        states = reached[tree]
+        for split in range(trees[tree, 1], trees[tree, 2]):
+            values, threshold = columns[splits[split, 0]], thresholds[split]
+            here, right = splits[split, 2], splits[split, 3]
+            # A loop for each way that missing values may go is twice as fast as one for both.
+            if splits[split, 1]:
+                for row in range(len(states)):
+                    moves = (states[row] == here) & (values[row] > threshold)
+                    states[row] = max(states[row], np.int32(right * moves))
+            else:
+                for row in range(len(states)):
+                    moves = (states[row] == here) & (not values[row] <= threshold)
+                    states[row] = max(states[row], np.int32(right * moves))
 
 
 @kernel
-def _credit_splits(
-    columns: np.ndarray,
-    trees: np.ndarray,
-    splits: np.ndarray,
-    thresholds: np.ndarray,
-    gains: np.ndarray,
-    reached: np.ndarray,
-    parts: np.ndarray,
+def _add_leaves(
+    reached: np.ndarray, starts: np.ndarray, columns: np.ndarray, values: np.ndarray, totals: np.ndarray
 ) -> None:
-    """The walk of `_add_trees` over one block of rows, adding each split's gain to its feature's part."""
-    size = columns.shape[1]
-    for tree in range(len(trees)):
-        for row in range(size):
-            reached[row] = trees[tree, 3]
-        for split in range(trees[tree, 1], trees[tree, 2]):
-            values, totals = columns[splits[split, 0]], parts[trees[tree, 0], splits[split, 0]]
-            missing_right, here, right = splits[split, 1] == 0, splits[split, 2], splits[split, 3]
-            threshold, to_left, to_right = thresholds[split], gains[split, 0], gains[split, 1]
-            for row in range(size):
-                value, state = values[row], reached[row]
-                moves = (state == here) & ((value > threshold) | (missing_right & (value != value)))
-                totals[row] += (state == here) * to_left + moves * (to_right - to_left)
-                reached[row] = max(state, np.int32(right * moves))
+    for tree in range(len(reached)):
+        for row in range(len(totals)):
+            leaf = reached[tree, row]
+            for entry in range(starts[leaf], starts[leaf + np.uint32(1)]):
+                totals[row, columns[entry]] += values[entry]

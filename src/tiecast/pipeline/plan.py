@@ -10,7 +10,7 @@ from typing import Any, Self
 from tiecast.config.base import METHOD_REFERENCE
 from tiecast.config.catalogue import Entry, read_catalogue
 from tiecast.config.layout import Layout
-from tiecast.config.run import PREDICTIVE_STUDIES, RunSettings, merged
+from tiecast.config.run import CASES_AT_ONCE, PREDICTIVE_STUDIES, RunSettings, merged
 from tiecast.config.validation import packaged_yaml, validated
 from tiecast.errors import InputError
 from tiecast.pipeline.job import StudyJob
@@ -23,6 +23,9 @@ ROWS_PER_ACTOR = 4
 """An actor's embeddings and predictions take about as much memory as this many events."""
 BYTES_PER_ROW = 10
 """Few enough for a compressed file."""
+MOST_SPARE_THREADS = 8
+JOBS_AT_ONCE = {3_000_000: 2, 40_000_000: 1}
+"""How many of a dataset's jobs one machine runs at once, above so many `rows`."""
 PROMISED_TABLES = ("metrics.csv", "predictions.csv")
 
 
@@ -121,9 +124,34 @@ class Plan:
         for shard in range(settings.shards):
             yield PlannedJob((*pair, f"evaluate_study-{shard}"), [layout.scores(*pair, shard)], tested)
             yield PlannedJob((*pair, f"apply_model-{shard}"), [layout.answers(*pair, shard)], asked)
+        for shard, output in enumerate(self.ranges(*pair)):
+            yield PlannedJob((*pair, f"score_tests-{shard}"), [output], tested)
         yield PlannedJob((*pair, "fit_model"), [layout.model(*pair)], job)
         yield PlannedJob((*pair, "conclude_study"), [tables, *map(tables.with_name, PROMISED_TABLES)], job)
         yield PlannedJob((*pair, "export_splits"), [layout.splits(*pair)], job)
+
+    def ranges(self, dataset: str, study: str) -> list[Path]:
+        """The scores of each range of actors, where a test may be large enough to be divided in that way."""
+        own, shards = self.settings.datasets[dataset], self.settings.shards
+        cases = {"links": own.links.test_pairs, "closure": own.closure.test_triads}.get(study, 0)
+        divided = shards > 1 and cases > CASES_AT_ONCE
+        return [self.layout.ranges(dataset, study, shard) for shard in range(shards * divided)]
+
+    def threads(self, dataset: str | None, cores: int, local: bool) -> int:
+        """Jobs run side by side first, and get more threads only where cores would stand idle.
+
+        On one machine, the jobs of a large dataset take so many that few run at once. Memory then follows the
+        network, and not the number of cores.
+        """
+        spare = min(MOST_SPARE_THREADS, cores // (len(self.studies) * self.settings.shards or 1))
+        at_once = {
+            name: jobs
+            for name in self.studied
+            for rows, jobs in JOBS_AT_ONCE.items()
+            if self.rows(name) > rows
+        }
+        crowded = local and (dataset in at_once or (dataset is None and at_once))
+        return max(1, spare, cores // sum(at_once.values()) if crowded else 1)
 
     def entry_with(self, folder: str, file: str) -> Entry:
         return next(e for e in read_catalogue().values() if e.folder == folder and file in e.files)

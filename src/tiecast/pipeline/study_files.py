@@ -2,15 +2,15 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
-from tiecast.evaluation.conclude import answers
-from tiecast.io.results import read_frames
+from tiecast.evaluation.conclude import other_answers
+from tiecast.io.results import ParquetBlocks, Table, read_frames
 from tiecast.io.storage import load_dataset
 from tiecast.network.derived import share_through
 from tiecast.network.network import Network
@@ -24,6 +24,8 @@ from tiecast.studies.base import Study, Tables
 from tiecast.studies.fitted import FittedModel, load_model
 from tiecast.studies.registry import make_study
 from tiecast.studies.selection import Selected
+
+PREDICTIONS = "predictions"
 
 
 def open_dataset(job: StudyJob) -> Dataset:
@@ -60,17 +62,15 @@ def open_model(job: StudyJob, manifest: Path) -> FittedModel:
 
 def answer_shard(
     study: Study, dataset: Dataset, model: Selected, top: int, pairs: Path | None, shard: int, shards: int
-) -> Tables:
-    """The predictions for one range of actors. The first shard also makes every table that cannot be divided."""
-    actors = None
-    if isinstance(dataset, Network) and study.listed_by_actor and shards > 1:
-        actors = np.array_split(np.arange(dataset.n_actors), shards)[shard]
+) -> dict[str, Table]:
+    """The predictions for one range of actors, if it has any. The first shard also makes the other answers."""
+    blocks = study.predict_in_blocks(dataset, model, top, shard, shards)
+    first = next(blocks, None)
+    tables: dict[str, Table] = {} if first is None else {PREDICTIONS: chain([first], blocks)}
     if shard == 0:
         listed = _read_pairs(pairs, dataset) if pairs and isinstance(dataset, Network) else None
-        return answers(study, dataset, model, top, listed, actors)
-    if actors is None or not len(actors):
-        return {}
-    return {"predictions": study.predict(dataset, model, actors, top)}
+        tables |= other_answers(study, dataset, model, top, listed)
+    return tables
 
 
 def _read_pairs(path: Path, network: Network) -> pd.DataFrame:
@@ -80,8 +80,16 @@ def _read_pairs(path: Path, network: Network) -> pd.DataFrame:
     return read_pairs(path, network)
 
 
-def merged_answers(manifests: Sequence[Path]) -> Tables:
-    """What `answer_shard` gave for each shard, as if there had been one."""
-    shards = [tables for tables in map(read_frames, manifests) if tables]
-    filled = [tables["predictions"] for tables in shards if len(tables["predictions"])]
-    return shards[0] | ({"predictions": pd.concat(filled, ignore_index=True)} if filled else {})
+def merged_answers(manifests: Sequence[Path]) -> tuple[Tables, ParquetBlocks]:
+    """What `answer_shard` gave for each shard, as if there had been one, and the predictions apart.
+
+    Their reasons are most of their size, so only the blocks hold those.
+    """
+    name = f"{PREDICTIONS}.parquet"
+    blocks = ParquetBlocks(
+        [path.with_name(name) for path in manifests if name in read_manifest(path)["files"]]
+    )
+    predictions = pd.concat(
+        (block.drop(columns="reason", errors="ignore") for block in blocks), ignore_index=True
+    )
+    return {PREDICTIONS: predictions} | read_frames(manifests[0], without=PREDICTIONS), blocks

@@ -19,6 +19,7 @@ from tiecast.models.queries import actor_rows
 from tiecast.network.ids import id_texts
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.arrays import blocks
 
 Tables = dict[str, pd.DataFrame]
 Data = TypeVar("Data", bound=Dataset)
@@ -26,6 +27,7 @@ StudySettings = TypeVar("StudySettings", bound=Settings)
 
 SELECTED = "Selected"
 """The method behind `predictions.csv`: the best candidate on validation data, calibrated there."""
+LISTED_AT_ONCE = 500_000
 UNSCORED = -1e30
 """At or below this score, an outside method gave no answer, and no label may be chosen for it."""
 
@@ -127,6 +129,17 @@ class Study(ABC, Generic[Data, StudySettings]):
 
         An actor's predictions are the same whichever others are asked about.
         """
+
+    def predict_in_blocks(
+        self, dataset: Data, model: Model, top: int, shard: int = 0, shards: int = 1
+    ) -> Iterator[pd.DataFrame]:
+        """`predict` for a range of the actors, a block at a time. A list that is not by actor goes to the first."""
+        if isinstance(dataset, Network) and self.listed_by_actor:
+            actors = np.array_split(np.arange(dataset.n_actors), shards)[shard]
+            for block in blocks(len(actors), max(LISTED_AT_ONCE // top, 1)):
+                yield self.predict(dataset, model, actors[block], top)
+        elif shard == 0:
+            yield self.predict(dataset, model, None, top)
 
     def completed(self, dataset: Data, model: Model, seed: int) -> Model:
         """The chosen model with whatever only the kept one needs, so that tests do not pay for it."""

@@ -171,6 +171,17 @@ class FittedModel(PlainData):
         with working("Predicting"):
             return self.question.predict(dataset, self.selected, rows, top)
 
+    def predict_in_blocks(self, network: Dataset, *, top: int = 10) -> Iterator[pd.DataFrame]:
+        """The table of `predict` for all actors, in consecutive blocks, for when it is too long to hold whole."""
+        check_top(top)
+        blocks = self.question.predict_in_blocks(self._given(network), self.selected, top)
+        while True:
+            with working("Predicting"):
+                block = next(blocks, None)
+            if block is None:
+                return
+            yield block
+
     def score(self, network: Dataset, queries: Queries) -> pd.DataFrame:
         """The queries in their order, with `probability` added. It is NaN for an actor that the network lacks.
 

@@ -41,10 +41,6 @@ class Selected(Model):
     model: Model
     choice: Choice
 
-    @property
-    def thread_safe(self) -> bool:
-        return self.model.thread_safe
-
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
         return self.choice.calibration.apply(np.asarray(self.model.score(network, examples)))
 

@@ -15,6 +15,7 @@ config:
 set-threads:
   convert_dataset: 2
   extract_dimensions: 4
+  score_tests: 4
   classify_behavior: 4
   train_factor_graph: 4
   predict_links: 4

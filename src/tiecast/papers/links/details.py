@@ -5,7 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from tiecast.config.run import CASES_AT_ONCE
 from tiecast.evaluation.intervals import Z, bounded, interval
+from tiecast.models.base import Examples
 from tiecast.models.metrics import Ranking, Weights, ranking_metrics, share
 from tiecast.models.pair_model import PairModel
 from tiecast.models.pair_reasons import reasons_of
@@ -52,13 +54,12 @@ def importance(split: Split[Network], model: PairModel, seed: int) -> pd.DataFra
     truth, rng = split.examples.answers, derive_rng(seed, "importance", split.repeat)
     others = np.flatnonzero(rng.random(len(truth)) < SHUFFLED_PAIRS / len(truth))
     rows = np.union1d(others, np.flatnonzero(truth))
-    every, weights = (
-        model.columns(split.visible, split.examples.asked),
-        Weights.of(split.examples, seed).take(rows),
-    )
-    columns, donors = {name: values[rows] for name, values in every.items()}, rng.choice(others, len(rows))
+    asked, weights = split.examples.asked.take(rows), Weights.of(split.examples, seed).take(rows)
+    # A larger test was scored in blocks, and its features are gone.
+    columns = model.columns(split.visible, asked if len(truth) <= CASES_AT_ONCE else Examples(asked.actors))
+    donors = np.searchsorted(rows, rng.choice(others, len(rows)))
     reasons = pd.Series(list(columns)).groupby(list(map(reasons_of(split.visible), columns)), sort=False)
-    versions = [columns, *(columns | {name: every[name][donors] for name in names} for _, names in reasons)]
+    versions = [columns, *(columns | {name: columns[name][donors] for name in names} for _, names in reasons)]
     auc = np.array(
         [ranking_metrics(truth[rows], model.blend.margins(each), weights)["auc"] for each in versions]
     )

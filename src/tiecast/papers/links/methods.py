@@ -45,6 +45,8 @@ TREES = {
 class PairForest(Model):
     """Rotation Forest on logarithmic scales. It takes no weights, so rows are kept in proportion to theirs."""
 
+    divisible = True
+
     inputs: PairFeatures
     n_trees: int
     intervals: int
@@ -88,6 +90,8 @@ class PairForest(Model):
 class PairIndex(Model):
     """One structural feature as the score. A distance counts backwards."""
 
+    divisible = True
+
     feature: str
 
     def score(self, network: Dataset, examples: Examples) -> np.ndarray:
@@ -105,6 +109,8 @@ class PairIndex(Model):
 @dataclass(frozen=True, eq=False)
 class Rule(Model):
     """A simple rule. Given examples, its score is mapped to a probability, so that it has a threshold."""
+
+    divisible = True
 
     rule: Model
     mapping: Regression | None = None

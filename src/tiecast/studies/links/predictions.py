@@ -14,6 +14,7 @@ from tiecast.network.network import Network, empty_table
 from tiecast.runtime.arrays import top_per_group
 from tiecast.runtime.kernels import map_warmed
 from tiecast.studies.links.steps import prepared
+from tiecast.studies.selection import Selected
 
 SHORTEST_LIST = 30
 PAIRS_PER_ACTOR = 20
@@ -39,9 +40,8 @@ def top_links(
         return _best_of(network, model, pairs[entry_places(hostile, *pairs.T) < 0], top)
 
     parts = candidates.parts(sources[candidates.bounds[sources] > 0])
-    return pd.concat(
-        map_warmed(best_of, parts) if model.thread_safe else map(best_of, parts), ignore_index=True
-    )
+    divisible = isinstance(model, Selected) and model.model.divisible
+    return pd.concat(map_warmed(best_of, parts) if divisible else map(best_of, parts), ignore_index=True)
 
 
 def _no_links() -> pd.DataFrame:
