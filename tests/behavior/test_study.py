@@ -241,6 +241,7 @@ def test_odd_networks_get_finite_results(graph, n_labelled):
 
 def test_the_caps_for_large_networks_keep_the_signal(planted, monkeypatch):
     monkeypatch.setattr(views, "MOST_ACTORS_STORED", 0)
+    monkeypatch.setattr("tiecast.dimensions.spectrum.MOST_ENTRIES", 30_000)
     monkeypatch.setattr(labels, "MOST_TRAINING_ACTORS", 150)
     monkeypatch.setattr(labels, "MOST_TEST_ACTORS", 50)
     assert len(next(STUDY(BehaviorSettings()).splits(planted, 0)).examples) == 50

@@ -10,6 +10,7 @@ from tiecast.dimensions.products import scaled, times, unit_rows
 
 MOST_MODES = 512
 FEWEST_MODES = 32
+LARGEST_HALF = float(np.finfo(np.float16).max)
 MOST_ENTRIES_REFINED = 16_000_000
 """A larger result gets three rounds of iteration in place of five, which leaves its last modes rougher."""
 # Large networks get fewer modes: these bound the memory of the result and the work of one product.
@@ -29,7 +30,8 @@ class Spectrum:
 
     Attributes:
         values: the positive eigenvalues, descending from 1.
-        vectors: actors × modes, scaled so that the first mode is near 1 for every tied actor.
+        vectors: actors × modes, scaled so that the first mode is near 1 for every tied actor. Very many are
+            kept in half precision.
     """
 
     values: np.ndarray
@@ -49,6 +51,8 @@ class Spectrum:
         stationary = degrees * scales
         rescale = np.linalg.norm(stationary) * (degrees > 0) / np.maximum(stationary, 1e-12)
         vectors *= rescale.astype(np.float32)[:, None]
+        if vectors.size > MOST_ENTRIES // 2:
+            vectors = vectors.clip(-LARGEST_HALF, LARGEST_HALF, out=vectors).astype(np.float16)
         kept = max(1, np.count_nonzero(values > 1e-4))
         return cls(values[:kept] / max(values[0], np.float32(1e-12)), vectors[:, :kept], degrees)
 

@@ -132,9 +132,10 @@ def propagate(
     arguments = [(f.scopes, f.kinds, t, m) for f, t, m in zip(factors, tables, messages, strict=True)]
     by_odds = n_states == 2 and not max_product and all(map(_suits_odds, factors))
     if by_odds:
-        log_odds = log_beliefs[:, 1] - log_beliefs[:, 0]
-        kept = log_odds.clip(-sweeps.LARGEST_LOG_ODDS, sweeps.LARGEST_LOG_ODDS)
-        odds, excess = np.exp(kept), log_odds - kept
+        excess = log_beliefs[:, 1] - log_beliefs[:, 0]
+        odds = excess.clip(-sweeps.LARGEST_LOG_ODDS, sweeps.LARGEST_LOG_ODDS)
+        excess -= odds
+        np.exp(odds, out=odds)
 
     def sweep(given: tuple[np.ndarray, ...], backward: bool) -> float:
         if by_odds:
@@ -150,8 +151,9 @@ def propagate(
         changes = [sweep(given, backward) for given in arguments[:: -1 if backward else 1]]
         done, converged = done + 1, all(change <= tol for change in changes)
     if by_odds:
-        first = 1 / (1 + odds)
-        marginals = np.column_stack([first, odds * first])
+        marginals = log_beliefs  # Its memory is free by now.
+        marginals[:, 0] = 1 / (1 + odds)
+        marginals[:, 1] = odds * marginals[:, 0]
         certain = np.flatnonzero(np.isinf(excess))
         marginals[certain] = marginals[certain].round()
         return Beliefs(marginals, converged, done, messages)

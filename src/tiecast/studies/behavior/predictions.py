@@ -1,7 +1,6 @@
 """The tables of predictions: actors' likeliest labels, labels' likeliest actors, and whom to label next."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,9 @@ from tiecast.runtime.cache import per_object
 from tiecast.studies.behavior.labels import MOST_TRAINING_ACTORS, known_labels, unlabelled_actors
 from tiecast.studies.behavior.views import COARSE
 
+Ranked = tuple[np.ndarray, np.ndarray]
+"""Labels or actors, the best first, and their probabilities."""
+
 CELLS_AT_ONCE = 200_000
 MOST_EXPLAINING_WORK = 100_000_000
 """Actors times labels squared, since each label is explained against all the others."""
@@ -24,30 +26,14 @@ HALF_RELIABLE_DEGREE = 2
 MOST_CANDIDATES = 5000
 
 
-@dataclass(frozen=True, eq=False)
-class _Likeliest:
-    """The best cells of a table of actors × labels, best first, each array of cells with their probabilities.
-
-    Attributes:
-        labels: actors × each one's best labels.
-        members: each label's best actors × labels.
-    """
-
-    labels: np.ndarray
-    label_chances: np.ndarray
-    members: np.ndarray
-    member_chances: np.ndarray
-
-
-def _likeliest(network: Network, model: Model, actors: np.ndarray, top: int, count: int) -> _Likeliest:
-    """The `top` labels of each actor and the `count` actors of each label, from one pass in blocks."""
+def _likeliest(
+    network: Network, model: Model, actors: np.ndarray, top: int, count: int
+) -> tuple[Ranked, Ranked]:
+    """From one pass in blocks: actors × their `top` labels, and each label's `count` best actors × labels."""
     n_labels = len(known_labels(network).names)
-    labels = np.empty((len(actors), min(top, n_labels)), np.int32)
-    label_chances, members, chances = (
-        np.empty(labels.shape),
-        np.empty((0, n_labels), int),
-        np.empty((0, n_labels)),
-    )
+    labels = np.empty((len(actors), min(top, n_labels)), np.min_scalar_type(-n_labels))
+    label_chances = np.empty(labels.shape)
+    members, chances = np.empty((0, n_labels), int), np.empty((0, n_labels))
     for block, examples in _in_blocks(network, actors):
         scores = model.score(network, examples)
         labels[block] = np.argsort(-scores, axis=1, kind="stable")[:, :top]
@@ -57,12 +43,12 @@ def _likeliest(network: Network, model: Model, actors: np.ndarray, top: int, cou
         chances = np.vstack([chances, scores[rivals]])
         best = np.argsort(-chances, axis=0, kind="stable")[:count]
         members, chances = (np.take_along_axis(cells, best, axis=0) for cells in (members, chances))
-    return _Likeliest(labels, label_chances, members, chances)
+    return (labels, label_chances), (members, chances)
 
 
 @per_object
-def _among_unlabelled(network: Network, model: Model, top: int, count: int) -> _Likeliest:
-    return _likeliest(network, model, unlabelled_actors(network), top, count)
+def _members_found(network: Network) -> dict[tuple[Model, int], Ranked]:
+    return {}
 
 
 def likeliest_labels_of(
@@ -70,24 +56,25 @@ def likeliest_labels_of(
 ) -> pd.DataFrame:
     """`node`, `label`, `probability`, `reason`: the `top` labels of all unlabelled actors, or of those given.
 
-    For all, the same pass also serves `likeliest_members` with this `count`.
+    A pass over all of them also finds the `count` likeliest members of each label, and keeps them for later.
     """
-    asked = unlabelled_actors(network)
+    unlabelled = unlabelled_actors(network)
+    asked = unlabelled if actors is None else np.intersect1d(actors, unlabelled, assume_unique=True)
+    (labels, chances), members = _likeliest(network, model, asked, top, count)
     if actors is None:
-        found = _among_unlabelled(network, model, top, count)
-    else:
-        asked = np.intersect1d(actors, asked, assume_unique=True)
-        found = _likeliest(network, model, asked, top, 1)
-    repeated = asked.astype(np.int32).repeat(found.labels.shape[1])
-    return _listing(network, model, repeated, found.labels.ravel(), found.label_chances.flatten())
+        _members_found(network)[model, count] = members
+    return _listing(
+        network, model, asked.astype(np.int32).repeat(labels.shape[1]), labels.ravel(), chances.ravel()
+    )
 
 
-def likeliest_members(network: Network, model: Model, top: int, count: int) -> pd.DataFrame:
+def likeliest_members(network: Network, model: Model, count: int) -> pd.DataFrame:
     """`label`, `rank`, `node`, `probability`, `reason`: each label's `count` likeliest unlabelled actors."""
-    found = _among_unlabelled(network, model, top, count)
-    order = np.argsort(found.members, axis=None, kind="stable")
-    ranks, labels = np.divmod(order, found.members.shape[1])
-    table = _listing(network, model, found.members.flat[order], labels, found.member_chances.flat[order])
+    found = _members_found(network).get((model, count))
+    members, chances = found or _likeliest(network, model, unlabelled_actors(network), 1, count)[1]
+    order = np.argsort(members, axis=None, kind="stable")
+    ranks, labels = np.divmod(order, members.shape[1])
+    table = _listing(network, model, members.flat[order], labels, chances.flat[order])
     table.insert(0, "label", table.pop("label"))
     table.insert(1, "rank", ranks + 1)
     return table.take(np.lexsort((ranks, labels))).reset_index(drop=True)

@@ -65,8 +65,9 @@ def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
         voters.append(TreeVoter(evidence))
     if not evidence.ties:
         return voters
+    # The position takes much memory for a moment, so it comes before the embeddings, which keep theirs.
+    voters += [RidgeVoter(replace(evidence, attributes=()), ("position",)), *neighbour_voters(evidence)]
     voters += [RidgeVoter(Evidence(evidence.store), views) for views in EMBEDDINGS]
-    voters += [*neighbour_voters(evidence), RidgeVoter(replace(evidence, attributes=()), ("position",))]
     if n_labels <= FEW_LABELS:
         voters.append(MixVoter(evidence.ties_alone()))
         if entries * n_trained / network.n_actors * n_labels <= MOST_WORK:

@@ -157,7 +157,7 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
             derive_rng(seed, "next"),
         )
         return {
-            "candidates": likeliest_members(network, model, top, self.settings.candidates),
+            "candidates": likeliest_members(network, model, self.settings.candidates),
             "label_next": pd.DataFrame({"node": network.ids.take(actors), "gain": gains}),
         }
 

@@ -49,8 +49,8 @@ KERNEL_REASONS = {"position": POSITION, "smoothed profile": IN_AND_AROUND, "neig
 def embedding(network: Network, name: str, store: DimensionStore) -> View:
     """A node embedding of the ties: "EdgeCluster", "walk modes", or "NetMF" and a window."""
     if name == "EdgeCluster":
-        affiliations = sparse.csr_array(unit_rows(store.of(network)))
-        return lambda actors: affiliations[actors].toarray()
+        affiliations = store.of(network)
+        return lambda actors: sparse.csr_array(unit_rows(affiliations[actors])).toarray()
     spectrum = store.spectrum(network)
     if name.startswith("NetMF"):
         from tiecast.dimensions.net_mf import WalkSketch
@@ -109,7 +109,7 @@ def named_columns(network: Network, evidence: Evidence) -> tuple[pd.DataFrame, l
         table = pd.DataFrame(rows, columns=[f"{kind}: {name}" if kind else name for name, _ in names])
         parts.append((table, [reason_for(evidence, kind, source) for _, source in names]))
     if evidence.ties:
-        modes = unit_rows(evidence.store.spectrum(network).vectors[:, :NAMED_MODES])
+        modes = unit_rows(evidence.store.spectrum(network).vectors[:, :NAMED_MODES].astype(np.float32))
         tables = [(around, AROUND) for table, _ in parts for around in _around(network.skeleton, table)]
         tables += [
             (_positions(network, evidence), POSITION),

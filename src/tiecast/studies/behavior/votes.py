@@ -26,7 +26,7 @@ NEIGHBOURS = "its neighbours' labels"
 MOST_SWEEPS = 30
 ANNEALING = 0.99
 SETTLED = 1e-3
-MOST_BELIEFS, BELIEFS_AT_ONCE = 200_000_000, 10_000_000
+MOST_BELIEFS, BELIEFS_AT_ONCE = 200_000_000, 20_000_000
 
 
 def neighbour_votes(graph: sparse.csr_array, known: KnownLabels, steps: int) -> Votes:
@@ -64,7 +64,8 @@ def relaxed_beliefs(graph: sparse.csr_array, known: KnownLabels) -> np.ndarray:
     averaging = scaled(graph[free], 1 / degrees[free])
     labelled = averaging[:, known.actors]
     among_free, everyone = averaging[:, free], np.zeros(known.matrix.shape, np.float32)
-    for labels in blocks(len(known.names), max(BELIEFS_AT_ONCE // graph.shape[0], 8)):
+    del averaging
+    for labels in blocks(len(known.names), max(BELIEFS_AT_ONCE // graph.shape[0], 16)):
         from_labelled = (labelled @ known.matrix[known.actors][:, labels]).toarray()
         from_labelled -= np.outer(labelled.sum(axis=1), known.rates[labels])
         beliefs = np.zeros_like(from_labelled)

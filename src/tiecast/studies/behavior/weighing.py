@@ -99,7 +99,7 @@ def _log_degrees(network: Network) -> np.ndarray:
 
 
 def _scales(poll: Poll, votes: np.ndarray, rates: np.ndarray) -> list[np.ndarray]:
-    """The terms that a vote enters the regression as. A difference of probabilities has a straight and a concave one."""
+    """A vote's terms in the regression. A difference of probabilities has a linear one and a concave one."""
     variances = rates * (1 - rates)
     return [votes] if poll.log_odds else [2 * votes / np.sqrt(variances), np.arcsinh(votes / (2 * variances))]
 

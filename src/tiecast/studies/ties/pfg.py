@@ -210,13 +210,13 @@ def inferring(ties: LabelledTies, model: Pfg) -> Callable[[np.ndarray, Sequence[
     ]
 
     def infer(labels: np.ndarray, strengths: Sequence[float]) -> Inference:
-        hidden = np.flatnonzero(labels < 0)
+        hidden = np.flatnonzero(labels < 0).astype(np.int32)
         unary = fixed.take(hidden, axis=0)
         for block in blocks(len(hidden), BLOCK):
             unary[block] += model.effect(evidence.correlations(labels, hidden[block]), len(hidden[block]))
         conditioned, open_factors, numbers = condition(unary, potentials, labels)
         beliefs, strength = _settle(conditioned, open_factors, strengths)
-        return Inference(numbers, unary, beliefs.astype(np.float32), strength)
+        return Inference(numbers, unary, beliefs, strength)
 
     return infer
 
@@ -242,9 +242,12 @@ def _settle(
             else group
             for group in factors
         ]
-        beliefs = early = propagate(unary, weakened, SWEEPS, TOLERANCE, damping=DAMPING)
+        found = propagate(unary, weakened, SWEEPS, TOLERANCE, damping=DAMPING)
+        beliefs = found.marginals.astype(np.float32)
         if len(strengths) > 1:
-            beliefs = propagate(unary, weakened, FURTHER_SWEEPS, TOLERANCE, damping=DAMPING, start=early)
-            if np.abs(beliefs.marginals - early.marginals).sum() / 2 <= SETTLED * len(unary):
+            found = propagate(unary, weakened, FURTHER_SWEEPS, TOLERANCE, damping=DAMPING, start=found)
+            early, beliefs = beliefs, found.marginals.astype(np.float32)
+            if np.abs(beliefs - early).sum() / 2 <= SETTLED * len(unary):
                 break
-    return beliefs.marginals, strength
+        del found
+    return beliefs, strength
