@@ -38,6 +38,8 @@ def _stored(*parts: Iterable[tuple[str, np.ndarray]], tame: bool = False) -> Col
         values[np.isinf(values)] = np.nan
         if (values == values[0]).all() or np.isnan(values).all():
             values = np.broadcast_to(values[0], values.shape)
+        elif given.dtype == bool:
+            values = given
         elif tame and len(values) > HUGE:
             values = values.astype(np.float16)
         columns[name] = values

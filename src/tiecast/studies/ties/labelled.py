@@ -17,7 +17,7 @@ from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.ties.evidence import HUGE, Evidence, NetworkEvidence, ReadyEvidence
 from tiecast.studies.ties.label_features import type_shares
 from tiecast.studies.ties.layout import Layout, Unit
-from tiecast.studies.ties.scheme import Scheme
+from tiecast.studies.ties.scheme import Scheme, tie_types
 
 Features = Callable[[np.ndarray, np.ndarray], Columns]
 """From every tie's label, and the numbers of some unlabelled ties, to those ties' features."""
@@ -96,12 +96,13 @@ class LabelledTies:
     def folds(self) -> list[np.ndarray]:
         """The labelled ties in parts that, once hidden, look like the unlabelled ones. Each is in random order."""
         draws = self.draws(self.unit, self.scheme.seed, "folds", self.known)
-        order = np.argsort(draws, kind="stable")
-        starts = np.flatnonzero(np.append(True, np.diff(draws[order]) > 0))
+        shuffled = self.known[np.argsort(draws, kind="stable")]
+        draws.sort()
+        starts = np.flatnonzero(np.append(True, draws[1:] > draws[:-1]))
         # Each fold costs a pass over the network. Where labels are sparse, hiding a third of them changes little.
         count = FEW_FOLDS if len(self.labels) > max(LARGE, 100 * len(self.known)) else FOLDS
         cuts = np.unique(starts[np.arange(1, count) * len(starts) // count])
-        return [fold for fold in np.split(self.known[order], cuts) if len(fold)]
+        return [fold for fold in np.split(shuffled, cuts) if len(fold)]
 
     def training_folds(self, most: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each fold with the part of it to train on, until those parts hold `most` ties."""
@@ -156,23 +157,16 @@ def _evidence(dataset: Dataset, scheme: Scheme) -> Evidence:
     )
 
 
-def n_ties(dataset: Dataset) -> int:
-    return len(dataset.variables if isinstance(dataset, ReadyGraph) else dataset.links)
-
-
 def encoded(dataset: Dataset, types: tuple[str, ...]) -> np.ndarray:
     """Each tie's place in `types`, or -1 where its type is unknown."""
-    known = dataset.known_types
-    codes, names = pd.factorize(known)
+    codes, names = pd.factorize(tie_types(dataset))
     places = pd.Index(types, dtype="str").get_indexer(names)
     if (places < 0).any():
         raise InputError(
             f"Some ties are of the type {names[places.argmin()]!r}, and the model knows only {', '.join(types)}. "
             "Rename the types, or fit a model on this network."
         )
-    labels = np.full(n_ties(dataset), -1, np.int8)
-    labels[known.index] = places[codes]
-    return labels
+    return np.append(places, -1).astype(np.int8)[codes]
 
 
 @per_object

@@ -12,16 +12,15 @@ from tiecast.runtime.arrays import blocks, top_per_group
 from tiecast.runtime.cache import per_object
 from tiecast.studies.base import Tables, actors_of
 from tiecast.studies.ties.base import BLOCK, most_untied
-from tiecast.studies.ties.labelled import n_ties
 from tiecast.studies.ties.layout import find_ties
-from tiecast.studies.ties.scheme import types_of
+from tiecast.studies.ties.scheme import tie_types, types_of
 from tiecast.studies.ties.splits import examples_of
 
 LISTED_TO_LABEL = 200
 
 
 def _unlabelled(dataset: Dataset, labels: pd.Index) -> Examples:
-    rows = np.delete(np.arange(n_ties(dataset)), dataset.known_types.index)
+    rows = np.flatnonzero(tie_types(dataset).isna())
     return examples_of(dataset, rows, labels)
 
 

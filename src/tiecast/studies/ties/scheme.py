@@ -72,10 +72,17 @@ class Scheme(PlainData):
             )
 
 
+def tie_types(dataset: Dataset) -> pd.Series:
+    """Each tie's type, missing where it is not known."""
+    if isinstance(dataset, ReadyGraph):
+        return dataset.variables["label"].where(dataset.variables["known"])
+    return dataset.links.reindex(columns=["label"])["label"]
+
+
 @per_object
 def types_of(dataset: Dataset) -> list[str]:
     """The commonest first. A ready-made graph also names those that it keeps for scoring."""
-    labels = dataset.variables["label"] if isinstance(dataset, ReadyGraph) else dataset.known_types
+    labels = dataset.variables["label"] if isinstance(dataset, ReadyGraph) else tie_types(dataset)
     counts = labels.value_counts().sort_index()
     return list(counts[counts > 0].sort_values(ascending=False, kind="stable").index)
 
@@ -110,7 +117,7 @@ def withheld(network: Network) -> tuple[list[str], list[str]]:
             )
             if giveaways(ties.assign(tied=(onward + 2 * back).astype(str))):
                 relations.append(layer.name)
-    columns, counts = giveaways(network.events), network.known_types.value_counts()
+    columns, counts = giveaways(network.events), tie_types(network).value_counts()
     # A genuine weight can separate a handful of labels by luck, and transfer depends on it when labels are so few.
     if "weight" in columns and counts[1:].sum() < FEWEST_TO_SUSPECT_WEIGHTS:
         columns = [name for name in columns if name != "weight" or _has_negatives(network.events[name])]

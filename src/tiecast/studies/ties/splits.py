@@ -22,12 +22,15 @@ def draw_hidden(ties: LabelledTies, unit: Unit, share: float, repeat: int, seed:
     Successive repeats move along one order of the units, so they overlap as little as they can.
     """
     cycle, turn = divmod(repeat, int(1 / min(share, 1 - share) + 1e-9))
-    units, unit_of = np.unique(ties.draws(unit, seed, f"hide {cycle}", ties.known), return_inverse=True)
-    rarity = np.argsort(np.argsort(-ties.shares, kind="stable")).astype(np.int8)[ties.labels[ties.known]]
-    strata, hidden = np.zeros(len(units), np.int8), np.zeros(len(units), bool)
-    np.maximum.at(strata, unit_of, rarity)
+    unit_of = ties.groups(unit)[ties.known]
+    draws, strata = np.empty(unit_of.max() + 1), np.full(unit_of.max() + 1, -1, np.int8)
+    draws[unit_of] = ties.draws(unit, seed, f"hide {cycle}", ties.known)
+    rarity = np.argsort(np.argsort(-ties.shares, kind="stable")).astype(np.int8)
+    np.maximum.at(strata, unit_of, rarity[ties.labels[ties.known]])
+    hidden = np.zeros(len(strata), bool)
     for stratum in range(len(ties.shares)):
-        members = np.flatnonzero(strata == stratum)
+        members = np.flatnonzero(strata == stratum).astype(np.int32)
+        members = members[np.argsort(draws[members])]
         shown = max(1, min(round(share * len(members)), len(members) - 1))
         start = round(turn * min(share, 1 - share) * len(members))
         hidden[np.roll(members, -start)[shown:]] = True

@@ -21,7 +21,7 @@ from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of, with
 from tiecast.studies.ties.layout import find_ties
 from tiecast.studies.ties.methods import StackedTies, TieRegression
 from tiecast.studies.ties.pfg import Pfg
-from tiecast.studies.ties.scheme import Scheme, types_of, withheld
+from tiecast.studies.ties.scheme import Scheme, tie_types, types_of, withheld
 from tiecast.studies.ties.transfer import FEWEST_LABELS, Transferred, matched_types, with_fallback
 
 CANDIDATES: dict[str, type[TieModel]] = {
@@ -43,7 +43,7 @@ def label_problem(dataset: Dataset) -> str | None:
     """Why the dataset's own labels are not enough to learn from and to test on."""
     if isinstance(dataset, Network) and "label" not in dataset.events:
         return "No tie has a type. Add a label or sign column to the edges, or give --tie-labels."
-    counts = dataset.known_types.value_counts()
+    counts = tie_types(dataset).value_counts()
     if counts.sum() < FEWEST_LABELS:
         return (
             f"Only {counts.sum()} ties have a type; at least {FEWEST_LABELS} must, or give --transfer-from."

@@ -23,11 +23,11 @@ from tiecast.runtime.cache import per_object
 from tiecast.studies.ties import attributes
 from tiecast.studies.ties.attributes import reason_of
 from tiecast.studies.ties.base import TieModel
-from tiecast.studies.ties.evidence import NetworkEvidence
+from tiecast.studies.ties.evidence import NetworkEvidence, columns_of
 from tiecast.studies.ties.labelled import LabelledTies, scheme_of, ties_of
 from tiecast.studies.ties.methods import StackedTies
 from tiecast.studies.ties.pfg import L2
-from tiecast.studies.ties.scheme import Scheme, types_of
+from tiecast.studies.ties.scheme import Scheme, tie_types, types_of
 
 FEWEST_LABELS = 10
 MOST_SOURCE_TIES, MOST_RANKED = 20_000, 5_000
@@ -44,7 +44,7 @@ UNMATCHED = (
 
 def _comparable(evidence: NetworkEvidence, rows: np.ndarray | slice) -> Columns:
     """The features that any network can have."""
-    usage = {name: values[rows] for name, values in evidence.usage.items()}
+    usage = columns_of((name, values[rows]) for name, values in evidence.usage.items())
     return usage | dict(attributes.undirected_usage(evidence.layout, evidence.usage, rows))
 
 
@@ -218,7 +218,7 @@ class WithFallback(Model):
 
 @per_object
 def _n_labelled(network: Network) -> int:
-    return len(network.known_types)
+    return int(tie_types(network).count())
 
 
 def with_fallback(network: Network, model: TieModel, seed: int) -> Model:
