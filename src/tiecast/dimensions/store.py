@@ -83,7 +83,7 @@ def _thinned(graph: sparse.csr_array, seed: int) -> sparse.csr_array:
         return graph
     degrees = np.diff(graph.indptr)
     kept_by_cap = np.cumsum(len(degrees) - np.cumsum(np.bincount(degrees)))
-    counts = np.minimum(degrees, max(np.searchsorted(kept_by_cap, MOST_TIE_ENDS, "right"), 1))
+    counts = np.minimum(degrees, max(int(np.sum(kept_by_cap <= MOST_TIE_ENDS)), 1))
     starts, actors = np.append(0, np.cumsum(counts)), np.arange(len(counts), dtype=np.int32).repeat(counts)
     # A row keeps evenly spaced entries, from a random start.
     steps = np.arange(len(actors)) - starts[actors] + derive_rng(seed, "thinning").random(len(counts))[actors]

@@ -206,7 +206,7 @@ def undirected_usage(layout: Layout, usage: Mapping[str, np.ndarray], rows: np.n
         yield f"{COMMON}: share of {side}'s", common / degree[end]
     if np.ptp(layout.traffic) > 0:
         traffic = layout.traffic[rows] + layout.of_mirror(layout.traffic)[rows]
-        strength = sum(np.bincount(end, layout.traffic, len(degree)) for end in layout.ends.values())
+        strength = np.add(*(np.bincount(end, layout.traffic, len(degree)) for end in layout.ends.values()))
         yield f"{VOLUME}: traffic both ways", traffic
         for side, end in ends.items():
             yield f"{VOLUME}: {side}'s traffic both ways", strength[end]

@@ -99,7 +99,7 @@ class Pfg(TieModel):
 
     def from_attributes(self, ties: LabelledTies) -> np.ndarray:
         """Every tie's log-potentials, as far as they need no labels."""
-        return self.effect(ties.evidence.attributes, len(ties.labels)) + np.float32(self.intercepts)
+        return self.effect(ties.evidence.attributes, len(ties.labels)) + np.array(self.intercepts, np.float32)
 
     def scaled_to(self, ties: LabelledTies, most: int) -> Self:
         """Ready to learn: with the scheme, the shares and the scale of each feature that varies."""
