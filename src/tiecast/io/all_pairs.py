@@ -85,7 +85,7 @@ def _has_many_zeros(table: Table, at: int) -> bool:
 
 
 def _is_sparse(source: pd.Series, target: pd.Series) -> bool:
-    """A quick look around one row: among all pairs, its target's sources would name its source's targets."""
+    """A quick test on one row (s, t). If all pairs were listed, every source of t would have every target of s."""
     row = len(source) // 2
     sources, targets = (
         source[target == target.iloc[row]].unique(),

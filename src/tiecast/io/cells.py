@@ -82,7 +82,7 @@ def tie_ends(columns: Columns, two_mode: bool = False) -> tuple[pd.Series, pd.Da
     ids, (source, target) = index_ids([columns.compact("source"), columns.compact("target")])
     ends = pd.DataFrame({"source": source, "target": target}, copy=False)
     _refuse(table, ids[:1] == "", ends[["source"]], "is empty. Fill it in or delete the row")
-    # A graph's or a matrix's ids are what they are.
+    # A graph or a matrix lists its actors, so its ids need no interpreting.
     if not table.nodes and (meant := _meanings(columns, ids, ends, two_mode)) is not ids:
         ids = index_ids([meant.dropna()])[0]
         places = pd.Series(rows_of(meant, ids), meant.index)
@@ -107,7 +107,10 @@ def _refuse(table: Table, faulty: pd.Series, ends: pd.DataFrame, cause: str) -> 
 
 
 def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bool) -> pd.Series:
-    """What each distinct cell names, by its place: nobody, one actor or several. `ids` itself if that is all."""
+    """The actors that each distinct cell names, indexed by the cell's place in `ids`; missing for no answer.
+
+    Returns `ids` itself if each cell is simply one actor's id.
+    """
     table = columns.table
     sends, receives = (occurrences(ends[end].to_numpy(), len(ids)) for end in ends)
     if ids.str.isdecimal().all():
@@ -117,7 +120,7 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
         meant = _one_per_address(table, ids.str.replace(LIST_MARK, ";"))
         _refuse(table, meant.groupby(level=0).size() > 1, ends[["source"]], "lists several actors")
     else:
-        # What stands in both columns is one actor's name.
+        # A cell that occurs both as a source and as a target is one actor's name, and no list.
         lists = (sends == 0) | (receives == 0) | (table.options.list_separator is not None)
         meant = split_cells(table, ids, lists, [*map(columns.compact, ends)], of_actors=not two_mode)
     sends, receives = sends[meant.index], receives[meant.index]
@@ -132,7 +135,7 @@ def _meanings(columns: Columns, ids: pd.Series, ends: pd.DataFrame, two_mode: bo
         part.str.fullmatch(WHOLE_NUMBER).all() for part in (meant[:9][~missing[:9]], meant[~missing])
     )
     if not numbered or (sends[missing.to_numpy()].any() and meant.str.match(r"0\d").any()):
-        # Among names and codes such as 007, `NA` is one unless it sends no tie and stands in several rows.
+        # Among names and codes such as 007, `NA` is an actor, unless it is never a source and is in several rows.
         told = table.options.missing is not None
         if two_mode or told:  # A film or a tag may well be called Nobody or unknown.
             missing &= meant.isin(table.missing | ({"nobody"} if two_mode else NOBODY))
@@ -208,10 +211,11 @@ def _one_per_address(table: Table, cells: pd.Series) -> pd.Series:
 def split_cells(
     table: Table, cells: pd.Series, lists: np.ndarray, columns: list[pd.Series], of_actors: bool
 ) -> pd.Series:
-    """The entries of the columns' distinct cells, each with its cell's index; `cells` itself if none is a list.
+    """Split the distinct `cells` of the `columns` into their entries, each with its cell's index.
 
-    Of those that may be `lists`, a cell is one where the user says so, or where most parts also stand alone in a
-    cell. Spaces and words such as `and` separate only actors, and only if nearly all parts do.
+    Only the cells marked in `lists` may be split: by the user's separator, or else by one whose parts mostly also
+    stand alone in other cells. Spaces and words such as `and` separate only actors, and only if nearly all parts
+    stand alone. Returns `cells` itself if none is a list.
     """
     told = table.options.list_separator
     texts, marks = cells[lists], f"{LIST_MARK};|,\n[{{(@#{' ' * of_actors}{(told or '')[:1]}"

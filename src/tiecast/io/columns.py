@@ -30,9 +30,12 @@ DIRECTION_NAMES = ("type", "direction", "tipo", "typ", "тип", "类型")
 
 @dataclass
 class Columns:
-    """A table with the position of each role and attribute. The `free` columns have no meaning yet.
+    """A table with the position of each role, such as source or time, and of each attribute.
 
-    The `stacked` ones were made from several columns of the file, which were `lists` of targets or `waves`.
+    Attributes:
+        free: the columns that have no meaning yet.
+        waves, lists: whether the times are waves, and whether each row of the file listed several targets.
+        stacked: the columns that were made by putting several of the file's columns below one another.
     """
 
     table: Table

@@ -28,7 +28,9 @@ MIRROR_PROBES = 3
 
 @dataclass(frozen=True)
 class Edges:
-    """Actors are places in `ids`, which the two modes of a network still share. The index holds line numbers.
+    """The rows of one or more edge files. `events` names actors by their place in `ids`, and is indexed by line.
+
+    In two-mode data, both modes still share `ids`; they are told apart when the Network is built.
 
     Attributes:
         tables: the files, without their cells.
@@ -93,7 +95,7 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
             f"the time is missing ({counted(len(undated), 'row')} in all). Fill it in, or leave times out "
             f"with {columns.option_for('skip', columns.roles['time'])}.",
         )
-    if table.nodes is not None:  # Those of a graph's actors who are in no row were there, and named nobody.
+    if table.nodes is not None:  # A graph's actors without ties count as having answered "nobody".
         ids, (moved, listed) = index_ids([ids, table.nodes.text(0)])
         events, untied = _renumbered(events, moved), _renumbered(untied, moved)
         alone = pd.DataFrame({"source": np.setdiff1d(listed, moved), "target": -1, "answered": True})
@@ -107,7 +109,7 @@ def read_edges(table: Table, shape: Shape, spec: str | None) -> Edges:
 
 
 def _check_first_row(table: Table, ids: pd.Series, rows: pd.DataFrame) -> None:
-    """Above text ids, a header of unknown words shows only as actors who are tied to nobody else."""
+    """Stop if the first row's ids occur nowhere else: above text ids, that is all that gives a header away."""
     top = rows.index[:1000] == rows.index[0]
     first = np.unique(rows.iloc[:1000][top])
     if len(rows) < 10 or first[0] < 0 or ids.iloc[first].str.contains(r"[\d@]").any():
@@ -207,7 +209,7 @@ def mirrored(events: pd.DataFrame) -> pd.DataFrame:
 
 def _has_mirrors(events: pd.DataFrame) -> bool:
     source, target = events["source"].to_numpy(), events["target"].to_numpy()
-    for row in np.linspace(0, len(events) - 1, MIRROR_PROBES, dtype=int):  # Nearly always ends the matter.
+    for row in np.linspace(0, len(events) - 1, MIRROR_PROBES, dtype=int):  # Spares most files the full test.
         if not (target[source == target[row]] == source[row]).any():
             return False
     digests = [np.sort(pd.util.hash_pandas_object(rows, index=False)) for rows in (events, mirrored(events))]

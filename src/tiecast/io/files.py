@@ -35,7 +35,7 @@ USUAL_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp
 
 
 def file_blocks(file: Table, path: Path, shape: Shape) -> Iterator[bytes]:
-    """Of a zip archive, one member. A workbook, which is also a zip archive, comes as it is."""
+    """The unpacked file. Of a zip archive that is one member, unless the archive is a workbook."""
     try:
         limits.check_limit(path.name, path.stat().st_size, limits.MOST_BYTES, "bytes")
         if path.is_char_device() or path.is_block_device():
@@ -47,7 +47,8 @@ def file_blocks(file: Table, path: Path, shape: Shape) -> Iterator[bytes]:
         packed = opened if opened.seekable() else io.BytesIO(opened.read())
         try:
             stream = _unpacked(file, packed, shape)
-            size, start, held = 0, packed.tell(), []
+            size, start, held = 0, packed.tell(), []  # A member of an archive starts within the file.
+            # Reading on to the end of the line keeps each character whole for the detection of the encoding.
             while block := stream.read(BLOCK_BYTES) + stream.readline(limits.MOST_LINE_BYTES):
                 size += len(block)
                 limits.check_expansion(path.name, size, packed.tell() - start, limits.MOST_BYTES)

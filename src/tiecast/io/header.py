@@ -107,6 +107,7 @@ class _Top:
     shape: Shape
 
     def known_header(self, names: set[str]) -> int | None:
+        """The place of the first row that has the user's `names`, or words that are known from headers."""
         for at, row in enumerate(self.rows[:TITLE_ROWS]):
             if names and names <= {cell.casefold() for cell in row}:
                 return at
@@ -171,6 +172,7 @@ class _Top:
         return set(actors[actors.isin([row[0], *columns[0]])]) == set(columns[0])
 
     def _heads(self, word: str, column: tuple[str, ...]) -> bool:
+        """Whether a word is unlike the cells below it, as a name above numbers is."""
         values = [cell for cell in column if cell not in MISSING]
         if word in MISSING or word.lower() in YES_NO or word in column or not values:
             return False

@@ -64,7 +64,7 @@ def stack_lists(columns: Columns) -> None:
 
 
 def _respondents(columns: Columns, candidates: list[int]) -> int:
-    """The first of the candidates, unless no column repeats its ids and several repeat those of a later one."""
+    """The column of respondents: the first candidate, unless the nominations name the ids of a later one."""
     table = columns.table
 
     def namings(source: int) -> int:
@@ -82,7 +82,7 @@ def _respondents(columns: Columns, candidates: list[int]) -> int:
 
 
 def _names_actors(values: set[str], sources: set[str]) -> bool:
-    """Ratings from 1 to 7 look like ids too, but like few of them."""
+    """Whether most values are sources' ids. Ratings from 1 to 7 may be too, so many different ids must match."""
     known = len({value.removesuffix(".0") for value in values} & sources)
     return 2 * known > len(values) and known >= min(8, len(sources) / 2)
 

@@ -102,7 +102,7 @@ def _without_strays(table: Table, told: bool) -> tuple[Table, list[str]]:
         block = [at for at, name in enumerate(top) if name and name in ids]
         if len(ids) >= len(block) >= max(4, len(table.cells) - start - 1) and place not in block:
             entries = set().union(*(below[at] for at in block))
-            # A column like the rest is an actor who has no row.
+            # A further column with the same entries as the matrix may be an actor's, so it stays for now.
             side, strays = (
                 place,
                 [at for at in range(table.width) if at != place and not below[at] <= entries],

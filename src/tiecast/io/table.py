@@ -12,7 +12,7 @@ import pyarrow as pa
 from tiecast.config.inputs import ReadingOptions, split_names
 from tiecast.errors import InputError
 from tiecast.io import limits
-from tiecast.io.text_columns import as_arrow, gathered, plain
+from tiecast.io.text_columns import as_arrow, first_cells, gathered, plain
 from tiecast.io.vocabulary import MISSING
 
 SAMPLE_ROWS, BLOCK_ROWS = 500, 100_000
@@ -65,7 +65,7 @@ class Table:
     @cached_property
     def sample(self) -> list[list[str]]:
         """The first rows, column by column."""
-        return [plain(column.iloc[:SAMPLE_ROWS]).tolist() for _, column in self.cells.items()]
+        return [first_cells(column, SAMPLE_ROWS) for _, column in self.cells.items()]
 
     @cached_property
     def missing(self) -> frozenset[str]:

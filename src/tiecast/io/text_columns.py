@@ -46,8 +46,20 @@ def plain(cells: pd.Series) -> pd.Series:
     """The column as ordinary text. pandas' own `astype` would make a Python string of each cell."""
     if not isinstance(coded := cells.array, pd.Categorical):
         return cells
-    texts = coded.categories.astype("str").array.take(coded.codes, allow_fill=True)
-    return pd.Series(texts, cells.index, copy=False)
+    return pd.Series(pd.array(_decoded(coded), dtype="str"), cells.index, copy=False)
+
+
+def first_cells(cells: pd.Series, count: int) -> list[str]:
+    first = cells.array[:count]
+    return _decoded(first).to_pylist() if isinstance(first, pd.Categorical) else cells.iloc[:count].tolist()
+
+
+def _decoded(coded: pd.Categorical) -> pa.Array:
+    return (
+        pa.array(coded.categories.array)
+        .take(pa.array(coded.codes, mask=coded.codes < 0))
+        .cast(pa.large_string())
+    )
 
 
 def by_distinct(cells: pd.Series, convert: Callable[[pd.Series], Any]) -> pd.Series:
@@ -90,6 +102,7 @@ class _Column:
         smallest = pa.from_numpy_dtype(np.min_scalar_type(-len(distinct)))
         self.codes.append(pa.array(codes[sum(map(len, self.distinct)) :], smallest))
         self.distinct, self.chunks, self.coded_rows = [distinct], [], self.rows
+        # Codes would save little, and pandas keeps a Python string for each category.
         if len(distinct) > min(MOST_CATEGORIES, max(CATEGORIES_ALWAYS_KEPT, 0.9 * self.rows)):
             self.chunks = [_trimmed(distinct.take(codes)) for codes in self.codes]
             self.distinct, self.codes, self.repeats = [], [], False

@@ -59,7 +59,7 @@ def sign_types(numbers: np.ndarray) -> pd.Categorical:
 def without_conflicts(table: Table, events: pd.DataFrame, ids: pd.Series, directed: bool) -> pd.DataFrame:
     """Stop, or blank the type, where one tie has two types at one time. The index holds line numbers."""
     typed = events["label"].notna() & (events["source"] != events["target"])
-    typed = np.flatnonzero(typed & _may_coincide(events, len(ids), directed))
+    typed = np.flatnonzero(typed & _may_conflict(events, len(ids), directed))
     rows = events.iloc[typed]
     ties = pd.DataFrame({"pair": pair_keys(rows["source"], rows["target"], len(ids), directed)}, index=typed)
     ties = ties.assign(time=rows["time"].to_numpy() if "time" in rows else 0, label=rows["label"].array)
@@ -82,22 +82,32 @@ def without_conflicts(table: Table, events: pd.DataFrame, ids: pd.Series, direct
     )
 
 
-def _may_coincide(events: pd.DataFrame, n_actors: int, directed: bool) -> np.ndarray:
-    """Marks all events that share their pair and time with another, and rarely more. It needs little memory."""
+def _may_conflict(events: pd.DataFrame, n_actors: int, directed: bool) -> np.ndarray:
+    """Marks the events whose pair has several types at their time, and rarely others, in 8 bytes an event.
+
+    An event's key is a hash of its pair and time with its type in the low bits, so sorting puts conflicts together.
+    """
+    types = events["label"].astype("category").cat
+    codes, low_bits = types.codes.to_numpy(), np.uint64((1 << len(types.categories).bit_length()) - 1)
 
     def hashes(rows: slice) -> np.ndarray:
         part = events.iloc[rows]
-        pairs = pair_keys(part["source"], part["target"], n_actors, directed).view(np.uint64)
-        return pairs ^ pd.util.hash_array(part["time"].to_numpy() + 0.0) if "time" in part else pairs
+        found = pd.util.hash_array(pair_keys(part["source"], part["target"], n_actors, directed))
+        if "time" in part:
+            found += pd.util.hash_array(part["time"].to_numpy() + 0.0)  # Adding 0 makes -0.0 into 0.0.
+        return found | low_bits
 
-    parts, found = blocks(len(events), 10 * BLOCK_ROWS), np.empty(len(events), dtype=np.uint64)
+    parts, keys = blocks(len(events), BLOCK_ROWS), np.empty(len(events), dtype=np.uint64)
     for rows in parts:
-        found[rows] = hashes(rows)
-    found.sort()
-    repeated = pd.Index(found[1:][found[1:] == found[:-1]]).unique()
-    marked = np.zeros(len(events), dtype=bool)
-    for rows in parts if len(repeated) else ():
-        marked[rows] = repeated.get_indexer(hashes(rows)) >= 0
+        keys[rows] = np.where(codes[rows] < 0, 0, hashes(rows) - codes[rows].astype(np.uint64))
+    keys.sort()
+    suspects = [keys[:0]]
+    for rows in parts:
+        near = keys[rows.start : rows.stop + 1]
+        suspects.append(near[1:][(near[1:] != near[:-1]) & (near[1:] ^ near[:-1] <= low_bits)] | low_bits)
+    wanted, marked = pd.Index(np.concatenate(suspects)).unique(), np.zeros(len(events), dtype=bool)
+    for rows in parts if len(wanted) else ():
+        marked[rows] = wanted.get_indexer(hashes(rows)) >= 0
     return marked
 
 
