@@ -166,7 +166,8 @@ def against_rewired(
 ) -> dict[str, pd.DataFrame]:
     """The tables `structure` and `mixing`. With `whole`, the first also has reciprocity and the like."""
     groups = {attribute: _groups(network, attribute) for attribute in attributes}
-    statistics, mixing = defaultdict(list), defaultdict(list)
+    statistics: dict[str, list[float]] = defaultdict(list)
+    mixing: dict[str, list[np.ndarray]] = defaultdict(list)
     for batch in Rewirings.of(network, count, rng):
         with np.errstate(divide="ignore", invalid="ignore"):
             for name, values in batch.statistics(attributes, whole).items():

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import rustworkx as rx
+import rustworkx
 
 from tiecast.config.layout import Layout
 from tiecast.config.run import RunSettings
@@ -19,6 +19,7 @@ from tiecast.report.subnetwork import best_connected, part_text, predictions_wit
 from tiecast.runtime.atomic import atomic_path
 from tiecast.runtime.folders import claim_files, write_manifest
 
+rx: Any = rustworkx  # Its type stubs lack most of what writes GraphML.
 MOST_ACTORS, MOST_TIES, MOST_PREDICTIONS = 50_000, 400_000, 200_000
 MOST_EMBEDDING_CELLS = 20_000_000
 GRAPH = "network.graphml"
@@ -59,7 +60,7 @@ def _write_graphml(path: Path, network: Network, lists: dict[str, pd.DataFrame],
     ids = network.nodes["node"].map(partial(_escaped, NOT_IN_IDS))
     ids = network.nodes["mode"].astype("str") + ":" + ids if network.two_mode else ids
     nodes, edges = _nodes(network, lists), _edges(network, lists)
-    graph: Any = (rx.PyDiGraph if network.directed else rx.PyGraph)(attrs={"description": description})
+    graph = (rx.PyDiGraph if network.directed else rx.PyGraph)(attrs={"description": description})
     graph.add_nodes_from([record | {"id": key} for record, key in zip(_records(nodes), ids, strict=True)])
     ends = edges.pop("source").tolist(), edges.pop("target").tolist()
     graph.add_edges_from(list(zip(*ends, _records(edges), strict=True)))

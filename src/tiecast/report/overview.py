@@ -112,7 +112,7 @@ def _transitivity(skeleton: sparse.csr_array) -> str:
     middles = np.arange(len(paths)).repeat(rng.multinomial(SAMPLED_PATHS, paths / paths.sum()))
     first, second = rng.integers(degrees[middles]), rng.integers(degrees[middles] - 1)
     ends = skeleton.indices[skeleton.indptr[middles] + [first, second + (second >= first)]]
-    return f"about {percent_text(np.mean(entry_places(skeleton, *ends) >= 0))}"
+    return f"about {percent_text((entry_places(skeleton, *ends) >= 0).mean())}"
 
 
 def without_cells(notes: Iterable[str], network: Network) -> list[str]:
