@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from filelock import FileLock
 from fontTools import subset
 from matplotlib.font_manager import findfont, findSystemFonts, fontManager
 
@@ -34,12 +35,14 @@ def font_families() -> list[str]:
 
 def _latin_font(full: str) -> Path:
     """Matplotlib parses a whole font for each PDF that embeds it, and the full one takes longer than the figure."""
-    if not (path := cache_folder() / "DejaVuSans-Latin.ttf").exists():
-        options = subset.Options(layout_features=[], legacy_kern=True, notdef_outline=True)
-        options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
-        subsetter = subset.Subsetter(options)
-        subsetter.populate(unicodes=LATIN_CHARACTERS)
-        with subset.load_font(full, options) as font, atomic_path(path) as scratch:
-            subsetter.subset(font)
-            font.save(scratch)
+    path = cache_folder() / "DejaVuSans-Latin.ttf"
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            options = subset.Options(layout_features=[], legacy_kern=True, notdef_outline=True)
+            options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH"]
+            subsetter = subset.Subsetter(options)
+            subsetter.populate(unicodes=LATIN_CHARACTERS)
+            with subset.load_font(full, options) as font, atomic_path(path) as scratch:
+                subsetter.subset(font)
+                font.save(scratch)
     return path
