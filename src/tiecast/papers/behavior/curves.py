@@ -16,9 +16,11 @@ from tiecast.network.network import Network
 from tiecast.runtime.randomness import derive_rng, derive_seed
 from tiecast.studies.base import Split, Tables, labelled_setting
 from tiecast.studies.behavior.decisions import paper_f1, strict_metrics
+from tiecast.studies.behavior.evidence import Evidence
 from tiecast.studies.behavior.labels import known_labels, split_between, stratified_split, without_labels
 from tiecast.studies.behavior.predictions import most_informative
 from tiecast.studies.behavior.socio_dim import SocioDim
+from tiecast.studies.behavior.stacked import Stacked
 from tiecast.studies.behavior.study import BehaviorStudy
 
 KEYS = ["method", "metric", "labelled_percent"]
@@ -84,7 +86,8 @@ def labelling_curves(network: Network, study: BehaviorStudy, seed: int) -> pd.Da
     if len(labelled) < FEWEST_TO_SIMULATE:
         raise NotApplicable(f"Comparing orders of labelling needs {FEWEST_TO_SIMULATE} labelled actors.")
     first = int(np.clip(len(labelled) // 20, 6, LARGEST_START))
-    spectrum, method = study.dimensions.spectrum(without_labels(network)), study.method(network, "Stacked")
+    spectrum = study.dimensions.spectrum(without_labels(network))
+    method = Stacked(Evidence.of(network, study.dimensions), quick=True)
     for repeat in range(study.settings.label_next_repeats):
         rng = derive_rng(seed, "labelling", repeat)
         start, tested, pool = np.split(rng.permutation(labelled), [first, first + len(labelled) // 3])

@@ -87,16 +87,21 @@ def voters_for(network: Network, evidence: Evidence) -> list[Voter]:
 
 @dataclass(frozen=True, eq=False)
 class Stacked(Model):
-    """A fitted stack holds two weighings of its voters: one for actors with ties, and one for those without."""
+    """A fitted stack holds two weighings of its voters: one for actors with ties, and one for those without.
+
+    A `quick` one uses only the voters that help on most networks.
+    """
 
     evidence: Evidence
+    quick: bool = False
     exclusive: bool = False
     tied: Weighing = BASE_RATES
     isolated: Weighing = BASE_RATES
 
     def fit(self, network: Dataset, known: Examples | None, seed: int) -> Self:
         seen, evidence = actors_of(network), self.evidence
-        actors, voters = known_labels(seen).training_actors(evidence.store.seed), voters_for(seen, evidence)
+        actors = known_labels(seen).training_actors(evidence.store.seed)
+        voters = [voter for voter in voters_for(seen, evidence) if voter.usual or not self.quick]
         alone = _isolated(without_labels(seen), evidence)[actors]
 
         def weighed(voters: Sequence[Voter], actors: np.ndarray, ties: bool = evidence.ties) -> Weighing:
