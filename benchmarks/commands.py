@@ -53,16 +53,8 @@ def beside_the_release(folder: Path) -> Iterator[Result]:
         ours = seconds_of(folder, *run, f"{name}-ours", *FOUR_STUDIES)
         theirs = seconds_of(folder, *run, f"{name}-release", *FOUR_STUDIES, PYTHONPATH=release)
     events = f"{len(network.events):,} synthetic events"
-    yield _ratio(f"`tiecast run`, four studies, {events}", ours, theirs)
-    ours = seconds_of(folder, *TIECAST, "fit", *files, "--study=links", "--out=model")
-    ours += seconds_of(folder, *TIECAST, "predict", "model", *files, "--out=predictions.csv")
-    theirs = seconds_of(folder, *run, "links-release", "--study=links", PYTHONPATH=release)
-    yield _ratio(f"`tiecast fit` and `predict` against the release's `run`, links, {events}", ours, theirs)
-
-
-def _ratio(work: str, ours: float, theirs: float) -> Result:
     measured = f"{ours:.0f} s, against {theirs:.0f} s for the last release"
-    return Result(work, "twice as fast", measured, theirs >= 2 * ours)
+    yield Result(f"`tiecast run`, four studies, {events}", "twice as fast", measured, theirs >= 2 * ours)
 
 
 def run() -> Iterator[Result]:

@@ -6,12 +6,17 @@ import subprocess
 import sys
 import time
 import venv
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+import psutil
 from platformdirs import user_cache_path
+
+from tiecast.io.results import write_csv
+from tiecast.runtime.arrays import blocks
 
 Value = TypeVar("Value")
 NETWORKIT = ["networkit==11.2.1"]
@@ -58,6 +63,34 @@ def seconds_of(folder: Path, *arguments: object, repeats: int = 1, **variables: 
     )[1]
 
 
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        took = f"{self.seconds:.0f} s" if self.seconds < 600 else f"{self.seconds / 60:.0f} minutes"
+        return f"{took} and {self.gigabytes:.1f} GB"
+
+
+def cost_of(folder: Path, *arguments: str, environment: Mapping[str, str] | None = None) -> Cost:
+    """Of a tiecast command: its wall time, and the most memory that all its processes held together.
+
+    Shared pages count once, and mapped files count too. Memory is sampled twice a second.
+    """
+    started, peak = time.perf_counter(), 0
+    words = [sys.executable, "-m", "tiecast", *arguments]
+    command = psutil.Popen(words, cwd=folder, stdout=sys.stderr, env=environment)
+    while command.poll() is None:
+        with suppress(psutil.Error):
+            jobs = [command, *command.children(recursive=True)]
+            peak = max(peak, sum(job.memory_full_info().pss for job in jobs))
+        time.sleep(0.5)
+    if command.returncode:
+        raise subprocess.CalledProcessError(command.returncode, words)
+    return Cost(time.perf_counter() - started, peak / 1e9)
+
+
 def in_fresh_process(script: Path | str, *arguments: object, python: Path | str = sys.executable) -> Any:
     """Run a script, and return the JSON on its last line of output."""
     command = [str(python), str(script), *map(str, arguments)]
@@ -86,11 +119,13 @@ def peer_python(name: str, pins: Sequence[str], without_dependencies: Sequence[s
     return python
 
 
-def write_as_user(network: Any, folder: Path) -> list[str]:
+def write_as_user(network: Any, folder: Path, signed: bool = True) -> list[str]:
     """Save a network as CSV files in `folder`, and return the arguments that give them to the command."""
-    tables = network.with_ids()
-    tables["events"][["source", "target", "time", "label"]].to_csv(folder / "edges.csv", index=False)
-    tables["labels"].to_csv(folder / "labels.csv", index=False)
+    events = network.events[["source", "target", "time", *["label"] * signed]].astype({"time": "int64"})
+    parts = (events.iloc[block] for block in blocks(len(events), 1_000_000))
+    named = (part.assign(**{end: network.ids[part[end]] for end in ("source", "target")}) for part in parts)
+    write_csv(folder / "edges.csv", named)
+    write_csv(folder / "labels.csv", network.labels.assign(node=network.ids[network.labels["node"]]))
     return ["edges.csv", "--labels", "labels.csv", "--positive", network.positive]
 
 

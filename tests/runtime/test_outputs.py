@@ -70,5 +70,3 @@ def test_a_table_written_in_blocks_reads_back_whole_and_plain_text_is_not_quoted
     with (tmp_path / "predictions.csv").open(newline="", encoding="utf-8") as file:
         assert [row["node"] or None for row in csv.DictReader(file)] == names
     assert (tmp_path / "predictions.csv").read_bytes().startswith(b"node,probability\nann,0.1\n007,0.7\n")
-    likeliest = StoredTables(tmp_path / "tables.json").likeliest("predictions", 2)
-    assert likeliest["node"].tolist() == ["Zoë", "007"]

@@ -182,15 +182,6 @@ class StoredTables(Mapping[str, pd.DataFrame]):
         """Of a personal table, without reading it."""
         return parquet.read_metadata(self.folder / f"{name}.parquet").num_rows
 
-    def likeliest(self, name: str, count: int) -> pd.DataFrame:
-        """A personal table's `count` rows of highest `probability`, without holding all of its text.
-
-        The table must have rows.
-        """
-        path = self.folder / f"{name}.parquet"
-        least = pd.read_parquet(path, columns=["probability"])["probability"].nlargest(count).min()
-        return pd.read_parquet(path, filters=[("probability", ">=", least)]).nlargest(count, "probability")
-
     def __getitem__(self, name: str) -> pd.DataFrame:
         types = dict.fromkeys(self.facts["text_columns"][name], "str")
         if name not in self._read:

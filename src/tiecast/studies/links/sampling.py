@@ -22,6 +22,8 @@ FAR_SHARE = 0.3
 """Of the non-links, this share is drawn from all pairs, and the rest from the most promising candidates."""
 LISTED_PER_SOURCE = 80
 MOST_SCANNED = 1_000_000
+EVENTS_PER_GROWTH, MOST_GROWTH = 150_000, 3
+"""A training sample's three caps grow with the network, which has more to teach and pays little for it."""
 
 
 def inclusion_chances(importance: np.ndarray, costs: np.ndarray, budget: float) -> np.ndarray:
@@ -71,22 +73,23 @@ def training_sample(step: Step, seed: int) -> PairSample:
     # Each step draws other non-links, by a seed that a few more links seldom change.
     ends = actor_keys(step.snapshot)[step.new_links.T]
     own = derive_seed(seed, keyed_uniform(seed, *ends).min(initial=1))
-    return draw_pairs(step, own, FEWEST_NON_LINKS)
+    growth = int(np.clip(len(step.snapshot.events) // EVENTS_PER_GROWTH, 1, MOST_GROWTH))
+    return draw_pairs(step, own, FEWEST_NON_LINKS, growth)
 
 
-def draw_pairs(step: Step, seed: int, fewest: int) -> PairSample:
+def draw_pairs(step: Step, seed: int, fewest: int, growth: int = 1) -> PairSample:
     """The new links however far apart their actors are, and a sample of the other pairs that favours hard cases."""
     network = step.snapshot
     candidates = Candidates(network, max(LISTED_PER_SOURCE * network.n_sources, MOST_SCANNED // 5))
-    drawn = source_weights(network, candidates, MOST_SCANNED, derive_seed(seed, "training"))
+    drawn = source_weights(network, candidates, growth * MOST_SCANNED, derive_seed(seed, "training"))
     links, listings = links_by_source(step), 1 if network.directed else 2
     links = links[drawn[links[:, 0]] > 0]
     distinct, ends = len(links) // listings, actor_keys(network)[links]
-    link_chance = min(1.0, MOST_LINKS / max(distinct, 1))
+    link_chance = min(1.0, growth * MOST_LINKS / max(distinct, 1))
     ends = ends if network.directed else np.sort(ends, axis=1)
     links = links[keyed_uniform(derive_seed(seed, "links"), *ends.T) < link_chance]
 
-    wanted = min(max(NON_LINKS_PER_LINK * distinct, fewest), MOST_NON_LINKS)
+    wanted = min(max(NON_LINKS_PER_LINK * distinct, fewest), growth * MOST_NON_LINKS)
     others, rates = _open_pairs(network, candidates, drawn > 0, wanted, seed)
     unlinked = ~step.formed(others) & step.answered(others)
 
