@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from tiecast.io.storage import load_dataset
 from tiecast.models.storage import ARRAYS, MANIFEST, PARAMETERS
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
+from tiecast.runtime.arrays import return_freed_memory
 from tiecast.runtime.folders import check_free
 from tiecast.runtime.progress import showing_progress, step
 from tiecast.studies.fitted import load_model
@@ -45,7 +47,7 @@ def fit_model(
     with _working(f"Fitting {study}"):
         if transfer_from:
             settings["transfer_from"] = _open_source(transfer_from)
-        network, notes = _read(files)
+        network, notes = _read(files, study)
         model = fit(network, study, horizon=horizon, seed=seed, **settings)
         model.save(out)
     _show("Input", notes)
@@ -83,7 +85,7 @@ def apply_model(
         raise InputError(f"{out} is an input, and --out would replace it. Give another --out.")
     with _working("Predicting"):
         model = load_model(folder, methods=methods)
-        network, notes = _read(files)
+        network, notes = _read(files, model.study)
         parts: Iterable[pd.DataFrame]
         if pairs:
             parts = [model.score_pairs(network, read_pairs(pairs, network))]
@@ -118,10 +120,16 @@ def _working(title: str) -> Iterator[None]:
         typer.echo(f"Warning: {message}", err=True)
 
 
-def _read(files: InputSettings) -> tuple[Network, Sequence[str]]:
+def _read(files: InputSettings, study: str) -> tuple[Network, Sequence[str]]:
     with step("Reading"):
         reading = read_input(files.resolved())
-    return reading.network, reading.notes
+    network, notes = reading.network, reading.notes
+    if study in ("links", "closure") and "label" in network.events:
+        # These studies only tell the types apart, and their text is half of a large network's memory.
+        network = replace(network, events=network.events.astype({"label": "category"}))
+    del reading
+    return_freed_memory()
+    return network, notes
 
 
 def _open_source(name_or_run: str) -> Dataset:

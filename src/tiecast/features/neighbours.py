@@ -31,7 +31,7 @@ DECAYED_SUMS = {
 }
 """In these, old ties count for less."""
 LEVELS = 1 << 16
-BLOCK = 4_000_000
+BLOCK = 1_000_000
 
 
 @bulky

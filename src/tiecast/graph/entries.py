@@ -6,7 +6,7 @@ from scipy import sparse
 from tiecast.runtime.arrays import blocks
 from tiecast.runtime.kernels import kernel
 
-ENTRIES_AT_ONCE = 4_000_000
+ENTRIES_AT_ONCE = 2_000_000
 
 
 def as_rows(actors: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ from tiecast.runtime.randomness import draw_distinct
 
 # Near a clique almost every draw is a triangle, so a sample may come out smaller than was asked.
 MOST_DRAWS_PER_TRIAD = 20
-BLOCK = 4_000_000
+BLOCK = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)

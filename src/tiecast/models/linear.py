@@ -80,6 +80,20 @@ def _add_terms(
                 found[row] += 0.0 if np.isnan(values[row]) else (values[row] - mean) * slope
 
 
+def _standardised(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The terms as the solvers take them without a copy, and their means and spreads. A constant's is infinite."""
+    missing = np.isnan(terms)
+    terms = np.array(terms, np.float64, order="C")
+    terms[missing] = 0
+    means = terms.sum(axis=0) / np.maximum(len(terms) - missing.sum(axis=0), 1)
+    terms -= means
+    terms[missing] = 0
+    spreads = np.sqrt(np.einsum("ij,ij->j", terms, terms) / len(terms))
+    spreads[spreads <= 1e-9 * (1 + np.abs(means))] = np.inf
+    terms /= spreads
+    return terms, means, spreads
+
+
 @dataclass(frozen=True, eq=False)
 class Regression(PlainData):
     """Logistic regression or, with `svm`, a linear SVM in which every class weighs the same.
@@ -103,24 +117,15 @@ class Regression(PlainData):
         n_classes: int | None = None,
     ) -> Self:
         compression = self.compression.fit(rows)
-        terms = compression(rows).astype(np.float64)
-        means = np.zeros(terms.shape[1])
-        for term, values in enumerate(terms.T):
-            known = ~np.isnan(values)
-            means[term] = values.mean(where=known) if known.any() else 0
-            values[:] = np.where(known, values - means[term], 0)
-        spreads = np.sqrt(np.einsum("ij,ij->j", terms, terms) / len(terms))
-        varying = np.flatnonzero(spreads > 1e-9 * (1 + np.abs(means)))
+        terms, means, spreads = _standardised(compression(rows))
         mass = np.bincount(truth, weights, n_classes or 2)
         present = np.flatnonzero(mass)
         slopes, intercepts = np.zeros((len(means), len(mass))), np.log(np.maximum(mass / mass.sum(), 1e-9))
-        if len(present) > 1 and len(varying):
-            terms = terms[:, varying]
-            terms /= spreads[varying]
+        if len(present) > 1 and np.isfinite(spreads).any():
             found, levels = self._solve(terms, truth, weights, len(present))
             # Two classes get one function, for the second.
             columns = present[-len(levels) :]
-            slopes[np.ix_(varying, columns)] = found.T / spreads[varying, None]
+            slopes[:, columns] = found.T / spreads[:, None]
             intercepts[present] = 0
             intercepts[columns] = levels
         if not n_classes:

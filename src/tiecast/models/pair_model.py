@@ -33,9 +33,7 @@ TREES = BoostedTrees(
     learning_rate=0.12,
     max_leaves=32,
     l2=20.0,
-    # Drawing the features for a whole tree, and not for each split, saves a third of the time.
-    feature_share=1.0,
-    options={"extra_trees": True, "max_delta_step": 2, "feature_fraction": 0.4},
+    options={"extra_trees": True, "max_delta_step": 2},
 )
 
 

@@ -98,7 +98,7 @@ class BoostedTrees(PlainData):
     """Gradient-boosted trees. NaN means missing, and the result is the same on any number of cores.
 
     `max_leaves` and `min_leaf` are upper limits: small data gets smaller trees with smaller leaves.
-    `feature_share` of the features compete at each split. `options` go to LightGBM as they are.
+    Each tree sees `feature_share` of the features. `options` go to LightGBM as they are.
     """
 
     n_trees: int = 120
@@ -148,7 +148,7 @@ class BoostedTrees(PlainData):
             "num_leaves": int(min(self.max_leaves, max(3, np.sqrt(minority) / 2))),
             "min_data_in_leaf": min(self.min_leaf, max(1, len(rows) // 25)),
             "lambda_l2": self.l2,
-            "feature_fraction_bynode": self.feature_share,
+            "feature_fraction": self.feature_share,
             "max_bin": 127,
             "min_data_in_bin": 1,
             "bin_construct_sample_cnt": 20_000,
@@ -156,7 +156,7 @@ class BoostedTrees(PlainData):
             # One thread fixes the order of every sum, and OpenMP stalls when other jobs hold the cores.
             "num_threads": 1,
             "deterministic": True,
-            "force_row_wise": True,
+            "force_col_wise": True,
             "verbose": -1,
             **self.options,
         }

@@ -11,6 +11,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from tiecast.runtime.arrays import return_freed_memory
 from tiecast.runtime.atomic import atomic_path
 from tiecast.runtime.cache import per_object
 
@@ -60,6 +61,8 @@ def bulky(function: Function) -> Function:
         if key not in known:
             make_room(network)
             known[key] = function(network, *arguments)
+            if len(network.events) > LARGE:
+                return_freed_memory()
         return known[key]
 
     return cast(Function, cached)

@@ -14,7 +14,7 @@ from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks, sorted_distinct
 from tiecast.runtime.cache import per_object
 
-BLOCK = 4_000_000
+BLOCK = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +119,7 @@ def present_actors(network: Network) -> np.ndarray:
 @per_object
 def foes(network: Network) -> Network:
     """The network of the hostile ties alone, which has none unless it is signed."""
-    events = network.events.filter(["source", "target", "time", "until"])
+    events = network.events.filter(["source", "target", "until"])
     hostile = is_hostile(network.events, network.positive) if network.signed else slice(0)
     return replace(network, events=events[hostile].reset_index(drop=True), as_of=network.now)
 

@@ -24,7 +24,7 @@ ROWS_PER_ACTOR = 4
 BYTES_PER_ROW = 10
 """Few enough for a compressed file."""
 MOST_SPARE_THREADS = 8
-JOBS_AT_ONCE = {3_000_000: 2, 40_000_000: 1}
+JOBS_AT_ONCE = {2_000_000: 2, 5_000_000: 1}
 """How many of a dataset's jobs one machine runs at once, above so many `rows`."""
 PROMISED_TABLES = ("metrics.csv", "predictions.csv")
 

@@ -1,11 +1,24 @@
 """Small array routines that several studies share."""
 
+import ctypes
+import sys
+from contextlib import suppress
+
 import numpy as np
+import pyarrow as pa
 
 
 def blocks(count: int, size: int) -> list[slice]:
     """Slices that work through `count` rows in pieces of bounded size."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def return_freed_memory() -> None:
+    """Arrow and glibc keep freed arrays' memory for reuse, which on a large network is hundreds of megabytes."""
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # Another C library than glibc.
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def sorted_distinct(values: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ StudySettings = TypeVar("StudySettings", bound=Settings)
 
 SELECTED = "Selected"
 """The method behind `predictions.csv`: the best candidate on validation data, calibrated there."""
-LISTED_AT_ONCE = 500_000
+LISTED_AT_ONCE = 200_000
 UNSCORED = -1e30
 """At or below this score, an outside method gave no answer, and no label may be chosen for it."""
 

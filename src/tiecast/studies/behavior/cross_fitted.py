@@ -28,8 +28,7 @@ MIX = "the mix of labels around it"
 STRENGTHS = (1.0, 5.0, 25.0, 125.0)
 MOST_WEIGHTS = 4_000_000
 # Drawing features once per tree, and not at each split, spares LightGBM the histograms of the others.
-BY_TREE = {"feature_fraction": 0.3, "max_bin": 63, "force_row_wise": False, "force_col_wise": True}
-TREES = BoostedTrees(60, 0.14, max_leaves=16, min_leaf=20, feature_share=1, options=BY_TREE)
+TREES = BoostedTrees(60, 0.14, max_leaves=16, min_leaf=20, feature_share=0.3, options={"max_bin": 63})
 
 
 def cross_fitted(

@@ -43,17 +43,10 @@ RULE_HALF_LIVES = (1 / 8, 1 / 4, 1 / 2, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0)
 """In horizons."""
 NON_CONTACT_MASS = 1000
 """Pairs without a contact are weighted to at most this many times the others, and the odds corrected afterwards."""
-# Many features are alike, so each tree sees only a share of them. Steps are bounded because contacts are rare.
-TREE_OPTIONS = {
-    "max_delta_step": 2.0,
-    "max_bin": 63,
-    "bin_construct_sample_cnt": 5000,
-    "force_row_wise": False,
-    "force_col_wise": True,
-}
+# Steps are bounded because contacts are rare.
+EVENT_TREES = {"max_delta_step": 2.0, "max_bin": 63, "bin_construct_sample_cnt": 5000}
 # A few periods are easy to overfit, so their trees split at random thresholds.
-PERIOD_TREES = TREE_OPTIONS | {"feature_fraction": 0.25, "extra_trees": True}
-EVENT_TREES = TREE_OPTIONS | {"feature_fraction": 0.15}
+PERIOD_TREES = EVENT_TREES | {"extra_trees": True}
 
 
 def times_of(network: Network, examples: Examples) -> np.ndarray:
@@ -150,7 +143,7 @@ class InteractionModel(Model):
             tuple(horizon * each for each in PERIOD_HALF_LIVES),
             spells=() if network.waves else (horizon / 7, horizon),
         )
-        trees = BoostedTrees(120, 0.1, 16, l2=30.0, feature_share=1.0, options=PERIOD_TREES)
+        trees = BoostedTrees(120, 0.1, 16, l2=30.0, feature_share=0.25, options=PERIOD_TREES)
         blend = Blend((trees, Regression(0.01, Compression((4.0,)))))
         scorer = InteractionScorer(inputs.suited_to(network), blend, 200 * horizon, float(np.log(thinning)))
         return replace(self, next_period=scorer.fit(network, sample, weights, seed))
@@ -169,7 +162,7 @@ class InteractionModel(Model):
             event_half_lives=(8.0, 64.0, 512.0, 4096.0),
         )
         n_trees = int(np.clip(0.75 * np.sqrt(sample.answers.sum()), 30, 160))
-        trees = BoostedTrees(n_trees, 0.16, 31, 50, 30.0, feature_share=1.0, options=EVENT_TREES)
+        trees = BoostedTrees(n_trees, 0.16, 31, 50, 30.0, feature_share=0.15, options=EVENT_TREES)
         scorer = InteractionScorer(inputs.suited_to(network), Blend((trees,)), 100 * span)
         return replace(self, next_event=scorer.fit(network, sample, Weights.of(sample).rows, seed))
 

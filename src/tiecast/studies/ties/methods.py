@@ -30,7 +30,7 @@ EVEN_BLEND = 300
 # With more, the trees would cost most of the study and get too few rounds to add anything.
 MOST_BOOSTED_TYPES = 8
 ALL_KEPT, EASY_SHARE, HARD_ERROR = 4000, 0.15, 0.05
-TREE_OPTIONS = {"feature_fraction": 0.3, "max_bin": 63, "force_row_wise": False, "force_col_wise": True}
+
 """Drawing features per tree, not per split, spares LightGBM the histograms of the others."""
 
 
@@ -146,6 +146,8 @@ def _blend_for(ties: LabelledTies, most: int) -> Blend:
     # Each round grows a tree per type, so many types get fewer rounds and smaller trees.
     thrift = min(1, 4 / n_types)
     rounds = int(np.clip(1.5 * np.sqrt(minority), 30, 120) * thrift)
-    trees = BoostedTrees(rounds, 0.12, max_leaves=int(32 * thrift), feature_share=1, options=TREE_OPTIONS)
+    trees = BoostedTrees(
+        rounds, 0.12, max_leaves=int(32 * thrift), feature_share=0.3, options={"max_bin": 63}
+    )
     trust = 0.9 * minority / (minority + EVEN_BLEND)
     return Blend((linear, trees), (1 - trust, trust))
