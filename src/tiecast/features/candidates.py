@@ -94,9 +94,13 @@ class Candidates:
         self._widest = int(np.clip(budget // max(network.n_sources, 1), shortest, FARTHER))
 
     def parts(self, sources: np.ndarray) -> list[np.ndarray]:
-        """The `sources` in runs whose candidates make a block of bounded size."""
+        """The `sources` in runs whose candidates make a block of bounded size.
+
+        The first of several has one source, since the other threads wait for it.
+        """
         block_of = np.cumsum(self.bounds[sources]) // BLOCK
-        return np.split(as_rows(sources), np.flatnonzero(np.diff(block_of)) + 1)
+        starts = np.flatnonzero(np.diff(block_of)) + 1
+        return np.split(as_rows(sources), np.union1d([1], starts) if len(starts) else starts)
 
     def of(self, network: Network, sources: np.ndarray) -> Block:
         """The candidates of `sources`, in their order. A source's are the same whichever others are listed."""

@@ -20,7 +20,7 @@ PERSONAL_TABLES = frozenset({"predictions", "candidates", "label_next", "pairs",
 """The tables that name actors. They always get a Parquet twin, and never enter the reference results."""
 
 DIGITS = 6
-MANY_CELLS, CELLS_AT_ONCE = 100_000, 1_000_000
+MANY_CELLS, CELLS_AT_ONCE = 100_000, 200_000
 ROWS_AT_ONCE = 250_000
 FORMULA = r"\s*[=+\-@]|[\t\r]"
 PLAIN_NUMBER = r"[+-]?\d+(?:\.\d+)?"

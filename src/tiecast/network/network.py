@@ -9,6 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from tiecast.errors import InputError
@@ -212,9 +214,13 @@ class Network:
 
     def positions_in(self, other: "Network") -> np.ndarray:
         """Each actor's row in `other`, or -1 if it is not there."""
-        sources, targets = self._ids_by_end
-        rows = other.rows_of(sources)
-        return np.append(rows, other.rows_of(targets, target=True)) if self.two_mode else rows
+        # Arrow's look-up leaves nothing behind, where an index would keep a Python string for every id.
+        parts = []
+        for end in range(1 + self.two_mode):
+            own, theirs = (pa.array(each._ids_by_end[end], pa.large_string()) for each in (self, other))
+            found = np.asarray(pc.index_in(own, theirs).fill_null(-1), np.int64)
+            parts.append(np.where(found < 0, -1, found + end * other.first_target))
+        return np.concatenate(parts)
 
     def with_ids(self) -> dict[str, pd.DataFrame]:
         """The tables that have rows, by name, with ids in place of row numbers."""

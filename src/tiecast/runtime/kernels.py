@@ -17,7 +17,7 @@ import numba
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 
-from tiecast.runtime.arrays import blocks
+from tiecast.runtime.arrays import blocks, return_freed_memory
 from tiecast.runtime.folders import cache_folder
 
 Task = TypeVar("Task")
@@ -80,7 +80,11 @@ def map_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[R
 
 def map_warmed(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """`map_threads`, but the first task runs alone, so that the caches which all of them read are filled once."""
-    return [*map(work, tasks[:1]), *map_threads(work, tasks[1:])]
+    first = [work(task) for task in tasks[:1]]
+    if len(tasks) > 2:
+        # The workers cannot reuse what this thread has freed.
+        return_freed_memory()
+    return first + map_threads(work, tasks[1:])
 
 
 def map_ranges(work: Callable[[int, int], Result], count: int, size: int) -> list[Result]:

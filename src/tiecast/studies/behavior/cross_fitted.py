@@ -27,7 +27,6 @@ from tiecast.studies.behavior.votes import Votes, neighbour_votes
 MIX = "the mix of labels around it"
 STRENGTHS = (1.0, 5.0, 25.0, 125.0)
 MOST_WEIGHTS = 4_000_000
-# Drawing features once per tree, and not at each split, spares LightGBM the histograms of the others.
 TREES = BoostedTrees(60, 0.14, max_leaves=16, min_leaf=20, feature_share=0.3, options={"max_bin": 63})
 
 

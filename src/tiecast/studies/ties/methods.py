@@ -31,8 +31,6 @@ EVEN_BLEND = 300
 MOST_BOOSTED_TYPES = 8
 ALL_KEPT, EASY_SHARE, HARD_ERROR = 4000, 0.15, 0.05
 
-"""Drawing features per tree, not per split, spares LightGBM the histograms of the others."""
-
 
 @per_object
 def _training_counts(ties: LabelledTies, most: int) -> Columns:
