@@ -5,11 +5,14 @@ The cluster lives in namespaces of its own: no port is opened to others, and /et
 """
 
 import argparse
+import json
 import os
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 from trials import CHECKOUT, SNAKEMAKE, TIECAST, assert_same_tables, isolate, run, small_run
 
@@ -34,6 +37,7 @@ MinJobAge=43200
 NodeName=localhost CPUs=8 RealMemory=16000
 PartitionName=main Nodes=ALL Default=YES State=UP
 """
+PROFILE = CHECKOUT / "workflow/profiles/slurm"
 WITHOUT_ACCOUNTING = ["--slurm-status-command", "squeue", "--slurm-no-account"]
 IMPATIENT = ["--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1"]
 
@@ -74,8 +78,7 @@ def check_own_network(folder):
 def check_demo(folder):
     snakemake = [*SNAKEMAKE, "--snakefile", CHECKOUT / "Snakefile", "--directory"]
     before = len(submitted_jobs())
-    profile = CHECKOUT / "workflow/profiles/slurm"
-    run(*snakemake, folder / "cluster", "--profile", profile, *WITHOUT_ACCOUNTING, *IMPATIENT)
+    run(*snakemake, folder / "cluster", "--profile", PROFILE, *WITHOUT_ACCOUNTING, *IMPATIENT)
     jobs = len(submitted_jobs()) - before
     assert len(list((folder / "cluster").rglob("scores.json"))) == 20 < jobs
     run(*snakemake, folder / "local", "--cores", "all")
@@ -83,9 +86,49 @@ def check_demo(folder):
     print(f"demo: {jobs} Slurm jobs, and {tables} tables are identical")
 
 
+def kill_first(rule):
+    """Kill a job of that rule once it is at work, as a failing node would. Returns its number."""
+    while True:
+        for line in run("squeue", "--noheader", "--states=running", "--format=%i %k").splitlines():
+            if (job := line.split())[1].startswith(f"rule_{rule}"):
+                time.sleep(2)
+                run("scancel", "--signal=KILL", "--full", job[0])
+                return job[0]
+        time.sleep(0.2)
+
+
+def check_killed_job(folder):
+    """A test of over a million pairs is divided by ranges of actors, as the predictions are."""
+    links = {
+        "test_pairs": 1_200_000,
+        "test_intervals": 1,
+        "training_intervals": 1,
+        "ratios": [],
+        "methods": [],
+    }
+    dataset = {
+        "source": {"synthetic": {"n_actors": 4000, "n_links": 24_000}},
+        "studies": ["links"],
+        "links": links,
+    }
+    (config := folder / "ranges.json").write_text(
+        json.dumps({"explore": False, "datasets": {"ranges": dataset}})
+    )
+    snakemake = [*SNAKEMAKE, "--snakefile", CHECKOUT / "Snakefile", "--configfile", config, "--directory"]
+    killed = []
+    Thread(target=lambda: killed.append(kill_first("score_tests")), daemon=True).start()
+    run(*snakemake, folder / "killed", "--profile", PROFILE, *WITHOUT_ACCOUNTING, *IMPATIENT)
+    states = Counter(job.split()[0] for job in submitted_jobs() if " rule_score_tests" in job)
+    assert killed and states.pop("COMPLETED") == 4 and states.total() == 1, submitted_jobs()
+    assert len(list(folder.glob("killed/results/work/ranges/ranges/links/*/*.parquet"))) == 4
+    run(*snakemake, folder / "whole", "--cores", "all")
+    tables = assert_same_tables(folder / "killed/results", folder / "whole/results")
+    print(f"four ranges of actors, with one job {next(iter(states)).lower()}: {tables} tables are identical")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    checks = {"run": check_own_network, "demo": check_demo}
+    checks = {"run": check_own_network, "demo": check_demo, "killed": check_killed_job}
     parser.add_argument("--only", choices=checks)
     only = parser.parse_args().only
     isolate("--net", "--uts")

@@ -8,7 +8,9 @@ from tiecast.evaluation import evaluate
 from tiecast.io import results
 from tiecast.io.results import write_frames
 from tiecast.papers.registry import experiment_of
+from tiecast.pipeline.plan import Plan
 from tiecast.pipeline.study_files import answer_shard, merged_answers
+from tiecast.runtime.atomic import write_json
 from tiecast.studies import base
 from tiecast.studies.fitted import with_cuts
 from tiecast.studies.registry import make_study
@@ -51,3 +53,11 @@ def test_a_test_scores_the_same_whole_in_blocks_and_by_ranges_of_actors(
     for table in ranges[1].values():
         table.iloc[:, 1:] = 0.5
     assert not evaluate.evaluate(experiment, network, 0, ranges=ranges)["folds"].equals(whole)
+
+
+@pytest.mark.parametrize("events, threads", [(1000, 1), (3_000_000, 4), (9_000_000, 8)])
+def test_one_machine_runs_few_of_a_large_networks_jobs_at_once(events, threads, tmp_path):
+    plan = Plan.of({"output": str(tmp_path)})
+    write_json(plan.layout.network("demo"), {"counts": {"ties": events}})
+    assert plan.threads("demo", 8, local=True) == plan.threads(None, 8, local=True) == threads
+    assert plan.threads("demo", 8, local=False) == 1

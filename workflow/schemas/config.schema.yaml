@@ -1412,7 +1412,8 @@ properties:
     type: integer
   shards:
     default: 1
-    description: Into how many jobs each study's tests are divided, by method, and its predictions, by actor.
+    description: Into how many jobs a study's predictions are divided, by actor, and its tests, by method or by
+      actor.
     maximum: 64
     minimum: 1
     title: Shards

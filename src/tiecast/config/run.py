@@ -71,7 +71,7 @@ class RunSettings(Analysis):
     top: int = Field(10, ge=1, le=1000)
     """How many predictions to list per actor."""
     shards: int = Field(1, ge=1, le=64)
-    """Into how many jobs each study's tests are divided, by method, and its predictions, by actor."""
+    """Into how many jobs a study's predictions are divided, by actor, and its tests, by method or by actor."""
     claims: bool = False
     """Whether to judge the talks' claims."""
     export_splits: bool = False
