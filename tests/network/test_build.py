@@ -58,3 +58,13 @@ def test_a_network_without_events():
     network = build.build_network(events, nodes=pd.DataFrame({"node": [2, 10], "age": [20, 30]}))
     assert network.nodes.to_dict("list") == {"node": ["10", "2"], "age": [30, 20]}
     assert network.links.empty
+
+
+@pytest.mark.parametrize("dtype", ["str", "category"])
+def test_a_missing_id_is_refused(dtype):
+    with pytest.raises(InputError, match="missing in the column 'source'"):
+        build_network(pd.DataFrame({"source": ["a", None, "z"], "target": "b"}, dtype=dtype))
+
+
+def test_a_signed_network_without_types_has_no_foes():
+    assert foes(build_network(pd.DataFrame({"source": ["a"], "target": ["b"]}), signed=True)).n_links == 0

@@ -28,7 +28,7 @@ NEVER = 2.0
 """The age of what has not happened; real ages lie between 0 and 1."""
 NOW = 1e-30
 MOST_AGES = 65_000
-"""Ages are told apart to one part in this many, so that two bytes hold one."""
+"""Ages are rounded to at most this many steps, so that two bytes hold one."""
 BLOCK = 1_000_000
 
 
@@ -78,7 +78,8 @@ def _event_counts(network: Network) -> Arrays:
     source, target, time = (network.events[name].to_numpy() for name in ("source", "target", "time"))
     if (loops := source == target).any():
         source, target, time = source[~loops], target[~loops], time[~loops]
-    log = EventLog.from_arrays(source, target, -ages(network, time), network.n_actors, network.directed)
+    clock = (-age_levels(network))[age_codes(network, time)]
+    log = EventLog.from_arrays(source, target, clock, network.n_actors, network.directed)
     counts, spans = EventCounters(log, list(HALF_LIVES.values())).of_actors(times=NOW), list(HALF_LIVES)
     columns: dict[str, Any] = {}
     ways = [("out", "sent", "contacted"), *[("in", "received", "contacted_by")] * network.directed]
@@ -124,6 +125,7 @@ def link_weights(network: Network, span: str) -> np.ndarray:
     return decay(age_levels(network), span)[_link_ages(network)["codes"]]
 
 
+@bulky
 def tie_age_codes(network: Network) -> np.ndarray:
     """For each entry of the skeleton, the age code of its tie's last event."""
     # One is added, since a sparse matrix would drop the zeros.

@@ -96,7 +96,7 @@ class Candidates:
     def parts(self, sources: np.ndarray) -> list[np.ndarray]:
         """The `sources` in runs whose candidates make a block of bounded size.
 
-        The first of several has one source, since the other threads wait for it.
+        The first of several has one source, since `map_warmed` runs it while the other threads wait.
         """
         block_of = np.cumsum(self.bounds[sources]) // BLOCK
         starts = np.flatnonzero(np.diff(block_of)) + 1
@@ -118,7 +118,7 @@ class Candidates:
         farther = sparse.csr_array((len(remote), network.n_actors), dtype=np.float32)
         if not network.two_mode:
             walks = near = self._middles[sources[remote]]
-            # A shorter list is filled by shorter walks.
+            # A shorter list is filled by shorter walks. They go on only to actors who are still there.
             for _ in range(2 + WALKED_STEPS * self._widest // FARTHER):
                 walks = strongest(walks, self._second, self._widest, tie_breaks(network)) * FADING
                 near = near + walks

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from tiecast.dimensions.eigen import Operator, leading_eigenpairs
-from tiecast.dimensions.products import scaled, times, unit_rows
+from tiecast.dimensions.products import times, unit_rows
 from tiecast.features.activity import link_weights
 from tiecast.features.keys import actor_keys, keyed_uniform
 from tiecast.graph.entries import as_rows, row_totals
@@ -79,16 +79,16 @@ def _eigenpairs(
 def _spectrum(network: Network) -> Arrays:
     """Eigenvectors of the normalised ties, in which fresh and much-used ones count more, and actors' sizes."""
     links, n_actors = network.links, network.n_actors
-    weights = 1 + np.log(links["count"].to_numpy(np.float32))
+    ties = link_matrix(links, n_actors, 1 + np.log(links["count"].to_numpy(np.float32)))
     if network.timed:
-        weights *= link_weights(network, "lasting")
-    ties = link_matrix(links, n_actors, weights)
+        ties.data *= link_weights(network, "lasting")
     ties = ties + ties.T
     strengths = row_totals(ties)
     # The added mean keeps small offshoots from taking eigenvectors of their own.
     sizes = np.sqrt(strengths + strengths.mean() + 1e-9, dtype=np.float32)
     count = min(SCALES["fine"], 2 + n_actors // 10, max(MOST_ENTRIES // n_actors, SCALES["coarse"]))
-    ties = scaled(ties, 1 / sizes, 1 / sizes)
+    ties.data *= (1 / sizes).repeat(np.diff(ties.indptr))
+    ties.data *= (1 / sizes)[ties.indices]
     values, vectors = _eigenpairs(partial(times, ties), actor_keys(network), count, rounds=2)
     vectors[strengths == 0] = 0
     return {"values": values, "vectors": vectors, "sizes": sizes}

@@ -1,19 +1,17 @@
 """Every sum over a pair's common neighbours. Finding those is the costly part, so all sums share one pass."""
 
 import numpy as np
-from scipy import sparse
 
 from tiecast.features.activity import age_levels, decay, tie_age_codes
-from tiecast.graph.entries import row_totals
 from tiecast.graph.pair_features import ANY, BY_DEGREE, DIRECTIONS, ONE, SUMS, inverse, structure_of
 from tiecast.graph.pair_sums import CodedValues, Term, shared_sums
 from tiecast.graph.triad_census import dyad_states
-from tiecast.graph.triangles import triangles_by_entry
+from tiecast.graph.triangles import triangles_by_actor, triangles_by_entry
 from tiecast.network.derived import Arrays, bulky, shared
 from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks
 
-# These follow the directions and the weights of `SUMS`.
+# Rows of the two tables from `_legs`, after those of `DIRECTIONS` and of `PairStructure.weights`.
 EMBEDDED, RECENT, LASTING = range(3, 6)
 BY_SQUARED_DEGREE = 4
 EMBEDDED_SUMS = {
@@ -44,8 +42,7 @@ def embeddedness(network: Network) -> Arrays:
     for block in blocks(len(counts), BLOCK):
         room = np.minimum(own_degree[block], degree[skeleton.indices[block]])
         shares[block] = np.round(counts[block] / room * (LEVELS - 1))
-    closed = sparse.csr_array((counts, skeleton.indices, skeleton.indptr), skeleton.shape)
-    return {"triangles": row_totals(closed) // 2, "share": shares}
+    return {"triangles": triangles_by_actor(skeleton, counts), "share": shares}
 
 
 @bulky

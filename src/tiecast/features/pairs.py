@@ -81,16 +81,18 @@ class PairFeatures(PlainData):
                 "one was read, with the same tables and options, or fit a new model."
             )
         known = _computed(examples).setdefault(network, {})
-        columns: Columns = {}
         choices = {"dimensions": self.dimensions, "profile": self.attributes, "walks": self.walks}
         batch = Batch(network, examples.pairs, self)
-        for group in self.groups:
-            if (key := (group, self.ordered, choices.get(group))) not in known:
+        keys = {group: (group, self.ordered, choices.get(group)) for group in self.groups}
+        # Eigenvectors need much room while they are found, so they come before the other groups fill it.
+        for group in sorted(self.groups, key=lambda group: group != "alignment"):
+            if keys[group] not in known:
                 with np.errstate(over="ignore"):
                     found = GROUPS[group](batch).items()
-                    known[key] = {name: np.ascontiguousarray(part, np.float32) for name, part in found}
-            columns |= known[key]
-        return columns
+                    known[keys[group]] = {
+                        name: np.ascontiguousarray(part, np.float32) for name, part in found
+                    }
+        return {name: values for key in keys.values() for name, values in known[key].items()}
 
     def ends(self, network: Network, pairs: np.ndarray) -> np.ndarray:
         """The pairs as the `source_` and `target_` columns see them.

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tiecast.runtime.arrays import blocks
+from tiecast.network.ids import occurrences
 from tiecast.runtime.kernels import kernel
 
 ENTRIES_AT_ONCE = 2_000_000
@@ -54,10 +54,7 @@ def row_totals(matrix: sparse.csr_array, by_column: np.ndarray | None = None) ->
 
 def column_counts(matrix: sparse.csr_array) -> np.ndarray:
     """How many entries each column has."""
-    counts = np.zeros(matrix.shape[1], np.int64)
-    for entries in blocks(matrix.nnz, ENTRIES_AT_ONCE):
-        counts += np.bincount(matrix.indices[entries], minlength=len(counts))
-    return counts
+    return occurrences(matrix.indices, matrix.shape[1])
 
 
 def entry_ends(matrix: sparse.csr_array, places: np.ndarray) -> np.ndarray:

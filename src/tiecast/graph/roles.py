@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from tiecast.graph.communities import find_communities
-from tiecast.graph.triangles import common_neighbor_sums, skeleton_edges
+from tiecast.graph.triangles import skeleton_edges, triangle_sums
 from tiecast.network.network import Network
 from tiecast.runtime.cache import per_object
 from tiecast.runtime.kernels import kernel
@@ -69,7 +69,7 @@ def burt_constraint(skeleton: sparse.csr_array) -> np.ndarray:
     """Burt's (1992) constraint on unweighted ties; infinite for an isolated actor."""
     degrees = np.diff(skeleton.indptr)
     attention = 1 / np.maximum(degrees, 1)
-    dependence = (1 + common_neighbor_sums(skeleton, attention)) ** 2
+    dependence = (1 + triangle_sums(skeleton, attention)) ** 2
     totals = np.bincount(skeleton_edges(skeleton).ravel(), dependence.repeat(2), len(degrees))
     return np.where(degrees > 0, totals * attention**2, np.inf)
 

@@ -115,7 +115,7 @@ def corners(skeleton: sparse.csr_array, edges: np.ndarray) -> np.ndarray:
     return np.column_stack([ends[edges[:, 0]], ends[edges[:, 1], 1]])
 
 
-def common_neighbor_sums(skeleton: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
+def triangle_sums(skeleton: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
     """For each edge, the sum of the actors' `weights` over the common neighbours of its ends, in their type."""
     graph = _oriented(skeleton)
     ranked = weights[graph.actor_of_rank]
@@ -137,7 +137,7 @@ def triangles_by_entry(skeleton: sparse.csr_array) -> np.ndarray:
     """For each entry of the skeleton, the common neighbours of its two actors."""
     n_actors = skeleton.shape[0]
     # One is added, since a sparse matrix would drop the zeros.
-    counts = common_neighbor_sums(skeleton, np.ones(n_actors, np.int32)) + 1
+    counts = triangle_sums(skeleton, np.ones(n_actors, np.int32)) + 1
     edges = pd.DataFrame(skeleton_edges(skeleton), columns=["source", "target"], copy=False)
     upper = link_matrix(edges, n_actors, counts)
     del edges
@@ -146,8 +146,8 @@ def triangles_by_entry(skeleton: sparse.csr_array) -> np.ndarray:
     return counts
 
 
-def triangles_by_actor(skeleton: sparse.csr_array) -> np.ndarray:
-    closed = sparse.csr_array(
-        (triangles_by_entry(skeleton), skeleton.indices, skeleton.indptr), skeleton.shape
-    )
+def triangles_by_actor(skeleton: sparse.csr_array, by_entry: np.ndarray | None = None) -> np.ndarray:
+    """Give the `triangles_by_entry` if you have them."""
+    by_entry = triangles_by_entry(skeleton) if by_entry is None else by_entry
+    closed = sparse.csr_array((by_entry, skeleton.indices, skeleton.indptr), skeleton.shape)
     return row_totals(closed).astype(np.int64) // 2

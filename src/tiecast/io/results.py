@@ -112,11 +112,13 @@ def write_csv(path: Path, table: Table, exact: bool = False) -> None:
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         for part in _blocks_of(table):
             if not file.tell():
+                # The two writers spell numbers differently, so the first block chooses for all.
+                small = part.size < MANY_CELLS
                 header = list(defused(part.columns.to_series()))
                 part.head(0).to_csv(file, index=False, header=header, lineterminator="\n")
             for block in blocks(len(part), CELLS_AT_ONCE // max(part.shape[1], 1) or 1):
                 rows = _as_shown(part.iloc[block], exact)
-                if part.size < MANY_CELLS:
+                if small:
                     rows.to_csv(file, index=False, header=False, lineterminator="\n")
                 else:
                     file.write(_csv_by_arrow(rows))

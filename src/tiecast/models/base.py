@@ -70,6 +70,7 @@ class Examples:
     def take(self, rows: np.ndarray) -> Self:
         by_row = {name: getattr(self, name) for name in ("actors", "times", "truth", "weights", "groups")}
         taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        # A model is shown `asked`, or these very examples if they hold no answers, and its features are filed so.
         answered = any(values is not None for values in (self.truth, self.weights, self.groups))
         return replace(self, **taken, origin=(self.asked if answered else self, rows))
 

@@ -115,10 +115,8 @@ def _sorted(table: pd.DataFrame, actor_columns: tuple[str, ...], n_actors: int) 
     for name in coded:
         texts = table[name].cat.rename_categories(table[name].cat.categories.astype("str"))
         table[name] = texts.cat.reorder_categories(texts.cat.categories.sort_values())
-    if list(table.columns) == [
-        "source",
-        "target",
-    ]:  # Sorting pairs is several times faster than finding their order.
+    if list(table.columns) == ["source", "target"]:
+        # Sorting pairs is several times faster than finding their order.
         keys = _actor_keys(table, actor_columns)
         keys.sort()
         target = keys.astype(np.int32)

@@ -120,7 +120,8 @@ def present_actors(network: Network) -> np.ndarray:
 def foes(network: Network) -> Network:
     """The network of the hostile ties alone, which has none unless it is signed."""
     events = network.events.filter(["source", "target", "until"])
-    hostile = is_hostile(network.events, network.positive) if network.signed else slice(0)
+    typed = network.signed and "label" in network.events
+    hostile = is_hostile(network.events, network.positive) if typed else slice(0)
     return replace(network, events=events[hostile].reset_index(drop=True), as_of=network.now)
 
 

@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tiecast.errors import InputError
+
 FEW_TEXTS, MOST_WORDS = 2000, 6
 HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -36,6 +38,8 @@ def index_ids(columns: Sequence[pd.Series]) -> tuple[pd.Series, list[np.ndarray]
 
 def _coded(column: pd.Series) -> tuple[pa.Array, np.ndarray]:
     """The distinct values as text, and each row's position among them."""
+    if column.hasnans:
+        raise InputError(f"An actor's id is missing in the column {column.name!r}.")
     if not isinstance(column.array, pd.Categorical):
         distinct, codes = number_values(_arrow(column))
         return distinct.cast(pa.large_string()), codes

@@ -17,7 +17,6 @@ from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.pipeline.job import StudyJob
 from tiecast.pipeline.sources import library_digest
-from tiecast.runtime.atomic import sha256_of
 from tiecast.runtime.folders import read_manifest
 from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.base import Study, Tables
@@ -29,9 +28,9 @@ PREDICTIONS = "predictions"
 
 
 def open_dataset(job: StudyJob) -> Dataset:
-    share_through(
-        job.snapshots.with_name("derived"), derive_seed(0, library_digest(), sha256_of(job.network))
-    )
+    # New snapshots, as under `--forceall`, and new code both start afresh.
+    version = derive_seed(0, library_digest(), job.snapshots.stat().st_mtime_ns)
+    share_through(job.snapshots.with_name("derived"), version)
     return load_dataset(job.network, read_manifest(job.snapshots)["cuts"])
 
 

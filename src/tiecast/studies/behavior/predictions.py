@@ -11,7 +11,6 @@ from tiecast.errors import NotApplicable
 from tiecast.models.base import Examples, Explanation, Model
 from tiecast.network.network import Network
 from tiecast.runtime.arrays import blocks
-from tiecast.runtime.cache import per_object
 from tiecast.studies.behavior.labels import MOST_TRAINING_ACTORS, known_labels, unlabelled_actors
 from tiecast.studies.behavior.views import COARSE
 
@@ -46,23 +45,11 @@ def _likeliest(
     return (labels, label_chances), (members, chances)
 
 
-@per_object
-def _members_found(network: Network) -> dict[tuple[Model, int], Ranked]:
-    return {}
-
-
-def likeliest_labels_of(
-    network: Network, model: Model, actors: np.ndarray | None, top: int, count: int
-) -> pd.DataFrame:
-    """`node`, `label`, `probability`, `reason`: the `top` labels of all unlabelled actors, or of those given.
-
-    A pass over all of them also finds the `count` likeliest members of each label, and keeps them for later.
-    """
+def likeliest_labels_of(network: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
+    """`node`, `label`, `probability`, `reason`: the `top` labels of all unlabelled actors, or of those given."""
     unlabelled = unlabelled_actors(network)
     asked = unlabelled if actors is None else np.intersect1d(actors, unlabelled, assume_unique=True)
-    (labels, chances), members = _likeliest(network, model, asked, top, count)
-    if actors is None:
-        _members_found(network)[model, count] = members
+    labels, chances = _likeliest(network, model, asked, top, 1)[0]
     return _listing(
         network, model, asked.astype(np.int32).repeat(labels.shape[1]), labels.ravel(), chances.ravel()
     )
@@ -70,8 +57,7 @@ def likeliest_labels_of(
 
 def likeliest_members(network: Network, model: Model, count: int) -> pd.DataFrame:
     """`label`, `rank`, `node`, `probability`, `reason`: each label's `count` likeliest unlabelled actors."""
-    found = _members_found(network).get((model, count))
-    members, chances = found or _likeliest(network, model, unlabelled_actors(network), 1, count)[1]
+    members, chances = _likeliest(network, model, unlabelled_actors(network), 1, count)[1]
     order = np.argsort(members, axis=None, kind="stable")
     ranks, labels = np.divmod(order, members.shape[1])
     table = _listing(network, model, members.flat[order], labels, chances.flat[order])

@@ -145,7 +145,7 @@ class BehaviorStudy(Study[Network, BehaviorSettings]):
         return metrics | mean_auc(truth, scores, weights)
 
     def predict(self, dataset: Network, model: Model, actors: np.ndarray | None, top: int) -> pd.DataFrame:
-        return likeliest_labels_of(self.prepared(dataset), model, actors, top, self.settings.candidates)
+        return likeliest_labels_of(self.prepared(dataset), model, actors, top)
 
     def companions(self, dataset: Network, model: Model, top: int) -> Tables:
         network, seed = self.prepared(dataset), self.dimensions.seed

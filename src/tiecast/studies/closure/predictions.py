@@ -8,7 +8,7 @@ import pandas as pd
 from tiecast.config.closure import ClosureSettings
 from tiecast.errors import NotApplicable
 from tiecast.graph.entries import entry_places
-from tiecast.graph.open_triads import OpenTriads, open_triads_of
+from tiecast.graph.open_triads import OpenTriads, count_open_triads, open_triads_of
 from tiecast.models.base import Examples, Model
 from tiecast.models.queries import queries_of
 from tiecast.network.history import foes, present_actors
@@ -28,9 +28,8 @@ def likeliest_overall(
 
     `network` is the `dataset` as models see it.
     """
-    every = open_triads_of(network)
-    if every.count <= settings.candidate_triads:
-        candidates = every.sample(settings.candidate_triads, seed)
+    if count_open_triads(network) <= settings.candidate_triads:
+        candidates = open_triads_of(network).sample(settings.candidate_triads, seed)
     else:
         sampler = triad_sampler(network, CANDIDATE_TILT)
         candidates = sampler.draw(settings.candidate_triads / sampler.total, seed)
@@ -42,7 +41,7 @@ def likeliest_overall(
             best.append(row)
             if len(best) == settings.predictions:
                 break
-    return _table(network, model, _newest_triads(every, pairs[best]), probabilities[best])
+    return _table(network, model, _newest_triads(open_triads_of(network), pairs[best]), probabilities[best])
 
 
 def likeliest_of_actors(
