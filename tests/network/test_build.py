@@ -5,7 +5,10 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from tiecast.errors import InputError
 from tiecast.network import build, ids
+from tiecast.network.build import build_network
+from tiecast.network.history import foes
 from tiecast.network.ids import index_ids
 
 
