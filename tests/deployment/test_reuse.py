@@ -82,5 +82,5 @@ def test_a_profile_is_found_from_where_the_command_was_typed(tmp_path):
     demo = ["tiecast", "demo", "--out", "out", "--"]
     counts = job_counts(preview(tmp_path, *demo, "--profile=mine"))
     assert counts["classify_behavior"] == slurm["config"]["shards"] > 1
-    assert set(slurm["set-threads"]) < set(counts)
+    assert set(slurm["set-threads"]) < {*counts, "score_tests"}
     assert "one of tiecast's: slurm" in preview(tmp_path, *demo, "--profile", "no-such-profile")

@@ -81,7 +81,10 @@ def _add_terms(
 
 
 def _standardised(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The terms as the solvers take them without a copy, and their means and spreads. A constant's is infinite."""
+    """The terms as the solvers take them without a copy, their means and their spreads.
+
+    A term that varies by rounding error alone gets an infinite spread, and so no slope.
+    """
     missing = np.isnan(terms)
     terms = np.array(terms, np.float64, order="C")
     terms[missing] = 0
@@ -117,7 +120,10 @@ class Regression(PlainData):
         n_classes: int | None = None,
     ) -> Self:
         compression = self.compression.fit(rows)
-        terms, means, spreads = _standardised(compression(rows))
+        terms = compression(rows)
+        varying = np.fmax.reduce(terms, axis=0) > np.fmin.reduce(terms, axis=0)
+        means = np.zeros(len(varying))
+        terms, means[varying], spreads = _standardised(terms[:, varying])
         mass = np.bincount(truth, weights, n_classes or 2)
         present = np.flatnonzero(mass)
         slopes, intercepts = np.zeros((len(means), len(mass))), np.log(np.maximum(mass / mass.sum(), 1e-9))
@@ -125,7 +131,7 @@ class Regression(PlainData):
             found, levels = self._solve(terms, truth, weights, len(present))
             # Two classes get one function, for the second.
             columns = present[-len(levels) :]
-            slopes[:, columns] = found.T / spreads[:, None]
+            slopes[np.ix_(varying, columns)] = found.T / spreads[:, None]
             intercepts[present] = 0
             intercepts[columns] = levels
         if not n_classes:
