@@ -20,6 +20,8 @@ IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_met
 PYTHON = (
     'PYTHONPATH="$TIECAST_LIBRARY" python -s' if IN_CONDA else '"$TIECAST_PYTHON" -SP "$TIECAST_LAUNCHER"'
 )
+# Per million rows, a little above the peaks of benchmarks/scale.py. Interactions was measured at a million events only.
+STUDY_MEGABYTES = {"behavior": 170, "ties": 300, "links": 115, "closure": 115, "interactions": 350}
 # Written into the commands, another spelling of the same path would rerun every job.
 os.environ.update(
     TIECAST_PYTHON=sys.executable,
@@ -123,3 +125,7 @@ def scaled(floor, per_million):
         return round(attempt * (floor + per_million * max(map(plan.rows, datasets), default=0) / 1e6))
 
     return amount
+
+
+def study_memory(wildcards, attempt):
+    return scaled(1200, STUDY_MEGABYTES[wildcards.study])(wildcards, attempt)

@@ -27,7 +27,7 @@ rule convert_dataset:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1000, 150),
+        mem_mb=scaled(800, 70),
         runtime=scaled(10, 2),
     params:
         source=lambda w: own(w).source.model_dump_json(),

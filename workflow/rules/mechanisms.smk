@@ -14,7 +14,7 @@ rule estimate_mechanisms:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(2000, 350),
+        mem_mb=scaled(2000, 130),
         runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),

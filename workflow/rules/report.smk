@@ -11,7 +11,7 @@ rule describe_network:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1000, 150),
+        mem_mb=scaled(1000, 80),
         runtime=scaled(15, 2),
     params:
         seed=settings.seed,
@@ -101,7 +101,7 @@ rule write_explorer:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1000, 150),
+        mem_mb=scaled(1000, 80),
         runtime=scaled(15, 2),
     params:
         settings=lambda w: settings.model_dump_json(exclude_defaults=True),
@@ -124,7 +124,7 @@ rule export_network:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1000, 150),
+        mem_mb=scaled(1000, 80),
         runtime=scaled(15, 2),
     params:
         settings=lambda w: settings.model_dump_json(exclude_defaults=True),

@@ -11,7 +11,7 @@ rule split_snapshots:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1000, 100),
+        mem_mb=scaled(800, 70),
         runtime=scaled(10, 1),
     params:
         settings=lambda w: own(w).snapshots.model_dump_json(),
@@ -33,7 +33,7 @@ rule extract_dimensions:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1000, 150),
+        mem_mb=scaled(1200, 100),
         runtime=scaled(10, 5),
     params:
         # Snakemake ignores changes in a parameter that takes `input`, so adding a study reruns no other.

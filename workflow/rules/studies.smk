@@ -11,7 +11,7 @@ rule score_tests:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1200, 350),
+        mem_mb=study_memory,
         runtime=scaled(30, 15),
     params:
         job=lambda w: study_job(w).model_dump_json(),
@@ -36,7 +36,7 @@ rule classify_behavior:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1200, 350),
+        mem_mb=study_memory,
         runtime=scaled(30, 15),
     params:
         job=lambda w: study_job(w).model_dump_json(),
@@ -71,7 +71,7 @@ rule fit_model:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1200, 350),
+        mem_mb=study_memory,
         runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),
@@ -95,7 +95,7 @@ rule apply_model:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1200, 350),
+        mem_mb=study_memory,
         runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),
@@ -134,7 +134,7 @@ rule conclude_study:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1200, 350),
+        mem_mb=study_memory,
         runtime=scaled(30, 10),
     params:
         job=lambda w: study_job(w).model_dump_json(),
@@ -158,7 +158,7 @@ rule export_splits:
         ENVIRONMENT
     threads: job_threads
     resources:
-        mem_mb=scaled(1200, 350),
+        mem_mb=study_memory,
         runtime=scaled(30, 5),
     params:
         job=lambda w: study_job(w).model_dump_json(),
