@@ -12,6 +12,7 @@ from tiecast.cli.inspection import inspect_input, show_inspection
 from tiecast.cli.workflow import run_config
 from tiecast.config.inputs import InputSettings
 from tiecast.config.layout import Layout
+from tiecast.config.paths import library_digest
 from tiecast.config.run import PREDICTIVE_STUDIES, folder_name
 from tiecast.config.snapshots import SnapshotSettings
 from tiecast.config.validation import validated
@@ -19,7 +20,7 @@ from tiecast.errors import InputError
 from tiecast.pipeline.fork_server import start_server
 from tiecast.pipeline.plan import USES_PAIRS, checksums, own_methods
 from tiecast.pipeline.processes import call_in_subprocess
-from tiecast.pipeline.sources import library_digest, method_folder
+from tiecast.pipeline.sources import method_folder
 from tiecast.runtime.atomic import read_json
 from tiecast.runtime.folders import cache_folder
 

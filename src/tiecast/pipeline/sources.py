@@ -12,9 +12,9 @@ from pathlib import Path
 
 import grimp
 
+from tiecast.config.paths import PACKAGE
 from tiecast.runtime.folders import cache_folder
 
-PACKAGE = Path(__file__).resolve().parents[1]
 INSTALLED_PACKAGES = ("site-packages", "dist-packages")
 
 
@@ -47,10 +47,6 @@ def _file_of(module: str) -> Path:
 
 def package_files(folder: str) -> list[Path]:
     return sorted((PACKAGE / folder).iterdir())
-
-
-def library_digest() -> str:
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(PACKAGE.rglob("*.py")))).hexdigest()
 
 
 def method_folder(reference: str, method_path: Sequence[Path] = ()) -> Path | None:

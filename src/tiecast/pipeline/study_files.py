@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from tiecast.config.paths import library_digest
 from tiecast.dimensions.store import DimensionStore
 from tiecast.errors import NotApplicable
 from tiecast.evaluation.conclude import other_answers
@@ -16,7 +17,6 @@ from tiecast.network.derived import share_through
 from tiecast.network.network import Network
 from tiecast.network.ready_graph import Dataset
 from tiecast.pipeline.job import StudyJob
-from tiecast.pipeline.sources import library_digest
 from tiecast.runtime.folders import read_manifest
 from tiecast.runtime.randomness import derive_seed
 from tiecast.studies.base import Study, Tables
