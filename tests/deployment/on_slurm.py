@@ -100,7 +100,7 @@ def kill_first(rule):
 def check_killed_job(folder):
     """A test of over a million pairs is divided by ranges of actors, as the predictions are."""
     links = {
-        "test_pairs": 1_200_000,
+        "test_pairs": 3_000_000,
         "test_intervals": 1,
         "training_intervals": 1,
         "ratios": [],
