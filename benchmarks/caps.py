@@ -16,18 +16,20 @@ from tiecast.models.metrics import Weights
 from tiecast.network.network import Network
 from tiecast.network.snapshots import cut_snapshots
 from tiecast.network.synthetic import power_law_network
+from tiecast.runtime.randomness import draw_distinct
+from tiecast.studies.base import actors_of
 from tiecast.studies.closure.study import ClosureStudy
 from tiecast.studies.links import predictions, sampling
 from tiecast.studies.links.steps import tested_steps
 from tiecast.studies.links.study import LinksStudy
 
 NETWORKS: dict[str, Callable[[], Network]] = {
-    "epinions-timed": lambda: tiecast.load("epinions-timed"),
+    "epinions-timed": lambda: actors_of(tiecast.load("epinions-timed")),
     "1M synthetic events": lambda: power_law_network(100_000, 1_000_000, seed=1),
     "10M synthetic events": lambda: power_law_network(500_000, 10_000_000, seed=1),
 }
 MORE = 10
-TESTED_SHARE = 0.05
+LISTED_ACTORS = 20_000
 MOST_LOSS = 0.03
 
 
@@ -51,7 +53,7 @@ def links(network: Network) -> Iterator[tuple[str, list[float]]]:
             model = study.blend.fit(split.visible, None, 0)
         scores = model.score(split.visible, split.examples.asked)
         precisions.append(study.measure(split, scores, Weights.of(split.examples))["average_precision"][0])
-        actors = np.flatnonzero(np.random.default_rng(0).random(split.visible.n_actors) < TESTED_SHARE)
+        actors = draw_distinct(split.visible.n_actors, min(LISTED_ACTORS, split.visible.n_actors), 0)
         settings = LinksSettings(candidate_pairs=factor * LinksSettings().candidate_pairs)
         with raised(factor, predictions, "PAIRS_PER_ACTOR", "FEWEST_PAIRS", "SHORTEST_LIST"):
             listed = predictions.top_links(split.visible, model, settings, actors, 10)

@@ -81,11 +81,11 @@ def distinct_links(events: pd.DataFrame, n_actors: int, directed: bool, now: flo
     See `Network.links` for the columns.
     """
     pairs = PairGroups.of(events["source"], events["target"], n_actors, directed)
-    kept: np.ndarray | slice = pairs.source != pairs.target
+    standing = pairs.source != pairs.target
     if "until" in events:
-        kept &= pairs.reduce(np.logical_or, ~(events["until"].to_numpy() <= now))
-    if np.all(kept):
-        kept = slice(None)
+        standing &= pairs.reduce(np.logical_or, ~(events["until"].to_numpy() <= now))
+    # A slice copies nothing.
+    kept = slice(None) if standing.all() else standing
     starts, stops = pairs.bounds[:-1][kept], pairs.bounds[1:][kept]
     links = {"source": pairs.source[kept], "target": pairs.target[kept], "count": stops - starts}
     if "time" in events:
