@@ -20,8 +20,15 @@ IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_met
 PYTHON = (
     'PYTHONPATH="$TIECAST_LIBRARY" python -s' if IN_CONDA else '"$TIECAST_PYTHON" -SP "$TIECAST_LAUNCHER"'
 )
-# Per million rows, a little above the peaks of benchmarks/scale.py. Interactions was measured at a million events only.
-STUDY_MEGABYTES = {"behavior": 170, "ties": 300, "links": 115, "closure": 115, "interactions": 350}
+# A study's megabytes per million rows, and the rows that an actor counts as. They lie a little above the peaks of
+# benchmarks/scale.py. Interactions was measured at a million events only.
+STUDY_MEMORY = {
+    "behavior": (100, 10),
+    "ties": (320, 1),
+    "links": (115, 20),
+    "closure": (115, 6),
+    "interactions": (350, 4),
+}
 # Written into the commands, another spelling of the same path would rerun every job.
 os.environ.update(
     TIECAST_PYTHON=sys.executable,
@@ -128,4 +135,5 @@ def scaled(floor, per_million):
 
 
 def study_memory(wildcards, attempt):
-    return scaled(1200, STUDY_MEGABYTES[wildcards.study])(wildcards, attempt)
+    per_million, per_actor = STUDY_MEMORY[wildcards.study]
+    return round(attempt * (1200 + per_million * plan.rows(wildcards.dataset, per_actor) / 1e6))

@@ -163,12 +163,12 @@ class Plan:
         entry = read_catalogue()[source.public]
         return [self.layout.download(entry.folder, file) for file in entry.files]
 
-    def rows(self, dataset: str) -> float:
+    def rows(self, dataset: str, per_actor: int = ROWS_PER_ACTOR) -> float:
         """The size that a job's memory and time grow with. Until the dataset is converted, its files tell."""
         if (manifest := self.layout.network(dataset)).exists():
             counts = read_json(manifest)["counts"]
             events = counts.get("events", counts["ties"])
-            return events + counts.get("items", 0) + ROWS_PER_ACTOR * counts.get("actors", 0)
+            return events + counts.get("items", 0) + per_actor * counts.get("actors", 0)
         return (
             sum(file.stat().st_size for file in self.source_files(dataset) if file.exists()) / BYTES_PER_ROW
         )
