@@ -55,7 +55,7 @@ def links(network: Network) -> Iterator[tuple[str, list[float]]]:
         precisions.append(study.measure(split, scores, Weights.of(split.examples))["average_precision"][0])
         actors = draw_distinct(split.visible.n_actors, min(LISTED_ACTORS, split.visible.n_actors), 0)
         settings = LinksSettings(candidate_pairs=factor * LinksSettings().candidate_pairs)
-        with raised(factor, predictions, "PAIRS_PER_ACTOR", "FEWEST_PAIRS", "SHORTEST_LIST"):
+        with raised(factor, predictions, "SHORTEST_LIST"):
             listed = predictions.top_links(split.visible, model, settings, actors, 10)
         pairs = np.column_stack([split.visible.rows_of(listed[end]) for end in ("source", "target")])
         hits[factor] = float(step.formed(pairs).sum())

@@ -809,8 +809,8 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: The most candidates that the final predictions score. By default 20 per actor, and at least
-          a million.
+        description: The most candidates that the final predictions score. By default all of `candidate_pairs`,
+          as in a test.
         title: Predicted Pairs
       test_pairs:
         default: 600000

@@ -46,7 +46,7 @@ class LinksSettings(Settings):
     candidate_pairs: int = Field(20_000_000, ge=1000)
     """The most candidates in a snapshot. An actor with more than its share keeps its most promising."""
     predicted_pairs: int | None = Field(None, ge=1000)
-    """The most candidates that the final predictions score. By default 20 per actor, and at least a million."""
+    """The most candidates that the final predictions score. By default all of `candidate_pairs`, as in a test."""
     test_pairs: int = Field(600_000, ge=1000)
     """About the most candidates that one test ranks. Beyond it, sources are sampled and weighted."""
     ratios: tuple[Annotated[int, Field(ge=1)], ...] = (1,)

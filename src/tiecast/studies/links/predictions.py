@@ -17,8 +17,6 @@ from tiecast.studies.links.steps import prepared
 from tiecast.studies.selection import Selected
 
 SHORTEST_LIST = 30
-PAIRS_PER_ACTOR = 20
-FEWEST_PAIRS = 1_000_000
 
 
 def top_links(
@@ -28,8 +26,7 @@ def top_links(
     network = prepared(dataset)
     if not network.n_sources:
         return _no_links()
-    usual = max(FEWEST_PAIRS, PAIRS_PER_ACTOR * network.n_sources)
-    budget = min(settings.candidate_pairs, settings.predicted_pairs or usual)
+    budget = min(settings.candidate_pairs, settings.predicted_pairs or settings.candidate_pairs)
     candidates = _shortlists(network, budget, max(SHORTEST_LIST, 2 * top))
     sources = np.arange(network.n_sources) if actors is None else actors
     hostile = foes(dataset).adjacency
