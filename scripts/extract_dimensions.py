@@ -6,12 +6,11 @@ from pathlib import Path
 
 from tiecast.dimensions.store import DimensionStore
 from tiecast.io.storage import load_dataset
+from tiecast.network.derived import LARGE
 from tiecast.network.history import friendly
 from tiecast.network.network import Network
 from tiecast.pipeline.job import run_job
 from tiecast.runtime.folders import read_manifest
-
-MOST_EVENTS_FOR_ALL_CUTS = 1_000_000
 
 
 def extract_dimensions(
@@ -23,7 +22,7 @@ def extract_dimensions(
         store.save([], out)
         return
     cuts = read_manifest(snapshots)["cuts"] if "links" in studies else []
-    wanted = cuts if len(dataset.events) <= MOST_EVENTS_FOR_ALL_CUTS else cuts[-3:-1]
+    wanted = cuts if len(dataset.events) <= LARGE else cuts[-3:-1]
     whole = _ties_alone(dataset)
     views = chain((_ties_alone(friendly(dataset).before(cut)) for cut in wanted), [whole])
     store.save(views, out, whole if "behavior" in studies and len(dataset.labels) else None)

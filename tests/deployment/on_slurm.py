@@ -16,6 +16,8 @@ from threading import Thread
 
 from trials import CHECKOUT, SNAKEMAKE, TIECAST, assert_same_tables, isolate, run, small_run
 
+from tiecast.config.layout import Layout
+
 CONFIG = """\
 ClusterName=tiecast
 SlurmctldHost=localhost
@@ -120,7 +122,8 @@ def check_killed_job(folder):
     run(*snakemake, folder / "killed", "--profile", PROFILE, *WITHOUT_ACCOUNTING, *IMPATIENT)
     states = Counter(job.split()[0] for job in submitted_jobs() if " rule_score_tests" in job)
     assert killed and states.pop("COMPLETED") == 4 and states.total() == 1, submitted_jobs()
-    assert len(list(folder.glob("killed/results/work/ranges/ranges/links/*/*.parquet"))) == 4
+    ranges = Layout(folder / "killed/results").ranges("ranges", "links", 0).parents[1]
+    assert len(list(ranges.glob("*/*.parquet"))) == 4
     run(*snakemake, folder / "whole", "--cores", "all")
     tables = assert_same_tables(folder / "killed/results", folder / "whole/results")
     print(f"four ranges of actors, with one job {next(iter(states)).lower()}: {tables} tables are identical")
